@@ -42,9 +42,9 @@ async function pageTimes(page: Ours, size: number): Promise<Record<string, numbe
   await time("view_sorted", { View: { Sort: [3, true] } });
   await page.run({ View: { Sort: null } });
   await time("ask", { Ask: { Compose: { words: "tidy", settings: { provider: "chat", model: "", mode: "WhenValuesLeave", without_tables: [], with_files: [], reveal_names: false } } } });
-  await time("type_in_cell", { Draft: { Type: { line: 5, column: 2, text: "Bern" } } });
+  await time("type_in_cell", await page.typing(5, 2, "Bern"));
   times.approve_cell = await page.approve();
-  await time("undo", { History: "Undo" });
+  await time("undo", "Undo");
   await page.run("Discard");
   await time("download_csv", exportAs("Csv"));
   await time("download_xlsx", exportAs("Xlsx"));
@@ -113,8 +113,8 @@ async function reopen(): Promise<Figure[]> {
     await page.import(csvFile("mixed", 100_000));
     const figures: Figure[] = [];
     for (let edits = 1; edits <= 1000; edits += 1) {
-      await page.run({ Draft: { Type: { line: edits * 97, column: 2, text: `Bern ${edits}` } } }, UNTIL.proposal);
-      await page.run({ Approve: (await page.event(UNTIL.proposal)).Screen.approval.id });
+      await page.run(await page.typing(edits * 97, 2, `Bern ${edits}`));
+      await page.approve();
       if (edits !== 10 && edits !== 1000) continue;
       const laps: number[] = [];
       while (laps.length < RUNS) laps.push(await page.page.reload().then(() => page.until(UNTIL.settled, true)));
@@ -122,6 +122,33 @@ async function reopen(): Promise<Figure[]> {
     }
     return figures;
   });
+}
+
+/** From the click on Stop to the frame that says so, at several moments of a sort of 5,000,000 rows. */
+async function stop(): Promise<Figure[]> {
+  return inProfile(async (context) => {
+    const page = await Ours.start(context, origin);
+    await page.import(csvFile("mixed", 5_000_000));
+    const laps: number[] = [];
+    for (const delay of [300, 700, 1200]) {
+      await page.idle();
+      await page.press(/^email/, "Sort");
+      await page.button("Preview").click();
+      await page.page.waitForTimeout(delay);
+      laps.push(await page.page.evaluate(timeStop));
+      await page.settled();
+      await page.press("Discard");
+    }
+    return [{ name: "stop", rows: 5_000_000, longest_ms: Math.round(Math.max(...laps)) }];
+  });
+}
+
+async function timeStop(): Promise<number> {
+  const start = performance.now();
+  document.querySelector<HTMLElement>(".toast.busy button")!.click();
+  do await new Promise(requestAnimationFrame);
+  while (!document.querySelector(".status")?.textContent.includes("Stopped"));
+  return performance.now() - start;
 }
 
 /** How far the page's process grows while it imports. Only Linux says. */
@@ -146,4 +173,4 @@ async function download_size(): Promise<Figure[]> {
   return [{ name: "download_size", page_bytes: size("../index.html", "start.js", "style.css", "page.js", "page_bg.wasm"), ...workers }];
 }
 
-export const FELT: Record<string, () => Promise<Figure[]>> = { page_feel, command_feel, scroll_review, reopen, memory, download_size };
+export const FELT: Record<string, () => Promise<Figure[]>> = { page_feel, command_feel, scroll_review, reopen, stop, memory, download_size };

@@ -3,12 +3,14 @@ import type { BrowserContext } from "@playwright/test";
 import { App } from "../tools/app.ts";
 
 /** What an event's JSON must contain. */
-export const UNTIL = { table: '"import":{', stepDone: '"label":"Comparing"', review: '"review":{', proposal: '"approval":{', settled: '"settled":true' };
+export const UNTIL = { table: '"Importing":{', stepDone: '"label":"Comparing"', review: '"review":{', proposal: '"approval":{', settled: '"settled":true' };
 
 interface Probe {
   engine?: Worker;
   /** Each event, with when it came. */
   events: [number, string][];
+  /** The latest screen's JSON. */
+  screen: string;
   started: number;
   longTasks: number[];
   wait(text: string): Promise<[number, string]>;
@@ -19,6 +21,7 @@ function installProbe(): void {
   const waiting = new Set<() => void>();
   const own: Probe = {
     events: [],
+    screen: "",
     started: 0,
     longTasks: [],
     wait: (text) =>
@@ -37,6 +40,7 @@ function installProbe(): void {
       own.engine = this;
       this.addEventListener("message", ({ data }) => {
         own.events.push([performance.now(), data[0]]);
+        if (data[0].startsWith('{"Screen"')) own.screen = data[0];
         waiting.forEach((look) => look());
       });
     }
@@ -95,9 +99,26 @@ export class Ours extends App {
     return JSON.parse((await this.page.evaluate((wanted) => probe.wait(wanted), text))[1]);
   }
 
-  async approve(screen = UNTIL.settled): Promise<number> {
-    const { approval, download } = (await this.event(screen)).Screen;
-    return this.run({ Approve: (download?.approval ?? approval).id }, UNTIL.settled, true);
+  async screen(): Promise<any> {
+    return JSON.parse(await this.page.evaluate(() => probe.screen)).Screen;
+  }
+
+  async approve(): Promise<number> {
+    await this.event(UNTIL.settled);
+    const [state] = Object.values<any>((await this.screen()).activity);
+    return this.run({ Approve: (state.proposed ?? state).approval.id }, UNTIL.settled, true);
+  }
+
+  /** The command that types into a cell. */
+  async typing(line: number, column: number, text: string): Promise<object> {
+    const { listing } = (await this.screen()).grid;
+    return { Edit: [{ listing, active: [line, column], corner: [line, column] }, { Type: text }] };
+  }
+
+  /** As raw JSON, since an id has more digits than a JavaScript number holds. */
+  async tableId(name: string): Promise<unknown> {
+    const screen = await this.page.evaluate(() => probe.screen);
+    return (JSON as any).rawJSON(new RegExp(`"id":(\\d+),"name":"${name}"`).exec(screen)?.[1]);
   }
 
   /** The number of rows, and these columns of the first, middle and last. */

@@ -112,7 +112,7 @@ async function raceOn(name: string, race: Race, shape: Shape): Promise<Figure> {
     }
     for (let run = 0; run < RUNS; run += 1) {
       const page = await Ours.start(context, origin);
-      if (files.length > 1) await page.run({ Load: "tiers" });
+      if (files.length > 1) await page.run({ Load: await page.tableId("tiers") });
       const ours = await race.ours(page, files);
       await page.page.close();
       (laps.ours ??= []).push(ours);

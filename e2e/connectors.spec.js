@@ -87,6 +87,19 @@ test.describe("Google Sheets", () => {
     expect(await outcomes(app)).toEqual(["committed", "conflict"]);
   });
 
+  test("a cell that both sides changed is shown with both values, and the one that is picked is written", async ({ app, services }) => {
+    await app.edit({ op: "replace", columns: ["Name"], find: "Ben", with: "Benno" });
+    services.sheet[4][0] = "Benedict";
+    await app.press("Refresh", "Approve and read");
+    await expect(app.field("The sheet's: “Benedict”")).toBeChecked();
+    await app.field("Mine: “Benno”").check();
+    await app.settled();
+    await app.press("Approve refresh");
+    await preview(app);
+    await app.press("Approve and write");
+    expect(entered(services)[4]).toMatch(/^"Benno"/);
+  });
+
   test("an expired token and a spent quota both keep the proposal", async ({ app, services }) => {
     await app.edit(REMOVE_BEN);
     await preview(app);

@@ -58,8 +58,7 @@ test("the sample is finished with no key, by JavaScript steps added by hand", as
   await app.field("Column to fill").fill("Total");
   await app.page.getByLabel(/^Function, such as/).fill("row => row.Qty * row.Prise");
   await app.press("Preview");
-  await expect(app.panel).toContainText("Which column stands for “Prise”?");
-  await app.press("Edit step 1");
+  await expect(app.alert).toContainText("There is no column “Prise”");
   await app.page.getByLabel(/^Function, such as/).fill("row => row.Qty * row.Price");
   await app.press("Preview", "Add a step", "Keep rows with JavaScript");
   await app.page.getByLabel(/^Function, such as/).fill('row => row.City === "Cork"');

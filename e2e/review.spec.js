@@ -47,8 +47,10 @@ test("typing, composing, pasting and row edits make one draft, and leaving it as
   await app.press("Delete rows");
   const asked = [];
   page.once("dialog", (dialog) => asked.push(dialog.message()) && dialog.dismiss());
-  await app.press("Undo");
-  expect(asked).toEqual([expect.stringContaining("not approved")]);
+  await app.press("Discard");
+  page.once("dialog", (dialog) => asked.push(dialog.message()) && dialog.dismiss());
+  await app.press("New script");
+  expect(asked).toEqual([expect.stringContaining("by hand"), expect.stringContaining("not approved")]);
   await app.press("Approve changes");
   expect(await app.rows()).toEqual(["山田| ADA@canary.example |1|paid", "Bo|bo@example.com|2|void"]);
   await expect(page.locator(".history li")).toHaveCount(2);

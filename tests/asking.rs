@@ -125,8 +125,10 @@ fn by_default_no_cell_value_leaves_on_any_path() {
             .exchange(plan(json!([{"op": "compute", "column": "x", "js": "row => { throw new Error(row.name) }"}])));
         assert!(chat.sent()[0].contains("tidy it") && shown.message.contains("\"amount\""));
         // A plan is inert until it is previewed.
-        assert!(screen.plan.is_some_and(|plan| !plan.previewed && plan.error.is_none()) && screen.approval.is_none());
-        has(tab.send(Command::Plan(PlanCommand::Preview)).plan.unwrap().error, "Quixote");
+        assert!(
+            screen.plan().is_some_and(|plan| !plan.previewed && plan.error.is_none()) && screen.approval().is_none()
+        );
+        has(tab.send(Command::Plan(PlanCommand::Preview)).plan().cloned().unwrap().error, "Quixote");
         tab.send(Command::Ask(AskCommand::Repair { with_error: false }));
         chat.exchange(plan(
             json!([{"op": "pivot", "by": ["name"], "across": "kind", "fn": "sum", "column": "amount"}]),
@@ -141,7 +143,7 @@ fn by_default_no_cell_value_leaves_on_any_path() {
         has(chat.compose("double the first").message, "hidden_name_1");
         chat.exchange(plan(json!([{"op": "compute", "column": "z", "js": "row => row.hidden_name_1 * 2"}, {"op": "rename", "column": "hidden_name_2", "to": "other"}])));
         assert_eq!(
-            tab.send(Command::Plan(PlanCommand::Preview)).review.unwrap().sentence,
+            tab.send(Command::Plan(PlanCommand::Preview)).review().cloned().unwrap().sentence,
             "Adds “z”, renames “Xylo” to “other”."
         );
         assert_eq!((chat.leaked(), chat.sent().len()), (vec![], 4), "{provider}");
@@ -192,7 +194,7 @@ fn values_leave_only_as_shown_and_can_be_withheld_or_refused() {
     chat.exchange(values_of("amount"));
     chat.queue(&[("search", json!({"table": "t", "text": "quix"}))]);
     chat.tab.send(Command::Ask(AskCommand::Refuse));
-    assert!(chat.exchange(plan(json!([{"op": "trim"}]))).plan.is_some());
+    assert!(chat.exchange(plan(json!([{"op": "trim"}]))).plan().is_some());
     assert_eq!(chat.leaked(), ["Xylo", "Wombat"]);
     let Some(Page::Sent(sent)) = chat.tab.send(Command::Open(Place::Sent)).page else { panic!() };
     assert_eq!(sent.iter().map(|sent| sent.body.clone()).collect::<Vec<_>>(), chat.sent());
@@ -240,7 +242,7 @@ fn a_model_that_misbehaves_is_corrected_or_stopped() {
         chat.tab.import("notes.md", "Quixote");
         chat.compose("go");
         chat.queue(&[call, plan(json!([{"op": "trim"}]))]);
-        assert!(chat.approve().plan.is_some() && chat.leaked().is_empty());
+        assert!(chat.approve().plan().is_some() && chat.leaked().is_empty());
         has(&chat.sent()[1], told);
     };
     corrected(("read_lines", json!({"path": "inputs/notes.md", "start": 1, "count": 5})), "was not granted");
@@ -297,7 +299,7 @@ fn an_answer_is_shown_and_never_stored_and_code_is_flagged_before_it_runs() {
         plan(json!([{"op": "group", "by": ["kind"], "values": [{"fn": "count"}]}, {"op": "top", "count": 1}]));
     arguments["only_answer"] = true.into();
     chat.exchange((tool, arguments));
-    assert!(chat.tab.send(Command::Plan(PlanCommand::Preview)).approval.is_none());
+    assert!(chat.tab.send(Command::Plan(PlanCommand::Preview)).approval().is_none());
     assert_eq!(chat.tab.grid(), "Xylo|2");
     chat.compose("report");
     let script = chat
@@ -305,7 +307,8 @@ fn an_answer_is_shown_and_never_stored_and_code_is_flagged_before_it_runs() {
             "propose_script",
             json!({"name": "r", "inputs": ["t"], "output": "outputs/r.md", "source": "({fs}) => fetch('x')"}),
         ))
-        .script
+        .script()
+        .cloned()
         .unwrap();
     assert!(script.error.is_none() && script.warning.unwrap().contains("reaches for fetch"));
 }

@@ -91,7 +91,7 @@ fn diff_counts_changes_and_prompt_holds_no_values() {
         (status, json!([diff["cells_changed"], diff["rows_added"], diff["rows_removed"]])),
         (0, json!([1, 1, 1]))
     );
-    assert!(diff["changes"].as_array().unwrap().contains(&json!(["2", "2", "qty", "changed in value", "3", "4"])));
+    assert!(diff["changes"].as_array().unwrap().contains(&json!(["2", "2", "qty", "changed in value", "3", "4", "2"])));
     let prompt = command(&["prompt", "tidy the emails", &old], "").1;
     assert!(
         prompt.contains("tidy the emails")

@@ -1,14 +1,14 @@
 //! Addresses, and a Google Sheet's cells. The whole exchanges are tested in the browser.
 
 use crate::support::*;
-use connectors::Link;
+use connectors::Address;
 use serde_json::json;
 
 #[test]
 fn addresses_are_read_as_people_copy_them() {
-    let asked = |address: &str| match Link::parse(address) {
-        Ok(Link::Sheet(link)) => format!("{} {:?} {:?}", link.update_url(), link.sheet, link.range),
-        Ok(Link::Repository(link)) => format!("{:?}", link.readings()[0]),
+    let asked = |address: &str| match Address::parse(address) {
+        Ok(Address::Sheet(link)) => format!("{} {:?} {:?}", link.update_url(), link.sheet, link.range),
+        Ok(Address::Repository(link)) => format!("{:?}", link.readings()[0]),
         Err(error) => error.to_string(),
     };
     for (address, expected) in [

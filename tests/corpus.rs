@@ -1,27 +1,46 @@
-//! Public test files, read in place from `../shared/corpus` or `COUNTERSIGN_CORPUS`. Skipped where there are none.
+//! The project's own files in `tests/fixtures/sheets`, and any public ones in `../shared/corpus` or
+//! `COUNTERSIGN_CORPUS`, which are read in place.
 
 use crate::support::*;
 use calamine::{Data, Reader};
+use origin::HasOrigin;
 use serde_json::{Value, json};
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use table::{Cell, Kind, Table};
 
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()).collect()
+}
+
 fn files(endings: &[&str]) -> Vec<PathBuf> {
-    let root = std::env::var_os("COUNTERSIGN_CORPUS").map_or(path("../shared/corpus"), PathBuf::from);
-    let folders = std::fs::read_dir(root)
-        .into_iter()
-        .flatten()
-        .flat_map(|folder| std::fs::read_dir(folder.unwrap().path()).into_iter().flatten());
-    let mut files: Vec<_> = folders
-        .map(|file| file.unwrap().path())
-        .filter(|file| endings.iter().any(|ending| file.extension().is_some_and(|own| own == *ending)))
-        .collect();
-    files.sort();
-    if files.is_empty() {
-        eprintln!("skipped: no corpus");
+    let chosen = std::env::var_os("COUNTERSIGN_CORPUS").map(PathBuf::from);
+    let corpus = entries(&chosen.clone().unwrap_or(path("../shared/corpus")));
+    assert!(chosen.is_none() || !corpus.is_empty(), "COUNTERSIGN_CORPUS holds nothing");
+    let mut all = entries(&path("tests/fixtures/sheets"));
+    all.extend(corpus.iter().flat_map(|folder| entries(folder)));
+    all.sort();
+    let mut files = Vec::new();
+    for ending in endings {
+        let found: Vec<_> = all.iter().filter(|file| file.extension().is_some_and(|own| own == *ending)).collect();
+        assert!(!found.is_empty(), "there is no .{ending} file to test");
+        files.extend(found.into_iter().cloned());
     }
     files
+}
+
+#[test]
+fn one_workbook_reads_alike_as_xlsx_xls_and_ods() {
+    let expected = "Code|Customer|Due|Amount|Paid|Hours \
+        / 007|Müller & Söhne|2026-02-03|1250.5|TRUE|1.5 \
+        / 0420|東京商事|2026-12-31|-80|FALSE| \
+        / A-1|Line \"two\", wrapped|1999-01-01|0.125|TRUE|40";
+    for ending in ["xlsx", "xls", "ods"] {
+        let bytes = std::fs::read(path(&format!("tests/fixtures/sheets/invoices.{ending}"))).unwrap();
+        assert_eq!(flat(&read("t", &bytes).table), expected, "{ending}");
+        let rates = try_read("t", &bytes, json!({"sheet": "Rates"})).unwrap().table;
+        assert_eq!(flat(&rates), "Currency|Rate|Twice / EUR|1.25|2.5 / USD|0.8|1.6", "{ending}");
+    }
 }
 
 #[test]
@@ -105,8 +124,9 @@ fn workbooks_read_as_calamine_reads_them_and_no_cell_is_lost() {
                     continue;
                 }
             };
-            let (table, merged) = (&found.table, found.warnings.iter().any(|warning| warning.starts_with("Merged")));
-            let mut ours = table.origin.surround.cells().count()
+            let (table, merged) =
+                (&found.table, found.warnings.iter().any(|warning| warning.text.starts_with("Merged")));
+            let mut ours = table.origin().surround.cells().count()
                 + table.columns.iter().filter(|column| !column.header.trim().is_empty()).count();
             for (column, row) in
                 table.columns.iter().flat_map(|column| table.rows.iter().map(move |row| (column, *row)))
@@ -133,7 +153,7 @@ fn edits(table: &Table) -> [Table; 4] {
         table.clone(),
         table.clone(),
     ];
-    edited[0].edit(&table::edit::Edit::Set(vec![(middle, first.id, "edited".into())])).unwrap();
+    edited[0].enter(&[(middle, first.id, "edited")]).unwrap();
     edited[2].keep_rows(|row| row != middle);
     edited[3].rows = std::sync::Arc::new(table.rows.iter().rev().copied().collect());
     edited.iter_mut().for_each(|own| own.outdate_formulas(table));
@@ -174,7 +194,7 @@ fn changes_are_saved_into_nearly_every_workbook() {
             });
             let range = calamine::Xlsx::new(Cursor::new(for_calamine(&file, &written)))
                 .unwrap()
-                .worksheet_range(table.origin.sheet.as_ref().unwrap())
+                .worksheet_range(table.origin().sheet.as_ref().unwrap())
                 .unwrap();
             let places: Vec<u32> = table
                 .rows
@@ -186,8 +206,11 @@ fn changes_are_saved_into_nearly_every_workbook() {
             for (column, (row, place)) in
                 edited.columns.iter().flat_map(|column| edited.rows.iter().zip(&places).map(move |pair| (column, pair)))
             {
-                let at =
-                    if table.column_by_id(column.id).is_some() { column.id } else { table.origin.surround.columns.end };
+                let at = if table.column_by_id(column.id).is_some() {
+                    column.id
+                } else {
+                    table.origin().surround.columns.end
+                };
                 let theirs = range.get_value((*place, at)).unwrap_or(&Data::Empty);
                 let is_spread_label =
                     *theirs == Data::Empty && at == column.id && column.cells.get(*row).text != "edited";
@@ -217,7 +240,7 @@ fn changes_are_saved_into_nearly_every_workbook() {
             );
         }
     }
-    eprintln!("{saved:?} of {tried}: {refusals:#?}");
+    assert!(tried > 0);
     assert!(
         saved[0] * 100 >= tried * 98 && saved[1..].iter().all(|count| count * 100 >= tried * 90),
         "{saved:?} of {tried}: {refusals:#?}"

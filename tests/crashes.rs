@@ -17,9 +17,9 @@ fn a_fault_at_any_storage_operation_leaves_the_old_state_or_the_new() {
         &|tab| tab.preview(json!([set("qty", "9")[0], {"op": "new_table", "name": "copy"}, {"op": "top", "count": 1}])),
         &|tab| tab.attach("w.zip", &backup),
         &|tab| tab.send(Command::Export(Export::Table(Default::default()))),
-        &history(HistoryCommand::Undo),
-        &history(HistoryCommand::RenameTable { from: "t".into(), to: "u".into() }),
-        &history(HistoryCommand::DeleteTable("t".into())),
+        &|tab| tab.send(Command::Undo),
+        &history(HistoryCommand::RenameTable { table: start.id("t"), to: "u".into() }),
+        &history(HistoryCommand::DeleteTable(start.id("t"))),
         &history(HistoryCommand::Prune),
         &history(HistoryCommand::Clear),
     ];
@@ -66,17 +66,20 @@ proptest! {
             let tab = &tabs[who];
             let Some((action, turn, seen_commits, seen)) = waiting[who].take() else {
                 tab.send(Command::Discard);
-                state.first().iter().for_each(|table| _ = tab.send(Command::Open(Place::Table(table.0.clone()))));
+                tab.send(Command::Refresh);
+                if let Some((name, _)) = state.first() {
+                    tab.open_table(name);
+                }
                 let screen = match action {
                     0 | 1 => tab.attach(&format!("t{turn:02}.csv"), "a,b\nx,0\n"),
                     2 | 3 => tab.preview(set("b", &(turn + 1).to_string())),
-                    4 | 5 => tab.send(Command::History(HistoryCommand::Undo)),
-                    6 => tab.send(Command::History(HistoryCommand::Redo)),
+                    4 | 5 => tab.send(Command::Undo),
+                    6 => tab.send(Command::Redo),
                     7 => tab.attach("w.zip", &backup),
                     _ => tab.send(Command::History(HistoryCommand::Clear)),
                 };
-                prop_assert_eq!(screen.approval.is_some(), match action { 2 | 3 => !state.is_empty(), 4 | 5 => !undo.is_empty(), 6 => !redo.is_empty(), _ => true });
-                waiting[who] = screen.approval.map(|_| (action, turn, commits, state.clone()));
+                prop_assert_eq!(screen.approval().is_some(), match action { 2 | 3 => !state.is_empty(), 4 | 5 => !undo.is_empty(), 6 => !redo.is_empty(), _ => true });
+                waiting[who] = screen.approval().map(|_| (action, turn, commits, state.clone()));
                 continue;
             };
             let fresh = match action { 0 | 1 => true, 2 | 3 => state.contains(&seen[0]), _ => commits == seen_commits };

@@ -18,7 +18,7 @@ pub fn drop_canary() -> Value {
 #[test]
 fn nothing_is_stored_or_downloaded_without_an_approval_and_an_approval_works_once() {
     let tab = Tab::open(Disk::default());
-    let id = tab.attach("t.csv", TABLE).approval.unwrap().id;
+    let id = tab.attach("t.csv", TABLE).approval().cloned().unwrap().id;
     assert!(tab.disk.contents().is_empty());
     tab.approve();
     has(tab.send(Command::Approve(id)).notice, "no longer on screen");
@@ -41,7 +41,7 @@ fn a_proposals_id_covers_its_content_base_and_policy() {
     use ledger::{Base, Digest, Kind, Policy, Proposal, Write};
     let id = |text: &str, base, policy| {
         let mut write = Write::new(Kind::Save, String::new());
-        write.put_text("inputs/a.txt", text);
+        write.put_text("inputs/a.txt", text, ledger::Source::Import { from: String::new(), version: None });
         Proposal::new(write, Base::Commit(base), policy, 1, 1).id()
     };
     let other = Digest::of("abc");
@@ -71,12 +71,11 @@ fn undo_and_redo_go_to_any_depth_across_reloads_and_leave_the_import_as_it_was()
     let tab = Tab::with("t.csv", TABLE);
     tab.edit(set("qty", "[qty] * 10"));
     tab.edit(drop_canary());
-    tab.history(HistoryCommand::RenameTable { from: "t".into(), to: "stock".into() });
+    tab.rename("t", "stock");
     let mut seen = Vec::new();
-    for command in "uuurrruuuu".chars().map(|key| if key == 'u' { HistoryCommand::Undo } else { HistoryCommand::Redo })
-    {
+    for command in "uuurrruuuu".chars().map(|key| if key == 'u' { Command::Undo } else { Command::Redo }) {
         let tab = tab.reopened();
-        tab.history(command);
+        tab.turn(command);
         seen.push(
             tab.state()
                 .into_iter()
@@ -87,7 +86,7 @@ fn undo_and_redo_go_to_any_depth_across_reloads_and_leave_the_import_as_it_was()
     assert_eq!(seen, ["t1020", "t102030", "t123", "t102030", "t1020", "stock1020", "t1020", "t102030", "t123", ""]);
     let tab = tab.reopened();
     assert!(!tab.screen().workspace.can_undo);
-    tab.history(HistoryCommand::Redo);
+    tab.turn(Command::Redo);
     assert_eq!(tab.download(Export::Table(Default::default())), TABLE.as_bytes());
 }
 
@@ -110,13 +109,13 @@ fn one_change_is_undone_alone_unless_a_later_one_depends_on_it() {
 fn a_stale_proposal_is_a_conflict_that_can_be_run_again() {
     let first = Tab::with("t.csv", TABLE);
     first.import("rates.csv", "name,rate\nAda,5\n");
-    first.send(Command::Open(Place::Table("t".into())));
+    first.open_table("t");
     first.preview(json!([{"op": "lookup", "table": "rates", "on": [{"column": "name"}], "take": ["rate"]}]));
     let second = first.reopened();
     second.edit(set("rate", "6"));
-    has(first.try_approve().plan.unwrap().conflict, "“rates”");
+    has(first.try_approve().plan().cloned().unwrap().conflict, "“rates”");
     assert_eq!(second.state()[1].1, "Ada|1 / Ben|2 / Canary|3");
-    first.send(Command::Plan(PlanCommand::Rebase));
+    first.send(Command::Plan(PlanCommand::Rerun));
     first.approve();
     assert_eq!(second.state()[1].1, "Ada|1|6 / Ben|2| / Canary|3|");
     has(first.ledger(), "edit conflict");
@@ -125,7 +124,7 @@ fn a_stale_proposal_is_a_conflict_that_can_be_run_again() {
 #[test]
 fn prune_and_clear_really_delete_and_the_ledger_never_held_a_value() {
     let tab = Tab::with("Canary file.csv", "name,qty\nAda,1\nBen\nCanary,3\n");
-    tab.history(HistoryCommand::RenameTable { from: "Canary file".into(), to: "t".into() });
+    tab.rename("Canary file", "t");
     assert!(!String::from_utf8(tab.download(Export::Ledger)).unwrap().contains("Canary"));
     let tab = Tab::with("t.csv", "name,qty\nAda,1\nBen,2\nCanary\n");
     tab.edit(drop_canary());
@@ -148,7 +147,7 @@ fn a_damaged_table_is_named_and_the_rest_still_opens_and_exports() {
     let tab = tab.reopened();
     has(tab.notice(), "The table “bad” cannot be opened");
     has(
-        tab.send(Command::Export(Export::Backup { history: true })).download.unwrap().notes,
+        tab.send(Command::Export(Export::Backup { history: true })).download().cloned().unwrap().notes,
         "Damaged, and left out: “bad”",
     );
     assert_eq!(
@@ -165,7 +164,7 @@ fn a_one_cell_edit_stores_one_chunk() {
     let tab =
         Tab::with("t.csv", (0..100_000).fold("id,v\n".to_owned(), |text, row| text + &format!("{row},value {row}\n")));
     let before = tab.screen().workspace.bytes;
-    tab.send(Command::Draft(DraftCommand::Type { line: 50_000, column: 1, text: "x".into() }));
+    tab.type_at(50_000, 1, "x");
     tab.approve();
     // A tenth of the rows, so ten times the share that a million would have.
     assert!(tab.screen().workspace.bytes - before < before / 10);
@@ -179,11 +178,9 @@ fn a_recipe_is_saved_from_history_and_asks_about_what_is_missing() {
     let commits = tab.screen().workspace.history.into_iter().map(|entry| entry.commit).collect();
     tab.history(HistoryCommand::SaveRecipe { name: "Monthly".into(), commits });
     tab.import("feb.csv", "name,Units\nAl,1\nBo,5\n");
-    let plan = tab.send(Command::Plan(PlanCommand::RunRecipe("workflows/Monthly.recipe.json".into()))).plan.unwrap();
-    assert!(
-        !plan.previewed && matches!(plan.question, Some(Question::Which { prompt, .. }) if prompt.contains("“qty”"))
-    );
-    tab.send(Command::Plan(PlanCommand::Bind("Units".into())));
+    let plan = tab.run_recipe("Monthly").plan().cloned().unwrap();
+    assert!(!plan.previewed && matches!(plan.question, Some(Question::Column { wanted, .. }) if wanted == "qty"));
+    tab.send(Command::Plan(PlanCommand::UseColumn(1)));
     tab.send(Command::Plan(PlanCommand::Preview));
     tab.approve();
     assert_eq!(tab.download(Export::Table(Default::default())), b"name,Units\nBo,50\n");
@@ -202,43 +199,41 @@ fn a_recipe_remembers_readings_for_files_that_do_not_show_theirs() {
         ("us.csv", "day,sum\n03/31/2025,12.50\n", "03/31/2025|12.50|2025-03|6.25"),
     ] {
         tab.import(name, text);
-        tab.send(Command::Plan(PlanCommand::RunRecipe("workflows/r.recipe.json".into())));
+        tab.run_recipe("r");
         tab.approve();
         assert_eq!(tab.grid(), expected);
     }
 }
 
 #[test]
-fn a_charted_pivot_is_made_again_next_month_and_says_what_it_replaces() {
+fn a_charted_pivot_is_made_again_next_month_beside_the_last_one() {
     let tab = Tab::with("jan.csv", "who,month,sum\nAda,Jan,1\nBen,Feb,2\n");
     tab.edit(json!([{"op": "new_table", "name": "pivot"}, {"op": "pivot", "by": ["who"], "across": "month", "fn": "sum", "column": "sum"}]));
-    tab.send(Command::Open(Place::Table("pivot".into())));
+    tab.open_table("pivot");
     tab.edit(json!([{"op": "chart", "type": "bar", "x": "who", "y": ["Jan", "Feb"], "title": "Sums"}]));
-    let history = tab.send(Command::Open(Place::Table("jan".into()))).workspace.history;
-    let commits = history.into_iter().filter(|entry| entry.concerns_current).map(|entry| entry.commit).collect();
-    tab.history(HistoryCommand::SaveRecipe { name: "r".into(), commits });
+    tab.open_table("jan");
+    tab.save_recipe("r");
+    let chart = tab.download(Export::File("outputs/Sums.html".into()));
     tab.import("apr.csv", "who,month,sum\nAda,Apr,7\n");
-    let review = tab.send(Command::Plan(PlanCommand::RunRecipe("workflows/r.recipe.json".into()))).review.unwrap();
-    has(review.alerts, "There is already a table “pivot”");
+    tab.run_recipe("r");
     tab.approve();
-    has(String::from_utf8(tab.download(Export::File("outputs/Sums.html".into()))).unwrap(), "Ada");
-    has(
-        tab.send(Command::History(HistoryCommand::Undo)).review.unwrap().sentence,
-        "Replaces 1 row with a table of 2 rows",
-    );
+    let state = tab.state();
+    assert!(state.contains(&("pivot".into(), "Ada||1 / Ben|2|".into())), "{state:?}");
+    assert!(state.iter().any(|(name, grid)| name == "pivot (2)" && grid == "Ada|7"), "{state:?}");
+    assert_eq!(state.iter().filter(|(name, _)| name.ends_with(".html")).count(), 2, "{state:?}");
+    assert_eq!(tab.download(Export::File("outputs/Sums.html".into())), chart);
 }
 
 #[test]
 fn a_summary_is_out_of_date_once_its_table_changes() {
     let tab = Tab::with("t.csv", TABLE);
-    let changed =
-        || tab.screen().workspace.tables.into_iter().flat_map(|table| table.changed_sources).collect::<Vec<_>>();
+    let changed = || tab.screen().workspace.tables.into_iter().flat_map(|table| table.outdated).collect::<Vec<_>>();
     tab.edit(json!([set("qty", "4")[0], {"op": "new_table", "name": "sum"}, {"op": "group", "values": [{"fn": "sum", "column": "qty", "as": "all"}]}]));
     assert!(changed().is_empty());
-    tab.send(Command::Open(Place::Table("t".into())));
+    tab.open_table("t");
     tab.edit(set("qty", "5"));
-    assert_eq!(changed(), ["t"]);
-    tab.send(Command::Open(Place::Table("sum".into())));
+    assert_eq!(changed(), [Outdated::Changed("t".into())]);
+    tab.open_table("sum");
     tab.edit(set("half", "[all] / 2"));
-    assert_eq!(changed(), ["t"]);
+    assert_eq!(changed(), [Outdated::Changed("t".into())]);
 }

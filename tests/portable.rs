@@ -1,10 +1,7 @@
 use crate::history::{TABLE, drop_canary, set};
 use crate::support::tab::{Disk, Tab};
 use crate::support::*;
-use futures::executor::block_on;
-use ledger::Store;
 use protocol::*;
-use serde_json::json;
 
 /// A workspace that uses each stored format.
 fn worked() -> Tab {
@@ -23,12 +20,12 @@ fn verify(bytes: &[u8]) -> (u8, String) {
     (status, output + &errors)
 }
 
-fn check_whole(tab: &Tab) {
+pub fn check_whole(tab: &Tab) {
     assert_eq!(tab.state(), worked().state());
-    tab.send(Command::Open(Place::Table("t".into())));
+    tab.open_table("t");
     assert_eq!(tab.download(Export::Table(Default::default())), b"Stock\nname,qty\nAda,10\nBen,20\nTotal,30\n");
-    tab.history(HistoryCommand::Undo);
-    tab.history(HistoryCommand::Undo);
+    tab.turn(Command::Undo);
+    tab.turn(Command::Undo);
     assert_eq!(tab.grid(), "Ada|10 / Ben|20 / Canary|30");
 }
 
@@ -41,14 +38,59 @@ fn a_backup_is_readable_text_and_restores_with_its_undo() {
     );
     assert!(unzip(&zip).iter().all(|part| str::from_utf8(&part.1).is_ok()));
     check_whole(&Tab::with("w.zip", &zip));
+}
 
-    let other = Tab::with("t.csv", "a,b\nx,1\n");
+fn other_workspace() -> Tab {
+    let other = Tab::with("t.csv", "name,qty\nAda,7\n");
     other.import("mine.csv", "a,b\ny,2\n");
+    other
+}
+
+#[test]
+fn a_restore_over_a_workspace_shows_its_cells_and_brings_its_history_and_ledger() {
+    let zip = worked().download(Export::Backup { history: true });
+    let other = other_workspace();
     let before = other.state();
-    has(other.attach("w.zip", &zip).review.unwrap().sentence, "replaces “t”, removes “mine”");
+    let screen = other.attach("w.zip", &zip);
+    assert!(screen.restore().unwrap().made_at.is_some());
+    let review = screen.review().unwrap();
+    has(&review.sentence, "“mine”");
+    other.view(ViewCommand::Tab(review.tabs.iter().find(|tab| tab.1 == "t").unwrap().0));
+    assert_eq!(other.grid(), "Ada|7>10 / +Ben|20");
     other.approve();
-    other.history(HistoryCommand::Undo);
+    let restore = other.screen().workspace.history[0].commit.clone();
+    assert_eq!(other.ledger().iter().filter(|entry| *entry == "edit committed").count(), 2);
+    check_whole(&Tab::open(other.disk.copy()));
+    other.history(HistoryCommand::UndoAlone(restore));
     assert_eq!(other.state(), before);
+}
+
+#[test]
+fn a_restore_can_go_beside_what_is_there() {
+    let other = other_workspace();
+    let before = other.state();
+    other.attach("w.zip", worked().download(Export::Backup { history: true }));
+    other.send(Command::Restore(RestoreMode::Beside));
+    other.approve();
+    let state = other.state();
+    assert!(before.iter().all(|table| state.contains(table)));
+    assert!(worked().state().iter().all(|(_, content)| state.iter().any(|own| own.1 == *content)));
+    other.turn(Command::Undo);
+    assert_eq!(other.state(), before);
+}
+
+#[test]
+fn a_backup_that_was_unzipped_and_zipped_again_restores() {
+    for name in ["two-tables-backup.zip", "rezipped-folder.zip"] {
+        let tab = other_workspace();
+        assert!(tab.attach(name, crate::editing::input(name)).restore().is_some());
+        tab.approve();
+        let restored = tab.state();
+        tab.turn(Command::Undo);
+        assert!(tab.state().iter().all(|table| table.0 != "mine"));
+        tab.turn(Command::Redo);
+        assert_eq!(tab.state(), restored);
+    }
 }
 
 #[test]
@@ -75,7 +117,7 @@ fn verify_and_restore_name_the_first_thing_that_was_altered() {
             "Ledger entry 6",
         ),
         (
-            altered(&zip, "manifest", |text| text.replace("\"version\": 1", "\"version\": 2")),
+            altered(&zip, "manifest", |text| text.replace("\"version\": 2", "\"version\": 3")),
             "needs a newer Countersign",
         ),
         (zip_of(&[unzip(&zip), vec![("work/extra.exe".into(), vec![0])]].concat()), "is not in the manifest"),
@@ -86,7 +128,7 @@ fn verify_and_restore_name_the_first_thing_that_was_altered() {
         assert_eq!((status, message.lines().count()), (1, 1));
         has(message, cause);
         let screen = Tab::open(Disk::default()).attach("w.zip", bytes);
-        assert!(screen.approval.is_none() && screen.notice.unwrap().text.contains(cause));
+        assert!(screen.approval().is_none() && screen.notice.unwrap().text.contains(cause));
     }
 }
 
@@ -106,18 +148,4 @@ fn wasmhatch_workspaces_restore_and_their_scripts_run() {
         tab.download(Export::File("outputs/overdrawn.csv".into())),
         part(&zip, "wasmhatch-operator-workspace/files/outputs/overdrawn.csv").as_bytes()
     );
-}
-
-/// These fixtures are never regenerated. A new format version gets new ones beside them.
-#[test]
-fn version_1_of_each_stored_format_opens_whole() {
-    let fixture = |name: &str| std::fs::read(path("tests/fixtures").join(name)).unwrap();
-    check_whole(&Tab::with("w.zip", fixture("workspace-v1.zip")));
-    let disk = Disk::default();
-    unzip(&fixture("store-v1.zip"))
-        .iter()
-        .for_each(|(name, bytes)| block_on(disk.files.write(name, 0, bytes)).unwrap());
-    check_whole(&Tab::open(disk));
-    let recipe = steps::Plan::parse(str::from_utf8(&fixture("recipe-v1.json")).unwrap()).unwrap();
-    assert_eq!(flat(&run(&csv(TABLE), json!(recipe.steps))), "name|qty / Ada|10 / Ben|20");
 }

@@ -1,4 +1,5 @@
 use crate::support::*;
+use origin::HasOrigin;
 use rust_xlsxwriter::{Format, Formula, Workbook};
 use serde_json::{Value, json};
 use table::Formatter;
@@ -53,7 +54,7 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
     ] {
         let table = read("t.txt", text).table;
         assert_eq!(flat(&table), "name|qty / Ada|1 / Ben|2", "{text:?}");
-        if table.origin.dialect.is_some() {
+        if table.origin().dialect.is_some() {
             assert_eq!(String::from_utf8(write(&table, CSV).bytes).unwrap(), text);
         }
     }
@@ -82,7 +83,7 @@ fn data_is_not_mistaken_for_a_header_or_a_footer() {
         assert_eq!(write(&table, CSV).bytes, text.as_bytes(), "{text:?}");
     }
     has(read("t.csv", "k,v\na,1\nSubtotal,4\nb,2\nc,9\n").warnings, "look like subtotals");
-    has(read("t.tsv", "a\tb\tc\nx\t\"big\t1\ny\t3\"\t2\nz\tok\t3\n").warnings, "--literal-quotes");
+    has(read("t.tsv", "a\tb\tc\nx\t\"big\t1\ny\t3\"\t2\nz\tok\t3\n").warnings, "LiteralQuotes");
 }
 
 #[test]
@@ -149,7 +150,7 @@ fn a_column_has_one_reading() {
             (column.reading.type_name(), &*table.rows.iter().map(meaning).collect::<Vec<_>>().join(";")),
             (kind, meanings)
         );
-        assert!(column.rival.is_none(), "{cells}");
+        assert!(column.alternative.is_none(), "{cells}");
     }
 }
 

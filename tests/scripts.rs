@@ -23,7 +23,7 @@ fn outputs_are_reviewed_committed_together_and_marked_when_stale() {
     let body = "const rows = fs.readRows('/inputs/t'); console.log(rows.length, rows[0]);
         fs.writeText('/outputs/r.md', `Sum ${rows.reduce((sum, row) => sum + row.qty, 0)}\\n\\n${chart({type: 'bar', title: 'Stock', x: rows.map(row => row.name), series: [{name: 'qty', values: rows.map(row => row.qty)}]})}`);";
     let screen = script(&tab, "outputs/r.md", body);
-    assert_eq!(screen.script.unwrap().console, ["3 {\"name\":\"Ada\",\"qty\":1}"]);
+    assert_eq!(screen.script().cloned().unwrap().console, ["3 {\"name\":\"Ada\",\"qty\":1}"]);
     assert!(
         matches!(screen.page, Some(Page::Report { html, .. }) if html.contains("<svg") && html.contains("Canary") && html.contains("<rect"))
     );
@@ -31,12 +31,13 @@ fn outputs_are_reviewed_committed_together_and_marked_when_stale() {
     tab.approve();
     tab.edit(set("qty", "5"));
     assert_eq!(
-        tab.screen().workspace.files.iter().map(|file| (&*file.path, file.stale)).collect::<Vec<_>>(),
+        tab.screen().workspace.files.iter().map(|file| (&*file.path, !file.outdated.is_empty())).collect::<Vec<_>>(),
         [("outputs/r.md", true), ("scripts/report.js", false), ("workflows/report.json", false)]
     );
     let review = tab
         .send(Command::Open(Place::Script { manifest: Some("workflows/report.json".into()), run: true }))
-        .review
+        .review()
+        .cloned()
         .unwrap();
     assert_eq!(review.files[0].lines[..2], [(Fate::Removed, "Sum 6".into()), (Fate::Added, "Sum 15".into())]);
     tab.reopened().edit(set("qty", "6"));
@@ -47,7 +48,10 @@ fn outputs_are_reviewed_committed_together_and_marked_when_stale() {
 fn a_script_does_not_count_subtotals() {
     let tab = Tab::with("t.csv", "name,pay\nAl,100\nBo,200\nSubtotal,300\nCy,50\nDi,70\n");
     let body = "fs.writeText('/outputs/r.md', `${fs.readRows('/inputs/t').reduce((sum, row) => sum + row.pay, 0)}`);";
-    assert_eq!(script(&tab, "outputs/r.md", body).review.unwrap().files[0].lines, [(Fate::Added, "420".into())]);
+    assert_eq!(
+        script(&tab, "outputs/r.md", body).review().cloned().unwrap().files[0].lines,
+        [(Fate::Added, "420".into())]
+    );
 }
 
 #[test]
@@ -68,8 +72,8 @@ fn a_script_reaches_only_what_its_manifest_declares() {
         ("outputs/a.txt", "\nnope()", "nope is not defined (line 3)"),
     ] {
         let screen = script(&tab, output, body);
-        has(screen.script.unwrap().error, cause);
-        assert!(screen.approval.is_none());
+        has(screen.script().cloned().unwrap().error, cause);
+        assert!(screen.approval().is_none());
     }
     script(&tab, "outputs/a.csv", "fs.writeText('/outputs/a.csv', toCsv([['a', 'b'], ['=1,2', -3]]))");
     tab.approve();
@@ -81,7 +85,7 @@ fn a_zip_of_text_files_leaves_credentials_out() {
     let zip = zip_of(
         &["docs/a.md", ".env", "cfg/.aws/config.json", "photo.png"].map(|name| (name.to_owned(), b"text".to_vec())),
     );
-    let import = Tab::open(Disk::default()).attach("files.zip", zip).import.unwrap();
+    let import = Tab::open(Disk::default()).attach("files.zip", zip).import().cloned().unwrap();
     assert_eq!(import.items.iter().map(|item| &*item.name).collect::<Vec<_>>(), ["inputs/docs/a.md"]);
     assert_eq!(import.left_out[..2], [".env (holds credentials)", "cfg/.aws/config.json (holds credentials)"]);
 }
@@ -95,22 +99,22 @@ fn a_plan_draws_a_chart_in_which_cells_stay_text() {
         tab.edit(json!([{"op": "chart", "type": kind, "x": x, "y": ["qty"], "title": kind}]));
         has(String::from_utf8(tab.download(Export::File(format!("outputs/{kind}.html")))).unwrap(), mark);
     }
-    assert!(tab.screen().workspace.files.iter().all(|file| !file.stale));
+    assert!(tab.screen().workspace.files.iter().all(|file| file.outdated.is_empty()));
 }
 
 #[test]
 fn a_chart_goes_stale_with_a_table_that_its_plan_looked_up_in() {
     let tab = Tab::with("t.csv", TABLE);
     tab.import("rates.csv", "name,rate\nAda,5\n");
-    tab.send(Command::Open(Place::Table("t".into())));
+    tab.open_table("t");
     tab.edit(json!([
         {"op": "lookup", "table": "rates", "on": [{"column": "name"}], "take": ["rate"]},
         {"op": "chart", "type": "bar", "x": "name", "y": ["rate"], "title": "Rates"},
     ]));
-    assert!(!tab.screen().workspace.files[0].stale);
-    tab.send(Command::Open(Place::Table("rates".into())));
+    assert!(tab.screen().workspace.files[0].outdated.is_empty());
+    tab.open_table("rates");
     tab.edit(set("rate", "6"));
-    assert!(tab.screen().workspace.files[0].stale);
+    assert!(!tab.screen().workspace.files[0].outdated.is_empty());
 }
 
 #[test]
@@ -118,10 +122,13 @@ fn a_markdown_report_downloads_as_a_page_and_is_shown_when_it_is_undone() {
     let tab = Tab::with("t.csv", TABLE);
     script(&tab, "outputs/r.md", "fs.writeText('/outputs/r.md', '# Stock <script>run()</script>')");
     tab.approve();
-    assert_eq!(tab.send(Command::Export(Export::WebPage("outputs/r.md".into()))).download.unwrap().name, "r.html");
+    assert_eq!(
+        tab.send(Command::Export(Export::WebPage("outputs/r.md".into()))).download().cloned().unwrap().name,
+        "r.html"
+    );
     let page = String::from_utf8(tab.download(Export::WebPage("outputs/r.md".into()))).unwrap();
     has(&page, "<h1>Stock </h1>");
-    let undoing = tab.send(Command::History(HistoryCommand::Undo));
+    let undoing = tab.send(Command::Undo);
     assert_eq!(undoing.page, Some(Page::Report { path: "outputs/r.md".into(), html: page }));
     tab.approve();
     assert_eq!(tab.screen().page, None);

@@ -20,12 +20,12 @@ fn with_formulas(formulas: &[&str]) -> Tab {
 }
 
 fn insert_row(tab: &Tab, line: u32) -> Screen {
-    tab.send(Command::Draft(DraftCommand::InsertRows { line, count: 1 }));
-    tab.send(Command::Draft(DraftCommand::Type { line, column: 0, text: "9".into() }))
+    tab.edit_at(line, 0, EditCommand::InsertRowsAbove);
+    tab.type_at(line, 0, "9")
 }
 
 fn usual_download(tab: &Tab) -> Download {
-    tab.send(Command::Export(Export::Table(Default::default()))).download.unwrap()
+    tab.send(Command::Export(Export::Table(Default::default()))).download().cloned().unwrap()
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn a_new_row_takes_the_formula_of_a_calculated_column() {
         (["A#*2", "A#*2", "A#*2-5"], 3, "<f>A5*2</f>", Some("row: B4.")),
     ] {
         let tab = with_formulas(&formulas);
-        has(insert_row(&tab, line).review.unwrap().alerts, "“Result” gets its formula");
+        has(insert_row(&tab, line).review().cloned().unwrap().alerts, "“Result” gets its formula");
         tab.approve();
         assert!(tab.screen().grid.unwrap().columns[1].out_of_date);
         let notes = usual_download(&tab).notes;
@@ -59,14 +59,14 @@ fn a_new_row_takes_no_formula_where_there_is_no_pattern_or_the_cell_is_emptied()
     assert!(!sums.screen().grid.unwrap().columns[1].out_of_date);
     let scripted =
         with_formulas(&["A#*2"; 3]).preview(json!([{"op": "script", "js": "rows => [...rows, {Amount: 9}]"}]));
-    assert_eq!(scripted.review.as_ref().unwrap().sentence, "Adds 1 row.");
-    has(scripted.review.unwrap().alerts, "blank in 1 new row");
+    assert_eq!(scripted.review().unwrap().sentence, "Adds 1 row.");
+    has(scripted.review().cloned().unwrap().alerts, "blank in 1 new row");
     let rates = with_formulas(&["A#*1.1", "A#*1.2", "A#*1.3"]);
     insert_row(&rates, 3);
     rates.approve();
     has(usual_download(&rates).error, "“Result” has no one formula");
     rates.send(Command::Discard);
-    rates.send(Command::Draft(DraftCommand::Clear(Area { lines: 3..4, columns: 1..2 })));
+    rates.edit_at(3, 1, EditCommand::Clear);
     rates.approve();
     assert!(!part(&rates.download(Export::Table(Default::default())), SHEET).contains("r=\"B5\""));
 }

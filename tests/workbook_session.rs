@@ -19,11 +19,14 @@ fn changes_to_other_sheets_go_into_the_workbook_unless_unticked() {
     }
     let tab = Tab::with("t.xlsx", book.save_to_buffer().unwrap());
     for name in ["t - Two", "t - One"] {
-        tab.send(Command::Open(Place::Table(name.into())));
+        tab.open_table(name);
         tab.edit(json!([{"op": "change_case", "columns": ["Name"], "to": "upper"}]));
     }
     let export = |also| Export::Table(TableExport { format: Some(ExportFormat::Workbook), also, ..Default::default() });
-    assert_eq!(tab.send(Command::Export(export(None))).download.unwrap().table.unwrap().also.unwrap(), ["t - Two"]);
+    assert_eq!(
+        tab.send(Command::Export(export(None))).download().cloned().unwrap().table.unwrap().also.unwrap(),
+        [tab.id("t - Two")]
+    );
     let holds_change = |also| part(&tab.download(export(also)), "xl/worksheets/sheet2.xml").contains("TWO");
     assert_eq!([holds_change(None), holds_change(Some(Vec::new()))], [true, false]);
 }
@@ -36,10 +39,10 @@ fn a_formula_in_an_excel_table_is_offered_by_its_columns() {
         })
     });
     let tab = Tab::with("orders.xlsx", &original);
-    tab.send(Command::Open(Place::Table("orders - Orders".into())));
+    tab.open_table("orders - Orders");
     let steps = json!([{"op": "calculate", "column": "Qty", "formula": "[Qty] + 1"}, {"op": "sort", "by": [{"column": "Total"}]}]);
     let expected = Question::Results { column: "Total".into(), formula: "[Qty]*[Price]".into() };
-    assert_eq!(tab.preview(steps).plan.unwrap().question, Some(expected));
+    assert_eq!(tab.preview(steps).plan().cloned().unwrap().question, Some(expected));
 }
 
 #[test]
@@ -47,27 +50,28 @@ fn the_original_is_never_stored_and_is_asked_for_again() {
     let (original, own) =
         (orders(), Export::Table(TableExport { format: Some(ExportFormat::Workbook), ..Default::default() }));
     let first = Tab::with("orders.xlsx", &original);
-    first.send(Command::Open(Place::Table("orders - Orders".into())));
+    first.open_table("orders - Orders");
     first.edit(json!([without("Zebedee")]));
     assert!(!first.disk.holds("PK\u{3}\u{4}") && !first.disk.holds("Pays late") && !first.disk.holds("Unrelated"));
     let tab = first.reopened();
-    tab.send(Command::Open(Place::Table("orders - Orders".into())));
-    assert!(tab.send(Command::Export(own.clone())).download.unwrap().needs_original);
+    tab.open_table("orders - Orders");
+    assert!(tab.send(Command::Export(own.clone())).download().cloned().unwrap().needs_original);
     assert!(
         tab.attach("orders.xlsx", altered(&original, SHEET, |xml| xml.replace("<v>100.0</v>", "<v>7</v>")))
-            .download
+            .download()
+            .cloned()
             .unwrap()
             .offers_replay
     );
     tab.send(Command::Import(ImportCommand::Replay));
     tab.approve();
     assert_eq!(tab.grid(), "Cygnus|3|10.00|30.00 / -Zebedee|1|5.50|5.50 / Acme|2|7.00|200.00");
-    tab.send(Command::Open(Place::Table("orders - Orders".into())));
+    tab.open_table("orders - Orders");
     tab.send(Command::Export(own));
     tab.attach("orders.xlsx", &original);
     tab.approve();
     has(part(&tab.host().downloads.borrow()[0].1, SHEET), "SUM(D3:D4)");
     // The other sheet's results read the one that changed.
-    tab.send(Command::Open(Place::Table("orders - Summary".into())));
+    tab.open_table("orders - Summary");
     assert!(tab.screen().grid.unwrap().columns[0].out_of_date);
 }

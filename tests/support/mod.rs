@@ -1,14 +1,16 @@
+mod disk;
+mod sheet;
 pub mod tab;
 
 use formats::{Format, Found, Scope};
 use futures::executor::block_on;
+use origin::ReadOptions;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 use std::io::{Cursor, Read, Write};
 use std::path::PathBuf;
-use steps::{Desk, Fixed, Plan};
+use steps::{Fixed, Plan, StepContext};
 use table::Table;
-use table::origin::ReadOptions;
 
 pub const TODAY: &str = "2026-03-15";
 
@@ -55,15 +57,15 @@ pub fn write(table: &Table, format: Format) -> formats::Written {
 pub fn try_run(table: &Table, others: &[(&str, &Table)], steps: Value) -> Result<(Table, Vec<String>), String> {
     let plan = Plan::from_json(json!({"version": 1, "steps": steps})).map_err(|error| error.to_string())?;
     let others = others.iter().map(|(name, table)| (name.to_string(), (*table).clone())).collect();
-    let (mut desk, mut notes) =
-        (Desk::new("t".into(), table.clone(), others, Fixed { today: TODAY.into(), seed: 1 }), Vec::new());
-    block_on(desk.check(&plan.steps)).map_err(|error| error.to_string())?;
+    let (mut context, mut notes) =
+        (StepContext::new("t".into(), table.clone(), others, Fixed { today: TODAY.into(), seed: 1 }), Vec::new());
+    block_on(context.check(&plan.steps)).map_err(|error| error.to_string())?;
     for step in &plan.steps {
         let report =
-            block_on(desk.run(step, &countersign::Native::new(TODAY.into()))).map_err(|error| error.to_string())?;
+            block_on(context.run(step, &countersign::Native::new(TODAY.into()))).map_err(|error| error.to_string())?;
         notes.extend(report.notes.into_iter().map(|note| note.text));
     }
-    Ok((desk.table, notes))
+    Ok((context.table, notes))
 }
 
 pub fn run(table: &Table, steps: Value) -> Table {

@@ -1,132 +1,23 @@
 //! The engine as a tab would drive it, over a store that can be made to fail and a network that is a script.
 
 use super::TODAY;
+pub use super::disk::{Disk, Fault};
 use countersign::{File, Native};
 use engine::download::Download;
-use engine::jobs::{ReadJob, WriteJob};
+use engine::jobs::{JobError, ReadJob, WriteJob};
 use engine::{Attached, Engine, Host, NetworkError, Outgoing};
+use futures::FutureExt;
 use futures::executor::block_on;
-use ledger::{Digest, MemoryStore, Permit, Store, StoreError};
+use ledger::{Digest, Permit};
 use protocol::*;
 use serde_json::Value;
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::io::{self, Read, Seek};
-use std::rc::Rc;
+use std::task::Poll;
 use table::Table;
 
 pub const KEY: &str = "sk-test-0123456789abcdefghij";
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Fault {
-    /// One operation fails.
-    Error,
-    /// One write is torn, and nothing works after it.
-    Crash,
-    /// One write is torn for want of room.
-    Full,
-    /// One write claims success and stores something else.
-    Garble,
-}
-
-#[derive(Clone, Default)]
-pub struct Disk {
-    pub files: MemoryStore,
-    pub operations: Rc<Cell<usize>>,
-    pub fault: Rc<Cell<Option<(usize, Fault)>>>,
-    client: u64,
-}
-
-impl Disk {
-    /// The same files, as another tab or a later visit sees them.
-    pub fn reopened(&self) -> Disk {
-        Disk { files: self.files.clone(), client: self.client + 1, ..Disk::default() }
-    }
-
-    pub fn contents(&self) -> Vec<(String, Vec<u8>)> {
-        block_on(self.files.list())
-            .unwrap()
-            .into_iter()
-            .map(|name| (name.clone(), block_on(self.files.read(&name, 0, usize::MAX)).unwrap()))
-            .collect()
-    }
-
-    pub fn copy(&self) -> Disk {
-        let copy = Disk::default();
-        self.contents().iter().for_each(|(name, bytes)| block_on(copy.files.write(name, 0, bytes)).unwrap());
-        copy
-    }
-
-    pub fn holds(&self, text: &str) -> bool {
-        self.contents().iter().any(|(_, bytes)| String::from_utf8_lossy(bytes).contains(text))
-    }
-
-    fn step(&self) -> Result<Option<Fault>, StoreError> {
-        let now = self.operations.replace(self.operations.get() + 1);
-        match self.fault.get() {
-            Some((at, Fault::Crash)) if now > at => Err(StoreError::Failed("gone".into())),
-            Some((at, fault)) if now == at => Ok(Some(fault)),
-            _ => Ok(None),
-        }
-    }
-
-    fn check(&self) -> Result<(), StoreError> {
-        if matches!(self.step()?, Some(Fault::Error | Fault::Crash)) {
-            Err(StoreError::Failed("fault".into()))
-        } else {
-            Ok(())
-        }
-    }
-}
-
-impl Store for Disk {
-    type Guard = <MemoryStore as Store>::Guard;
-
-    async fn lock(&self) -> Result<Self::Guard, StoreError> {
-        self.check()?;
-        self.files.lock().await
-    }
-
-    async fn read(&self, name: &str, offset: u64, length: usize) -> Result<Vec<u8>, StoreError> {
-        self.check()?;
-        self.files.read(name, offset, length).await
-    }
-
-    async fn write(&self, name: &str, offset: u64, bytes: &[u8]) -> Result<(), StoreError> {
-        match self.step()? {
-            None => self.files.write(name, offset, bytes).await,
-            Some(Fault::Garble) => {
-                self.files.write(name, offset, &bytes.iter().map(|byte| byte ^ 1).collect::<Vec<_>>()).await
-            }
-            Some(fault) => {
-                self.files.write(name, offset, &bytes[..bytes.len() / 2]).await?;
-                Err(if fault == Fault::Full { StoreError::Full } else { StoreError::Failed("fault".into()) })
-            }
-        }
-    }
-
-    async fn flush(&self, _: &str) -> Result<(), StoreError> {
-        self.check()
-    }
-
-    async fn remove(&self, name: &str) -> Result<(), StoreError> {
-        self.check()?;
-        self.files.remove(name).await
-    }
-
-    async fn list(&self) -> Result<Vec<String>, StoreError> {
-        self.check()?;
-        self.files.list().await
-    }
-
-    fn client(&self) -> u64 {
-        self.client
-    }
-
-    async fn is_alive(&self, client: u64) -> bool {
-        client == self.client
-    }
-}
 
 pub struct Bench {
     native: Native,
@@ -137,10 +28,11 @@ pub struct Bench {
     pub replies: RefCell<VecDeque<(u16, String)>>,
     pub requests: RefCell<Vec<engine::HttpRequest>>,
     pub spoil_hashes: Cell<bool>,
+    pauses_before_stop: Cell<Option<usize>>,
 }
 
 impl steps::Scripts for Bench {
-    async fn run(&self, job: sandbox::Job, tables: Vec<Table>) -> sandbox::Output {
+    async fn run(&self, job: scripts::Job, tables: Vec<Table>) -> scripts::Output {
         self.native.run(job, tables).await
     }
 }
@@ -162,11 +54,11 @@ impl Host for Bench {
         self.native.seal(spool)
     }
 
-    async fn hash(&self, file: &File) -> Result<Digest, String> {
+    async fn hash(&self, file: &File) -> Result<Digest, JobError> {
         if self.spoil_hashes.get() { Ok(Digest::default()) } else { self.native.hash(file).await }
     }
 
-    async fn read(&self, file: &File, job: ReadJob) -> Result<formats::Book, String> {
+    async fn read(&self, file: &File, job: ReadJob) -> Result<formats::Book, JobError> {
         self.native.read(file, job).await
     }
 
@@ -175,7 +67,7 @@ impl Host for Bench {
         job: WriteJob,
         tables: Vec<Table>,
         original: Option<&File>,
-    ) -> Result<(File, Vec<String>), String> {
+    ) -> Result<(File, Vec<String>), JobError> {
         self.native.write(job, tables, original).await
     }
 
@@ -214,10 +106,23 @@ impl Host for Bench {
     }
 
     fn random(&self) -> u64 {
-        self.native.random()
+        // Seeded, and different in each tab.
+        thread_local!(static DRAWS: Cell<u64> = const { Cell::new(0) });
+        DRAWS.replace(DRAWS.get() + 1).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15)
     }
 
-    async fn pause(&self, _: u32) {}
+    async fn pause(&self, _: u32) {
+        let left = self.pauses_before_stop.get();
+        self.pauses_before_stop.set(left.and_then(|left| left.checked_sub(1)));
+        if left == Some(0) {
+            let mut has_yielded = false;
+            let yield_once = |context: &mut std::task::Context| {
+                context.waker().wake_by_ref();
+                if std::mem::replace(&mut has_yielded, true) { Poll::Ready(()) } else { Poll::Pending }
+            };
+            std::future::poll_fn(yield_once).await;
+        }
+    }
 }
 
 pub struct Tab {
@@ -227,11 +132,18 @@ pub struct Tab {
 
 impl Tab {
     pub fn open(disk: Disk) -> Tab {
-        let (screen, events, downloads, replies, requests, spoil_hashes) = Default::default();
-        let host =
-            Bench { native: Native::new(TODAY.into()), screen, events, downloads, replies, requests, spoil_hashes };
+        let host = Bench {
+            native: Native::new(TODAY.into()),
+            screen: RefCell::default(),
+            events: RefCell::default(),
+            downloads: RefCell::default(),
+            replies: RefCell::default(),
+            requests: RefCell::default(),
+            spoil_hashes: Cell::default(),
+            pauses_before_stop: Cell::default(),
+        };
         let tab = Tab { engine: Engine::new(host, disk.clone(), true), disk };
-        tab.send(Command::Start);
+        tab.send(Command::Start(None));
         tab
     }
 
@@ -258,10 +170,95 @@ impl Tab {
         self.screen()
     }
 
+    /// Presses Stop during one of the command's pauses. `None` if the command had settled before that one.
+    pub fn send_and_stop(&self, command: Command, pause: usize) -> Option<Screen> {
+        let handled = self.screen().handled;
+        self.host().pauses_before_stop.set(Some(pause));
+        let mut work = std::pin::pin!(self.engine.handle(command, Vec::new(), Default::default()));
+        if work.as_mut().now_or_never().is_some() || self.screen().handled > handled {
+            return None;
+        }
+        self.send(Command::Stop);
+        block_on(work);
+        Some(self.screen())
+    }
+
     pub fn attach(&self, name: &str, bytes: impl AsRef<[u8]>) -> Screen {
         let file = Attached { name: name.into(), file: File::Bytes(bytes.as_ref().to_vec().into()) };
         block_on(self.engine.handle(Command::Attach, vec![file], Default::default()));
         self.screen()
+    }
+
+    #[track_caller]
+    pub fn id(&self, name: &str) -> TableId {
+        let tables = self.screen().workspace.tables;
+        tables.iter().find(|table| table.name == name).unwrap_or_else(|| panic!("no {name} in {tables:?}")).id
+    }
+
+    pub fn open_table(&self, name: &str) -> Screen {
+        self.send(Command::Open(Place::Table(self.id(name))))
+    }
+
+    /// Lines and columns of the grid as it is now.
+    pub fn range(&self, active: (u32, u32), corner: (u32, u32)) -> Selection {
+        Selection { listing: self.host().screen.borrow().grid.as_ref().unwrap().listing, active, corner }
+    }
+
+    pub fn cell(&self, line: u32, column: u32) -> Selection {
+        self.range((line, column), (line, column))
+    }
+
+    pub fn edit_at(&self, line: u32, column: u32, command: EditCommand) -> Screen {
+        self.send(Command::Edit(self.cell(line, column), command))
+    }
+
+    pub fn type_at(&self, line: u32, column: u32, text: &str) -> Screen {
+        self.edit_at(line, column, EditCommand::Type(text.into()))
+    }
+
+    pub fn view(&self, command: ViewCommand) -> Screen {
+        self.send(Command::View(command))
+    }
+
+    pub fn plan(&self, command: PlanCommand) -> Screen {
+        self.send(Command::Plan(command))
+    }
+
+    #[track_caller]
+    pub fn rename(&self, from: &str, to: &str) {
+        self.history(HistoryCommand::RenameTable { table: self.id(from), to: to.into() });
+    }
+
+    /// Approves an Undo or a Redo.
+    #[track_caller]
+    pub fn turn(&self, command: Command) {
+        self.send(command);
+        self.approve();
+    }
+
+    /// Saves what the form would tick.
+    #[track_caller]
+    pub fn save_recipe(&self, name: &str) -> Vec<Replayable> {
+        self.send(Command::History(HistoryCommand::ListReplayable));
+        let listed = self.host().events.take().into_iter().rev().find_map(|event| match event {
+            Event::Replayable(changes) => Some(changes),
+            _ => None,
+        });
+        let listed = listed.unwrap();
+        let ticked = listed.iter().filter(|change| change.concerns_current);
+        let commits = ticked.map(|change| change.commit.clone()).collect();
+        self.history(HistoryCommand::SaveRecipe { name: name.into(), commits });
+        listed
+    }
+
+    pub fn run_recipe(&self, name: &str) -> Screen {
+        self.send(Command::RunRecipe(format!("workflows/{name}.recipe.json")))
+    }
+
+    /// The open table, downloaded.
+    #[track_caller]
+    pub fn text(&self) -> String {
+        String::from_utf8(self.download(Export::Table(Default::default()))).unwrap()
     }
 
     pub fn notice(&self) -> String {
@@ -272,14 +269,8 @@ impl Tab {
     #[track_caller]
     pub fn try_approve(&self) -> Screen {
         let screen = self.screen();
-        let approval = screen.download.as_ref().map_or(screen.approval.clone(), |download| download.approval.clone());
-        let Some(approval) = approval else {
-            panic!(
-                "nothing to approve: {:?} {:?} {:?}",
-                screen.notice,
-                screen.plan.map(|plan| plan.error),
-                screen.download
-            )
+        let Some(approval) = screen.approval().cloned() else {
+            panic!("nothing to approve: {:?} {:?}", screen.notice, screen.activity)
         };
         self.send(Command::Approve(approval.id))
     }
@@ -349,7 +340,7 @@ impl Tab {
     pub fn state(&self) -> Vec<(String, String)> {
         let workspace = self.send(Command::Refresh).workspace;
         let tables = workspace.tables.into_iter().map(|table| {
-            assert_eq!(self.send(Command::Open(Place::Table(table.name.clone()))).notice, None);
+            assert_eq!(self.send(Command::Open(Place::Table(table.id))).notice, None);
             (table.name, self.grid())
         });
         tables.chain(workspace.files.into_iter().map(|file| (file.path, file.bytes.to_string()))).collect()

@@ -1,35 +1,28 @@
 //! The three panes, and what concerns the whole page.
 
+use crate::commands::{attach, go, turn};
 use crate::controls::{button, named_button};
-use crate::link::{self, go, send};
 use crate::state::{Dialog, app};
-use crate::{browser, grid, pages, panel, sidebar};
+use crate::{browser, connection, gestures, grid, pages, panel, sidebar};
 use js_sys::Array;
 use leptos::ev;
 use leptos::prelude::*;
-use protocol::{Command, Export, HistoryCommand};
-use wasm_bindgen::JsCast;
+use protocol::{Activity, Command, Export, Screen};
 
 const THEMES: [&str; 3] = ["auto", "light", "dark"];
 
 #[component]
 pub fn Root() -> impl IntoView {
     let app = app();
-    link::connect();
-    listen_to_window();
+    connection::connect();
+    gestures::listen();
     let is_empty = app.part(|screen| {
         screen.workspace.tables.is_empty() && screen.workspace.files.is_empty() && screen.workspace.history.is_empty()
     });
-    let has_task = app.part(|screen| {
-        screen.import.is_some()
-            || screen.review.is_some()
-            || screen.script.is_some()
-            || screen.download.is_some()
-            || screen.connect.is_some()
-    });
+    let has_task = app.part(|screen| screen.browse().is_none());
     let has_grid = app.part(|screen| screen.grid.is_some());
     let has_page = app.part(|screen| screen.page.is_some());
-    let is_importing = app.part(|screen| screen.import.is_some());
+    let is_importing = app.part(|screen| screen.import().is_some());
     let is_fleeting = app.part(|screen| screen.settled && !screen.workspace.durable);
     let shows_panel = Memo::new(move |_| has_task.get() || has_grid.get() || app.dialog.read().is_some());
     view! {
@@ -51,16 +44,37 @@ pub fn Root() -> impl IntoView {
     }
 }
 
+fn can_undo(screen: &Screen) -> bool {
+    screen.plan().is_some() || screen.workspace.can_undo
+}
+
+fn can_redo(screen: &Screen) -> bool {
+    match &screen.activity {
+        Activity::Planning(plan) => plan.can_redo,
+        Activity::Browsing(browse) if browse.has_undone => true,
+        _ => screen.workspace.can_redo,
+    }
+}
+
+fn can_download(screen: &Screen) -> bool {
+    match &screen.activity {
+        Activity::Browsing(_) | Activity::Scripting(_) | Activity::Reviewing(_) => {
+            screen.grid.is_some() && screen.approval().is_none()
+        }
+        Activity::Downloading(download) => screen.grid.is_some() && !download.covers_work,
+        _ => false,
+    }
+}
+
 fn top_bar() -> impl IntoView {
     let app = app();
     let theme = RwSignal::new(
         browser::preference("theme").and_then(|name| THEMES.iter().position(|theme| *theme == name)).unwrap_or(0),
     );
     Effect::new(move || {
-        document()
-            .document_element()
-            .into_iter()
-            .for_each(|root| _ = root.set_attribute("data-theme", THEMES[theme.get()]))
+        if let Some(root) = document().document_element() {
+            let _ = root.set_attribute("data-theme", THEMES[theme.get()]);
+        }
     });
     let next_theme = move |_| {
         theme.update(|theme| *theme = (*theme + 1) % THEMES.len());
@@ -68,25 +82,20 @@ fn top_bar() -> impl IntoView {
     };
     let choose = |event: ev::Event| {
         let input: web_sys::HtmlInputElement = event_target(&event);
-        link::attach(input.files().map(|files| Array::from(&files)).unwrap_or_default());
+        attach(input.files().map(|files| Array::from(&files)).unwrap_or_default());
         input.set_value("");
     };
-    let turn = move |label: &'static str, command: HistoryCommand, possible: Memo<bool>| {
-        view! { <button type="button" disabled=move || !possible.get() on:click=move |_| go(Command::History(command.clone()))>{label}</button> }
+    let turn_button = move |label: &'static str, command: Command, is_possible: Memo<bool>| {
+        view! { <button type="button" disabled=move || !is_possible.get() on:click=move |_| turn(command.clone())>{label}</button> }
     };
-    let can_download = app.part(|screen| {
-        screen.workspace.current.is_some()
-            && screen.import.is_none()
-            && screen.approval.is_none()
-            && screen.plan.is_none()
-    });
+    let can_download = app.part(can_download);
     view! {
         <header class="top">
             <span class="brand">"Countersign"</span>
             <label class="button attach">"Attach files"<input id="attach" type="file" multiple on:change=choose /></label>
-            {button("", "From the web", move || app.dialog.set(Some(Dialog::Address)))}
-            {turn("Undo", HistoryCommand::Undo, app.part(|screen| screen.workspace.can_undo))}
-            {turn("Redo", HistoryCommand::Redo, app.part(|screen| screen.workspace.can_redo))}
+            {button("", "From the web", move || app.open_dialog(Dialog::Address))}
+            {turn_button("Undo", Command::Undo, app.part(can_undo))}
+            {turn_button("Redo", Command::Redo, app.part(can_redo))}
             <span class="spring"></span>
             <button type="button" disabled=move || !can_download.get() on:click=|_| go(Command::Export(Export::Table(panel::usual_export())))>"Download"</button>
             <button type="button" class="quiet" on:click=next_theme>{move || format!("Theme: {}", THEMES[theme.get()])}</button>
@@ -99,7 +108,7 @@ fn status() -> impl IntoView {
     let kind = Memo::new(move |_| app.busy.read().as_ref().map(|busy| busy.stoppable));
     let stop = || {
         crate::device::stop();
-        send(Command::Stop);
+        connection::stop();
     };
     let busy = move |stoppable: bool| {
         let done = move || app.busy.read().as_ref().and_then(|busy| busy.done).map(|done| done.to_string());
@@ -120,36 +129,4 @@ fn status() -> impl IntoView {
         }
     };
     view! { <div class="status" role="status">{move || kind.get().map(busy)}{move || app.notice.get().map(notice)}</div> }
-}
-
-fn listen_to_window() {
-    window_event_listener(ev::dragover, |event| event.prevent_default());
-    window_event_listener(ev::drop, |event| {
-        event.prevent_default();
-        link::attach(
-            event.data_transfer().and_then(|data| data.files()).map(|files| Array::from(&files)).unwrap_or_default(),
-        );
-    });
-    // A range pasted anywhere but into a field becomes a table.
-    window_event_listener(ev::paste, |event| {
-        let in_field = event
-            .target()
-            .and_then(|target| target.dyn_into::<web_sys::Element>().ok())
-            .is_some_and(|element| matches!(&*element.tag_name(), "INPUT" | "TEXTAREA"));
-        let text = event
-            .clipboard_data()
-            .and_then(|data| data.get_data("text/plain").ok())
-            .filter(|text| !in_field && text.trim().contains(['\t', '\n']));
-        text.into_iter().for_each(|text| link::attach(browser::text_file("Pasted.tsv", &text)));
-    });
-    window_event_listener(ev::keydown, |event| {
-        if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) {
-            browser::focus(".stack:not([hidden]) > .decision button:enabled");
-        }
-    });
-    window_event_listener(ev::beforeunload, |event| {
-        if app().has_unapproved_work() {
-            event.prevent_default();
-        }
-    });
 }

@@ -63,6 +63,10 @@ pub fn save(name: &str, file: &Blob) {
     set_timeout(move || _ = Url::revoke_object_url(&url), Duration::from_secs(120));
 }
 
+pub fn confirm(question: &str) -> bool {
+    window().confirm_with_message(question).unwrap_or(false)
+}
+
 pub fn text_file(name: &str, text: &str) -> Array {
     File::new_with_str_sequence(&Array::of1(&text.into()), name).into_iter().collect()
 }

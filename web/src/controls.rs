@@ -1,9 +1,9 @@
 //! Small controls that every part of the page uses.
 
-use crate::link::{send, send_with};
+use crate::commands::{send, send_with};
 use crate::state::app;
 use leptos::prelude::*;
-use protocol::{Approval, Command};
+use protocol::{Approval, Command, Outdated};
 use std::rc::Rc;
 
 /// Handlers are boxed, so that each control is compiled once.
@@ -40,6 +40,19 @@ pub fn checkbox(label: impl Into<String>, checked: bool, change: impl Fn(bool) +
         .into_any()
     }
     build(label.into(), checked, boxed(change))
+}
+
+pub fn radio(group: String, label: String, checked: bool, choose: impl Fn() + 'static) -> AnyView {
+    fn build(group: String, label: String, checked: bool, choose: Rc<dyn Fn(())>) -> AnyView {
+        view! {
+            <label class="choice">
+                <input type="radio" name=group prop:checked=checked on:change=move |_| choose(()) />
+                <span>{label}</span>
+            </label>
+        }
+        .into_any()
+    }
+    build(group, label, checked, boxed(move |()| choose()))
 }
 
 /// Each option is a value and its label.
@@ -82,13 +95,6 @@ pub fn toggle<T: PartialEq>(list: &mut Vec<T>, item: T, present: bool) {
     list.extend(present.then_some(item));
 }
 
-/// A message about a file, without the brackets that name the command's option for it.
-pub fn without_options(text: &str) -> String {
-    let split = text.rsplit_once(" (--").and_then(|(before, rest)| Some((before, rest.split_once(')')?.1)));
-    // One that is followed by a closing quotation mark is part of the user's own text.
-    split.filter(|(_, after)| !after.contains('”')).map_or(text.to_owned(), |(before, after)| [before, after].concat())
-}
-
 pub fn message(class: &'static str, text: String) -> AnyView {
     view! { <p class=format!("message {class}") role=(class == "error").then_some("alert")>{text}</p> }.into_any()
 }
@@ -104,13 +110,23 @@ pub fn approve_button(
         if event.detail() == 0 {
             crate::browser::focus_now(".grid");
         }
-        approval
-            .get_untracked()
-            .into_iter()
-            .for_each(|approval| send_with(Command::Approve(approval.id), Default::default(), &key()))
+        if let Some(approval) = approval.get_untracked() {
+            send_with(Command::Approve(approval.id), Default::default(), &key());
+        }
     };
     let label = move || format!("Approve {}", approval.get().map_or(action.to_owned(), |approval| approval.action));
     view! { <button type="button" class="primary" disabled=move || approval.read().is_none() || app().waiting.get() on:click=approve>{label}</button> }.into_any()
+}
+
+/// Why a table or file is out of date, as a warning.
+pub fn outdated(reasons: &[Outdated]) -> Option<AnyView> {
+    let sentence = |reason: &Outdated| match reason {
+        Outdated::Changed(name) => format!("Made before the latest change to {name}."),
+        Outdated::Indirectly(name) => format!("Made from {name}, which is out of date."),
+        Outdated::Deleted => "Made from something that has since been deleted.".to_owned(),
+    };
+    let sentences: Vec<String> = reasons.iter().map(sentence).collect();
+    (!reasons.is_empty()).then(|| message("warning", sentences.join(" ")))
 }
 
 pub fn details(summary: impl Into<String>, body: impl IntoView + 'static) -> AnyView {

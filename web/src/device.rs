@@ -1,7 +1,7 @@
 //! Relays an approved request to Chrome's on-device model, which workers cannot reach.
 
 use crate::browser::{call, listener, property};
-use crate::link::send;
+use crate::commands::send;
 use crate::state::{Busy, app};
 use js_sys::{JSON, Reflect};
 use leptos::prelude::*;

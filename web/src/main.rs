@@ -2,12 +2,15 @@
 
 mod app;
 mod browser;
+mod commands;
+mod connection;
 mod controls;
 mod device;
+mod events;
 mod forms;
+mod gestures;
 mod google;
 mod grid;
-mod link;
 mod marks;
 mod pages;
 mod panel;

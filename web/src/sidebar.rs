@@ -1,8 +1,8 @@
 //! Tables, files and history.
 
 use crate::browser::moment;
-use crate::controls::{button, command_button, details, message, named_button};
-use crate::link::{go, send};
+use crate::commands::{go, send};
+use crate::controls::{button, command_button, details, named_button, outdated};
 use crate::state::{Dialog, app};
 use leptos::prelude::*;
 use protocol::*;
@@ -18,67 +18,75 @@ fn entry(name: String, detail: String, current: bool, click: impl Fn() + 'static
     .into_any()
 }
 
-fn table(table: &TableInfo, current: bool) -> AnyView {
-    let (name, renamed, deleted) = (table.name.clone(), table.name.clone(), table.name.clone());
-    let open = move || {
-        let only_returns = current && app().screen.read_untracked().page.is_some();
-        if only_returns { send(Command::Open(Place::Grid)) } else { go(Command::Open(Place::Table(name.clone()))) }
-    };
-    let actions = current.then(|| {
+fn table_actions(table: &TableInfo) -> impl IntoView + use<> {
+    let id = table.id;
+    let name = table.name.clone();
+    let rename = move || app().open_dialog(Dialog::RenameTable(id, name.clone()));
+    let delete = move || go(Command::History(HistoryCommand::DeleteTable(id)));
+    let sheet_actions = || {
         view! {
-            <div class="actions">
-                {named_button("link", "Rename", "Rename this table".into(), move || app().dialog.set(Some(Dialog::Rename(renamed.clone(), false))))}
-                {named_button("link", "Delete", "Delete this table".into(), move || go(Command::History(HistoryCommand::DeleteTable(deleted.clone()))))}
-                {button("link", "Compare", || app().dialog.set(Some(Dialog::Compare)))}
-                {table.is_sheet.then(|| (
-                    button("link", "Refresh", || go(Command::Connect(ConnectCommand::Refresh))),
-                    button("link", "Write back", || go(Command::Connect(ConnectCommand::WriteBack))),
-                ))}
-            </div>
-            {table.link.clone().map(|link| details("Source", view! { <code>{link}</code> }))}
+            {button("link", "Refresh", || go(Command::Connect(ConnectCommand::Refresh)))}
+            {button("link", "Write back", || go(Command::Connect(ConnectCommand::WriteBack)))}
         }
-    });
-    let is_stale = !table.changed_sources.is_empty();
-    let detail = counted(table.rows as usize, "row") + if is_stale { " · out of date" } else { "" };
-    let why = (current && is_stale).then(|| {
-        message("warning", format!("Made before the latest change to {}.", table.changed_sources.join(" and ")))
-    });
-    view! { <li>{entry(table.name.clone(), detail, current, open)}{why}{actions}</li> }.into_any()
+    };
+    view! {
+        {outdated(&table.outdated)}
+        <div class="actions">
+            {named_button("link", "Rename", "Rename this table".into(), rename)}
+            {named_button("link", "Delete", "Delete this table".into(), delete)}
+            {button("link", "Compare", || app().open_dialog(Dialog::Compare))}
+            {table.is_sheet.then(sheet_actions)}
+        </div>
+        {table.link.clone().map(|link| details("Source", view! { <code>{link}</code> }))}
+    }
+}
+
+fn with_staleness(detail: String, reasons: &[Outdated]) -> String {
+    if reasons.is_empty() { detail } else { format!("{detail} · out of date") }
+}
+
+fn table(table: &TableInfo, is_current: bool) -> AnyView {
+    let id = table.id;
+    let open = move || {
+        let only_returns = is_current && app().screen.read_untracked().page.is_some();
+        if only_returns { send(Command::Open(Place::Grid)) } else { go(Command::Open(Place::Table(id))) }
+    };
+    let detail = with_staleness(counted(table.rows as usize, "row"), &table.outdated);
+    let actions = is_current.then(|| table_actions(table));
+    view! { <li>{entry(table.name.clone(), detail, is_current, open)}{actions}</li> }.into_any()
+}
+
+fn run_button(path: &str) -> Option<AnyView> {
+    let name = path.strip_prefix("workflows/")?.trim_end_matches(".json").trim_end_matches(".recipe");
+    let command = if path.ends_with(RECIPE_ENDING) {
+        Command::RunRecipe(path.to_owned())
+    } else {
+        Command::Open(Place::Script { manifest: Some(path.to_owned()), run: true })
+    };
+    Some(named_button("small", "Run", format!("Run {name}"), move || go(command.clone())))
 }
 
 fn file(file: &FileInfo) -> AnyView {
-    let (path, run_path) = (file.path.clone(), file.path.clone());
-    let name = file.path.split_once('/').map_or("", |(_, name)| name).to_owned();
-    let run = move || match run_path.ends_with(protocol::RECIPE_ENDING) {
-        true => go(Command::Plan(PlanCommand::RunRecipe(run_path.clone()))),
-        false => go(Command::Open(Place::Script { manifest: Some(run_path.clone()), run: true })),
-    };
-    let run = file.path.starts_with("workflows/").then(|| {
-        named_button("small", "Run", format!("Run {}", name.trim_end_matches(".json").trim_end_matches(".recipe")), run)
-    });
-    let detail = size_in_words(file.bytes) + if file.stale { " · out of date" } else { "" };
-    view! { <li class="row">{entry(name, detail, false, move || send(Command::Open(Place::File(path.clone()))))}{run}</li> }.into_any()
+    let path = file.path.clone();
+    let name = path.split_once('/').map_or("", |(_, name)| name).to_owned();
+    let detail = with_staleness(size_in_words(file.bytes), &file.outdated);
+    let open = move || send(Command::Open(Place::File(path.clone())));
+    view! { <li class="row">{entry(name, detail, false, open)}{run_button(&file.path)}</li> }.into_any()
 }
 
 pub fn sidebar() -> impl IntoView {
     let tables = app().part(|screen| {
-        (
-            screen
-                .workspace
-                .tables
-                .iter()
-                .map(|table| TableInfo { columns: Vec::new(), ..table.clone() })
-                .collect::<Vec<_>>(),
-            screen.workspace.current.clone(),
-        )
+        // The columns become known later, and must not redraw the list.
+        let without_columns = |table: &TableInfo| TableInfo { columns: Vec::new(), ..table.clone() };
+        screen.workspace.tables.iter().map(without_columns).collect::<Vec<_>>()
     });
+    let current = app().part(|screen| screen.workspace.current);
     let files = app().part(|screen| screen.workspace.files.clone());
-    let history = app().part(|screen| (screen.workspace.history.clone(), screen.workspace.more_history));
-    let tables = move || {
-        tables.with(|(tables, current)| {
-            tables.iter().map(|own| table(own, Some(&own.name) == current.as_ref())).collect_view()
-        })
-    };
+    let history = app().part(|screen| screen.workspace.history.clone());
+    let has_more = app().part(|screen| screen.workspace.more_history);
+    let may_have_steps = move || has_more.get() || history.read().iter().any(|entry| entry.has_steps);
+    let save_recipe = || command_button("link", "Save as recipe", Command::History(HistoryCommand::ListReplayable));
+    let tables = move || tables.read().iter().map(|own| table(own, Some(own.id) == current.get())).collect_view();
     let root = move |root: &'static str| {
         let own =
             files.read().iter().filter(|file| file.path.split('/').next() == Some(root)).map(file).collect::<Vec<_>>();
@@ -93,10 +101,10 @@ pub fn sidebar() -> impl IntoView {
             {move || if files.read().is_empty() { view! { <p class="hint">"Recipes, scripts and reports appear here."</p> }.into_any() } else { ROOTS.map(root).into_any() }}
             <h2>
                 "History"
-                {move || history.read().0.iter().any(|entry| entry.replayable).then(|| button("link", "Save as recipe", || app().dialog.set(Some(Dialog::Recipe))))}
+                {move || may_have_steps().then(save_recipe)}
             </h2>
-            <ol class="history">{move || history.get().0.into_iter().map(change).collect_view()}</ol>
-            {move || history.read().1.then(|| command_button("link", "Show earlier", Command::History(HistoryCommand::More)))}
+            <ol class="history">{move || history.get().into_iter().map(change).collect_view()}</ol>
+            {move || has_more.get().then(|| command_button("link", "Show earlier", Command::History(HistoryCommand::More)))}
             <div class="foot">
                 {command_button("link", "Storage and backup", Command::Open(Place::Storage))}
                 {command_button("link", "Ledger", Command::Open(Place::Ledger))}

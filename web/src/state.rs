@@ -1,3 +1,5 @@
+//! What the whole page shares.
+
 use leptos::prelude::*;
 use protocol::*;
 use serde_json::Value;
@@ -7,14 +9,23 @@ use std::collections::HashMap;
 #[derive(Clone, PartialEq)]
 pub enum Dialog {
     Steps,
-    /// A step to add, or with an index, to put in place of another.
-    Step(Value, Option<usize>),
+    /// A step to add, or to put in place of another.
+    Step(Value, Option<EntryId>),
     Clusters(String, Vec<Vec<(String, usize)>>),
     Compare,
-    Recipe,
+    Recipe(Vec<Replayable>),
     Address,
-    /// A table's name, or with `true`, a file's path.
-    Rename(String, bool),
+    RenameTable(TableId, String),
+    RenameFile(String),
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub enum FormState {
+    #[default]
+    Open,
+    /// It is out of sight until the engine has handled the command with this number.
+    Submitted(u32),
+    Refused(String),
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -33,9 +44,11 @@ pub struct App {
     pub busy: RwSignal<Option<Busy>>,
     pub notice: RwSignal<Option<Notice>>,
     pub dialog: RwSignal<Option<Dialog>>,
+    pub form: RwSignal<FormState>,
     pub window: RwSignal<Window>,
     pub selected: RwSignal<Option<Selected>>,
-    pub found: RwSignal<Option<(u32, u32)>>,
+    /// A match that the cursor has yet to go to.
+    pub found: RwSignal<Option<Selection>>,
     pub profile: RwSignal<Option<Profile>>,
     pub copied: RwSignal<String>,
     /// By provider. They live here and nowhere else.
@@ -60,27 +73,39 @@ impl App {
         self.notice.set(Some(Notice { text: text.into(), is_error }));
     }
 
+    pub fn open_dialog(self, dialog: Dialog) {
+        self.form.set(FormState::Open);
+        self.dialog.set(Some(dialog));
+    }
+
+    pub fn close_dialog(self) {
+        self.form.set(FormState::Open);
+        self.dialog.set(None);
+    }
+
+    pub fn shows_dialog(self) -> bool {
+        self.dialog.read().is_some() && !matches!(*self.form.read(), FormState::Submitted(_))
+    }
+
     pub fn has_unapproved_work(self) -> bool {
-        self.screen.with_untracked(|screen| {
-            screen.plan.as_ref().is_some_and(|plan| !plan.only_answer) || screen.script.is_some()
-        })
+        match &self.screen.read_untracked().activity {
+            Activity::Planning(plan) => !plan.only_answer,
+            Activity::Scripting(_) => true,
+            Activity::Downloading(download) => download.covers_work,
+            _ => false,
+        }
     }
 
     /// Asks before something that would drop unapproved work.
     pub fn may_leave(self) -> bool {
-        !self.has_unapproved_work()
-            || window().confirm_with_message("You have changes that are not approved. Discard them?").unwrap_or(false)
+        !self.has_unapproved_work() || crate::browser::confirm("You have changes that are not approved. Discard them?")
     }
 
     /// The columns that a new step can use.
     pub fn columns(self) -> Vec<String> {
-        let kept = |grid: &Grid| {
-            grid.columns
-                .iter()
-                .filter(|column| column.fate != Fate::Removed)
-                .map(|column| column.name.clone())
-                .collect()
-        };
-        self.screen.with_untracked(|screen| screen.grid.as_ref().map(kept).unwrap_or_default())
+        let screen = self.screen.read_untracked();
+        let columns = screen.grid.iter().flat_map(|grid| &grid.columns);
+        let kept = columns.filter(|column| column.fate != Fate::Removed);
+        kept.map(|column| column.name.clone()).collect()
     }
 }

@@ -1,21 +1,24 @@
 use crate::arguments::{Apply, Reading};
-use crate::inspect::{check_readings, print_review, read_all, table_name};
+use crate::inspect::{check_readings, print_review, read_all, table_name, warnings_of};
 use crate::{CommandError, File, Native, Terminal};
-use engine::jobs::{SheetJob, WriteJob};
+use engine::jobs::WriteJob;
+use engine::plan::{Alias, PlanRun, TableResult, recipe};
 use engine::review::Reviewed;
-use engine::work::{Alias, Record, Work};
 use engine::{EngineError, Host, download};
-use formats::Format;
+use formats::{Format, Saved};
 use ledger::{Base, Kind, Ledger, MemoryStore};
+use origin::{HasOrigin, ReadOptions};
 use std::collections::BTreeMap;
 use std::path::Path;
 use steps::Plan;
-use table::Table;
 use table::change::Fate;
-use table::origin::ReadOptions;
+use table::{Table, TableId};
+
+/// The file that the recipe is run on. Those of `--table` are numbered on from it.
+const MAIN: TableId = TableId(0);
 
 fn format_of(apply: &Apply, source: &Table) -> Result<Format, CommandError> {
-    let is_tabbed = source.origin.file.to_lowercase().ends_with(".tsv");
+    let is_tabbed = source.origin().file.to_lowercase().ends_with(".tsv");
     let csv = |separator| Ok(Format::Csv { utf8: apply.utf8, separator });
     match &*apply.output.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
         "csv" => csv(is_tabbed.then_some(',')),
@@ -32,9 +35,9 @@ async fn prepare(
     apply: &Apply,
     reading: &Reading,
     terminal: &mut Terminal<'_>,
-) -> Result<Work, CommandError> {
+) -> Result<PlanRun, CommandError> {
     let recipe = std::fs::read_to_string(&apply.recipe).map_err(CommandError::in_file(&apply.recipe))?;
-    let mut plan = Plan::parse(&planner::wire::plan_in_text(&recipe).unwrap_or(recipe))?;
+    let plan = Plan::parse(&planner::wire::plan_in_text(&recipe).unwrap_or(recipe))?;
     // A sheet, header or range that the recipe gives for another table is about that table's file.
     let for_other = |name: &String| {
         let own = plan.tables.get(name).cloned().unwrap_or_default();
@@ -55,30 +58,47 @@ async fn prepare(
     }
     let found = read_all(host, &files).await?;
     check_readings(reading, &found)?;
-    for found in &found {
-        found
-            .warnings
-            .iter()
-            .try_for_each(|warning| terminal.warn(&format!("{}: {warning}", found.table.origin.file)))?;
+    for warning in warnings_of(&found) {
+        terminal.warn(&warning)?;
     }
-    let mut tables = found.into_iter().map(|found| found.table);
-    let main = tables.next().unwrap_or_default();
-    let others: BTreeMap<String, Table> = apply.tables.iter().map(|(name, _)| name.clone()).zip(tables).collect();
-    let name = table::text::unused_name(&table_name(&apply.file), |name| others.contains_key(name));
-    plan.steps.iter_mut().for_each(|step| step.rename_table(steps::INPUT, &name));
-    let mut work = Work::new(Record::new(name, host.fixed(), plan.steps), main, others);
+    let tables: BTreeMap<TableId, Table> =
+        (MAIN.0..).map(TableId).zip(found.into_iter().map(|found| found.table)).collect();
+    let is_taken = |name: &str| apply.tables.iter().any(|(other, _)| other == name);
+    let name = table::text::unused_name(&table_name(&apply.file), is_taken);
+    let mut record = recipe::record_for(&plan, MAIN, &name, host.fixed(), || host.random());
+    let other_names = apply.tables.iter().map(|(name, _)| name.clone());
+    record.tables.extend(other_names.zip(tables.keys().copied().skip(1)));
     for (expected, actual) in &apply.columns {
-        let lacking = work.base.tables().filter(|(_, table)| table.find(expected).is_none());
-        let aliases = lacking.filter_map(|(name, table)| {
-            Some(Alias {
-                table: name.clone(),
-                expected: expected.clone(),
-                actual: table.columns[table.find(actual)?].name.clone(),
-            })
-        });
-        work.record.aliases.extend(aliases.collect::<Vec<_>>());
+        for (id, table) in tables.iter().filter(|(_, table)| table.find(expected).is_none()) {
+            if let Some(column) = table.column_named(actual) {
+                record.aliases.push(Alias { table: *id, column: column.id, known_as: expected.clone() });
+            }
+        }
     }
-    Ok(work)
+    Ok(PlanRun::new(record, tables, 0))
+}
+
+/// The tables that go into the file, each with its id and name.
+fn outputs(apply: &Apply, run: &PlanRun, results: &[TableResult]) -> Vec<(TableId, String, Table)> {
+    // Settling how another table is read changes it, but does not make it a result.
+    let is_output = |result: &&TableResult| {
+        result.is_new
+            || result.id == MAIN
+            || result.change.rows_replaced.is_some()
+            || !result.change.groups().is_empty()
+    };
+    let mut outputs = Vec::new();
+    for result in results.iter().filter(is_output) {
+        let mut table = result.change.after.clone();
+        table.keep_rows(|row| !apply.changed_only || result.change.fate(row) != Fate::Same);
+        outputs.push((result.id, result.name.clone(), table));
+    }
+    if outputs.is_empty() {
+        let mut table = run.stored()[&MAIN].clone();
+        table.keep_rows(|_| !apply.changed_only);
+        outputs.push((MAIN, run.record().table.clone(), table));
+    }
+    outputs
 }
 
 pub async fn apply(
@@ -87,69 +107,42 @@ pub async fn apply(
     reading: &Reading,
     terminal: &mut Terminal<'_>,
 ) -> Result<(), CommandError> {
+    // A wrong ending is refused before a long file is read.
     format_of(apply, &Table::default())?;
-    let mut work = prepare(host, apply, reading, terminal).await?;
-    if apply.keep_workbook
-        && !(work.base.table.origin.has_workbook() && format_of(apply, &work.base.table)? == Format::Xlsx)
-    {
+    let mut run = prepare(host, apply, reading, terminal).await?;
+    let import = run.stored()[&MAIN].clone();
+    let format = format_of(apply, &import)?;
+    if apply.keep_workbook && !(import.origin().has_workbook() && format == Format::Xlsx) {
         return Err(CommandError::NoWorkbook);
     }
-    work.run(host).await?;
-    if !work.desk_before(usize::MAX).files.is_empty() {
+    run.run(host).await?;
+    if !run.latest().context.files.is_empty() {
         return Err(CommandError::Charts);
     }
-    let mut results = work.results();
-    results.sort_by_key(|(name, _)| *name != work.base.name);
-    let format = format_of(apply, &work.base.table)?;
-    // Settling how another table is read changes it, but does not make it a result.
-    let is_result = |(name, change): &&(String, table::change::Change)| {
-        !work.base.others.contains_key(name) || change.rows_replaced.is_some() || !change.groups().is_empty()
-    };
-    let mut tables: Vec<(String, Table)> = results
-        .iter()
-        .filter(is_result)
-        .map(|(name, change)| {
-            let mut table = change.after.clone();
-            table.keep_rows(|row| !apply.changed_only || change.fate(row) != Fate::Same);
-            (name.clone(), table)
-        })
-        .collect();
-    if tables.is_empty() {
-        let mut table = work.base.table.clone();
-        table.keep_rows(|_| !apply.changed_only);
-        tables.push((work.base.name.clone(), table));
-    }
+    let mut results = run.results();
+    results.sort_by_key(|result| result.id != MAIN);
+    let outputs = outputs(apply, &run, &results).into_iter();
     let (job, tables) = if apply.keep_workbook {
-        let is_import =
-            |name: &String, table: &Table| *name == work.base.name && !table.origin.derived && !apply.new_sheet;
-        let sheets = tables
-            .iter()
-            .map(|(name, table)| SheetJob {
-                name: name.clone(),
-                with_import: is_import(name, table),
-                as_new_sheet: !is_import(name, table),
-            })
-            .collect();
-        let paired = tables.iter().flat_map(|(name, table)| {
-            [table.clone()].into_iter().chain(is_import(name, table).then(|| work.base.table.clone()))
-        });
-        (WriteJob::Workbook(sheets), paired.collect())
+        let sheet = |(id, name, table): (TableId, String, Table)| {
+            let as_new_sheet = id != MAIN || table.origin().derived || apply.new_sheet;
+            Saved { name, table, import: (!as_new_sheet).then(|| import.clone()), as_new_sheet }
+        };
+        WriteJob::workbook(outputs.map(sheet).collect())
     } else {
-        let names = tables.iter().map(|(name, table)| table.origin.sheet_name(name)).collect();
-        (
-            WriteJob::Values { names, format, with_surround: !apply.table_only && !apply.changed_only },
-            tables.into_iter().map(|(_, table)| table).collect(),
-        )
+        let with_surround = !apply.table_only && !apply.changed_only;
+        WriteJob::values(outputs.map(|(_, name, table)| (name, table)).collect(), format, with_surround)
     };
-    let (file, notes) =
-        host.write(job, tables, Some(&File::Path(apply.file.clone()))).await.map_err(EngineError::Job)?;
+    let original = File::Path(apply.file.clone());
+    let (file, notes) = host.write(job, tables, Some(&original)).await.map_err(EngineError::from)?;
 
     let mut reviewed = Reviewed::new("");
-    reviewed.add_work(&work, results);
-    notes.into_iter().for_each(|note| reviewed.alert(note, false));
+    reviewed.add_plan(&run, &results);
+    for note in notes {
+        reviewed.note(note);
+    }
     print_review(&reviewed.finish(), terminal)?;
     let path = apply.output.to_string_lossy().into_owned();
-    let proposal = download::propose(host, Kind::Download, path.clone(), file, Base::Items(BTreeMap::new())).await?;
+    let proposal = download::propose(host, Kind::Download, path.clone(), file, Base::NOTHING).await?;
     if !apply.yes {
         write!(
             terminal.output,

@@ -1,6 +1,6 @@
 use clap::{Args, Parser, Subcommand};
+use origin::ReadOptions;
 use std::path::PathBuf;
-use table::origin::ReadOptions;
 use table::reading::Choice;
 
 #[derive(Parser)]

@@ -1,3 +1,5 @@
+use engine::jobs::JobError;
+use formats::{Remedy, Warning};
 use steps::{PlanError, StepError};
 
 #[derive(Debug, thiserror::Error)]
@@ -26,7 +28,7 @@ pub enum CommandError {
     Charts,
     #[error("Nothing was written. Answer y, or pass --yes.")]
     Declined,
-    #[error(transparent)]
+    #[error("{0}{hint}", hint = engine_hint(.0))]
     Engine(#[from] engine::EngineError),
     #[error(transparent)]
     Planner(#[from] planner::PlannerError),
@@ -40,9 +42,43 @@ impl CommandError {
     }
 }
 
+fn option_for(remedy: Option<Remedy>) -> &'static str {
+    match remedy {
+        None => "",
+        Some(Remedy::ChooseEncoding) => " Pass --encoding.",
+        Some(Remedy::ReadAsUtf16) => " Pass --encoding UTF-16LE.",
+        Some(Remedy::WriteUtf8) => " Pass --utf8.",
+        Some(Remedy::LiteralQuotes) => " Pass --literal-quotes.",
+        Some(Remedy::ChooseHeader) => " Pass --header.",
+        Some(Remedy::AddNewSheet) => " Pass --new-sheet.",
+    }
+}
+
+pub fn job_in_words(error: JobError) -> String {
+    format!("{error}{}", option_for(error.remedy))
+}
+
+pub fn warning_in_words(warning: &Warning) -> String {
+    format!("{}{}", warning.text, option_for(warning.remedy))
+}
+
+fn engine_hint(error: &engine::EngineError) -> String {
+    match error {
+        engine::EngineError::Job(error) => option_for(error.remedy).to_owned(),
+        engine::EngineError::Step(cause @ StepError::Ambiguous(..)) => step_hint(cause),
+        _ => String::new(),
+    }
+}
+
 fn hint(error: &PlanError) -> String {
-    let PlanError::Step { cause, .. } = error else { return String::new() };
-    match &**cause {
+    match error {
+        PlanError::Step { cause, .. } => step_hint(cause),
+        _ => String::new(),
+    }
+}
+
+fn step_hint(cause: &StepError) -> String {
+    match cause {
         StepError::Ambiguous(question, _) => {
             let [first, second] =
                 [0, 1].map(|index| format!("--reading \"{}={}\"", question.column, question.answers[index].0.name()));

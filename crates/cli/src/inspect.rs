@@ -1,15 +1,17 @@
 //! The commands that write nothing.
 
 use crate::arguments::{Diff, Reading};
+use crate::error::{job_in_words, warning_in_words};
 use crate::{CommandError, File, Native, Terminal};
 use engine::Host;
 use engine::jobs::ReadJob;
-use engine::review::{Reviewed, change_report};
+use engine::review::{Reviewed, Tab, change_report};
 use formats::{Found, Scope};
 use ledger::portable::{self, Portable};
+use origin::HasOrigin;
+use origin::ReadOptions;
 use serde_json::json;
 use std::path::{Path, PathBuf};
-use table::origin::ReadOptions;
 use table::text::{counted, listed, quoted};
 use table::{Formatter, Table};
 
@@ -26,7 +28,11 @@ pub async fn read_all(host: &Native, files: &[(&Path, ReadOptions)]) -> Result<V
         let (name, shown) =
             (path.file_name().unwrap_or_default().to_string_lossy().into_owned(), path.display().to_string());
         let job = ReadJob { name, options: options.clone(), scope: Scope::FirstSheet };
-        let book = host.read(&File::Path(path.to_path_buf()), job).await.map_err(CommandError::in_file(path))?;
+        let book = host
+            .read(&File::Path(path.to_path_buf()), job)
+            .await
+            .map_err(job_in_words)
+            .map_err(CommandError::in_file(path))?;
         let mut found = book.found.into_iter().next().ok_or_else(|| CommandError::OnlyHidden(shown.clone()))?;
         if let Some(what) = found.undecided_hidden.take() {
             return Err(CommandError::Hidden { path: shown, what });
@@ -34,11 +40,11 @@ pub async fn read_all(host: &Native, files: &[(&Path, ReadOptions)]) -> Result<V
         let others = book
             .sheets
             .iter()
-            .filter(|sheet| options.sheet.is_none() && Some(&sheet.name) != found.table.origin.sheet.as_ref());
+            .filter(|sheet| options.sheet.is_none() && Some(&sheet.name) != found.table.origin().sheet.as_ref());
         let others = listed(others.map(|sheet| quoted(&sheet.name) + if sheet.hidden { " (hidden)" } else { "" }));
-        found
-            .warnings
-            .extend((!others.is_empty()).then(|| format!("The workbook also has {others}. Choose one with --sheet.")));
+        if !others.is_empty() {
+            found.warnings.push(format!("The workbook also has {others}. Choose one with --sheet.").into());
+        }
         all.push(found);
     }
     Ok(all)
@@ -80,17 +86,18 @@ pub async fn show(
     terminal: &mut Terminal<'_>,
 ) -> Result<(), CommandError> {
     let Found { table, warnings, .. } = read(host, &[path], reading).await?.remove(0);
+    let warnings: Vec<String> = warnings.iter().map(warning_in_words).collect();
     if as_json {
         let headers: Vec<_> = table
             .columns
             .iter()
-            .map(|column| if table.origin.surround.headerless { &column.name } else { &column.header })
+            .map(|column| if table.origin().surround.headerless { &column.name } else { &column.header })
             .collect();
         let types: Vec<_> = table.columns.iter().map(|column| column.reading.type_name()).collect();
         write!(
             terminal.output,
             "{{\"sheet\":{},\"columns\":{},\"types\":{},\"rows\":",
-            json!(table.origin.sheet),
+            json!(table.origin().sheet),
             json!(headers),
             json!(types)
         )?;
@@ -115,6 +122,15 @@ pub async fn show(
     }
     terminal.say(&format!("{}, {}", counted(table.rows.len(), "row"), counted(table.columns.len(), "column")))?;
     Ok(warnings.iter().try_for_each(|warning| terminal.warn(warning))?)
+}
+
+/// Each file's warnings, after its name.
+pub fn warnings_of(found: &[Found]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for Found { table, warnings, .. } in found {
+        lines.extend(warnings.iter().map(|warning| format!("{}: {}", table.origin().file, warning_in_words(warning))));
+    }
+    lines
 }
 
 pub fn print_review(reviewed: &Reviewed, terminal: &mut Terminal) -> std::io::Result<()> {
@@ -145,18 +161,17 @@ pub async fn diff(
     terminal: &mut Terminal<'_>,
 ) -> Result<(), CommandError> {
     let found = read(host, &[&diff.old, &diff.new], reading).await?;
-    let engine::compare::Compared { change, keys } =
-        engine::compare::compare(&found[0].table, &found[1].table, &diff.keys, &diff.tolerance)?;
-    let warnings: Vec<_> = found
-        .iter()
-        .flat_map(|found| found.warnings.iter().map(|warning| format!("{}: {warning}", found.table.origin.file)))
-        .collect();
+    let compared = engine::compare::compare(&found[0].table, &found[1].table, &diff.keys, &diff.tolerance)?;
+    let keys = compared.key_names();
+    let tab = Tab::compared(table::TableId::default(), &table_name(&diff.new), compared);
+    let warnings = warnings_of(&found);
     if !diff.json {
         let mut reviewed = Reviewed::new("");
-        reviewed.add_table(&table_name(&diff.new), change);
+        reviewed.add_table(tab);
         print_review(&reviewed.finish(), terminal)?;
         return Ok(warnings.iter().try_for_each(|warning| terminal.warn(warning))?);
     }
+    let change = &tab.change;
     let only = |own: &Table, other: &Table| {
         own.columns
             .iter()
@@ -169,10 +184,9 @@ pub async fn diff(
         "columns_added": only(&change.after, &change.before), "columns_removed": only(&change.before, &change.after),
         "rows_reordered": change.rows_reordered, "key": keys, "warnings": warnings,
     });
-    let mut report = change_report(&[(String::new(), change.into())]).map_err(engine::EngineError::from)?;
-    let summaries = report.clone();
-    report.keep_rows(|row| summaries.columns[1..3].iter().any(|number| !number.cells.get(row).is_blank()));
-    report.columns.remove(0);
+    let mut report = change_report(&[tab], false).map_err(engine::EngineError::from)?;
+    report.columns.retain(|column| column.name != "Table");
+    report.columns.sort_by_key(|column| column.name == "Record");
     write!(terminal.output, "{},\"changes\":", counts.to_string().strip_suffix('}').unwrap_or_default())?;
     write_rows(&report, terminal)?;
     Ok(writeln!(terminal.output, "}}")?)

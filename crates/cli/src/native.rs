@@ -1,11 +1,11 @@
 //! The engine's traits on an ordinary computer. The command makes no requests, so there is no HTTP here.
 
 use engine::download::Download;
-use engine::jobs::{ReadJob, WriteJob};
+use engine::jobs::{JobError, ReadJob, WriteJob};
 use engine::{Host, NetworkError, Outgoing};
 use formats::Source;
 use ledger::{Digest, MemoryStore, Permit};
-use sandbox::{Job, Output, ScriptError};
+use scripts::{Job, Output, ScriptError};
 use std::hash::BuildHasher;
 use std::io::{self, Cursor, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -84,12 +84,12 @@ impl Host for Native {
         Ok(File::Bytes(Arc::new(spool)))
     }
 
-    async fn hash(&self, file: &File) -> Result<Digest, String> {
-        self.open(file).and_then(Digest::of_reader).map_err(|error| error.to_string())
+    async fn hash(&self, file: &File) -> Result<Digest, JobError> {
+        self.open(file).and_then(Digest::of_reader).map_err(JobError::from)
     }
 
-    async fn read(&self, file: &File, job: ReadJob) -> Result<formats::Book, String> {
-        job.run(self.open(file).map_err(|error| error.to_string())?, None, &|_| {}).await
+    async fn read(&self, file: &File, job: ReadJob) -> Result<formats::Book, JobError> {
+        job.run(self.open(file)?, None, &|_| {}).await
     }
 
     async fn write(
@@ -97,8 +97,8 @@ impl Host for Native {
         job: WriteJob,
         tables: Vec<Table>,
         original: Option<&File>,
-    ) -> Result<(File, Vec<String>), String> {
-        let original = original.map(|file| self.open(file)).transpose().map_err(|error| error.to_string())?;
+    ) -> Result<(File, Vec<String>), JobError> {
+        let original = original.map(|file| self.open(file)).transpose()?;
         job.run(tables, original, &|_| {}).map(|written| (File::Bytes(Arc::new(written.bytes)), written.notes))
     }
 
@@ -141,7 +141,8 @@ impl Host for Native {
     }
 
     fn random(&self) -> u64 {
-        std::hash::RandomState::new().hash_one(())
+        // JavaScript reads JSON numbers exactly only up to 53 bits.
+        std::hash::RandomState::new().hash_one(()) >> 11
     }
 
     async fn pause(&self, milliseconds: u32) {

@@ -7,10 +7,10 @@ pub const HOST: &str = "github.com";
 /// With it, a commit comes as its bare hash.
 pub const HASH_ONLY: (&str, &str) = ("accept", "application/vnd.github.sha");
 /// Each try costs one of the hour's 60 requests.
-const MOST_BRANCH_PARTS: usize = 3;
+const MAX_BRANCH_PARTS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Link {
+pub struct RepositoryAddress {
     repository: String,
     /// A branch, tag or commit and then a path. A branch may have slashes, so only GitHub can tell where it ends.
     rest: Vec<String>,
@@ -38,8 +38,8 @@ pub struct Entry {
     pub size: u64,
 }
 
-impl Link {
-    pub(crate) fn parse(path: &[String], is_raw: bool) -> Option<Link> {
+impl RepositoryAddress {
+    pub(crate) fn parse(path: &[String], is_raw: bool) -> Option<RepositoryAddress> {
         let ([owner, name], rest) = path.split_first_chunk()?;
         let (is_file, rest) = match rest.split_first() {
             _ if is_raw => (true, rest),
@@ -50,7 +50,7 @@ impl Link {
         let rest = if rest.len() > 2 && rest[0] == "refs" { &rest[2..] } else { rest };
         let is_sound = is_name(owner) && is_name(name) && is_path(&rest.join("/")) && (rest.len() > 1 || !is_file);
         let repository = format!("{owner}/{}", name.trim_end_matches(".git"));
-        is_sound.then(|| Link { repository, rest: rest.to_vec(), is_file })
+        is_sound.then(|| RepositoryAddress { repository, rest: rest.to_vec(), is_file })
     }
 
     /// Each way to read the address, likeliest first: the URL that gives its commit, and the path.
@@ -59,7 +59,7 @@ impl Link {
         if self.rest.is_empty() {
             return vec![(url("HEAD"), String::new())];
         }
-        let most = (self.rest.len() - usize::from(self.is_file)).min(MOST_BRANCH_PARTS);
+        let most = (self.rest.len() - usize::from(self.is_file)).min(MAX_BRANCH_PARTS);
         (1..=most).map(|parts| (url(&self.rest[..parts].join("/")), self.rest[parts..].join("/"))).collect()
     }
 

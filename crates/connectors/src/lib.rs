@@ -6,9 +6,9 @@ pub mod sheets;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Link {
-    Sheet(sheets::Link),
-    Repository(github::Link),
+pub enum Address {
+    Sheet(sheets::SheetAddress),
+    Repository(github::RepositoryAddress),
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -43,17 +43,17 @@ pub enum ConnectError {
     TooLarge(usize),
 }
 
-impl Link {
-    pub fn parse(address: &str) -> Result<Link, ConnectError> {
+impl Address {
+    pub fn parse(address: &str) -> Result<Address, ConnectError> {
         let address = address.trim();
         let address = address.split_once("://").map_or(address, |(_, rest)| rest);
         let (path, extras) = address.split_once(['?', '#']).unwrap_or((address, ""));
         let parts: Vec<String> = path.split('/').filter(|part| !part.is_empty()).map(decoded).collect();
         let (host, parts) = parts.split_first().ok_or(ConnectError::Address)?;
         let link = match host.to_lowercase().trim_start_matches("www.") {
-            "docs.google.com" => sheets::Link::parse(parts, extras).map(Link::Sheet),
-            "github.com" => github::Link::parse(parts, false).map(Link::Repository),
-            "raw.githubusercontent.com" => github::Link::parse(parts, true).map(Link::Repository),
+            "docs.google.com" => sheets::SheetAddress::parse(parts, extras).map(Address::Sheet),
+            "github.com" => github::RepositoryAddress::parse(parts, false).map(Address::Repository),
+            "raw.githubusercontent.com" => github::RepositoryAddress::parse(parts, true).map(Address::Repository),
             _ => None,
         };
         link.ok_or(ConnectError::Address)

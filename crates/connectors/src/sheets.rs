@@ -12,7 +12,7 @@ const CELLS: &str = "sheets(properties(sheetId,title,hidden),merges,developerMet
     rowData.values(userEnteredValue,effectiveValue,formattedValue,effectiveFormat.numberFormat)))";
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Link {
+pub struct SheetAddress {
     id: String,
     /// Without it, the first sheet that is not hidden is meant.
     pub sheet: Option<u64>,
@@ -28,14 +28,14 @@ pub struct Located {
     pub cells_url: String,
 }
 
-impl Link {
-    pub(crate) fn parse(path: &[String], extras: &str) -> Option<Link> {
+impl SheetAddress {
+    pub(crate) fn parse(path: &[String], extras: &str) -> Option<SheetAddress> {
         let mut after_d = path.iter().skip_while(|part| *part != "d").skip(1);
         // `/d/e/…` is a published copy, which the API cannot read.
         let id = after_d.next().filter(|id| is_name(id) && *id != "e" && path[0] == "spreadsheets")?;
         let extra = |name: &str| extras.rsplit(['&', '#']).find_map(|pair| pair.strip_prefix(name)).map(decoded);
         let sheet = extra("gid=").map(|gid| gid.parse()).transpose().ok()?;
-        Some(Link { id: id.clone(), sheet, range: extra("range=").filter(|range| range.contains(':')) })
+        Some(SheetAddress { id: id.clone(), sheet, range: extra("range=").filter(|range| range.contains(':')) })
     }
 
     pub fn outline_url(&self) -> String {

@@ -29,8 +29,7 @@ pub async fn propose<H: Host>(
     file: H::File,
     base: Base,
 ) -> Result<Proposal<Download<H::File>>, EngineError> {
-    let (bytes, sha256) =
-        (host.open(&file)?.seek(SeekFrom::End(0))?, host.hash(&file).await.map_err(EngineError::Job)?);
+    let (bytes, sha256) = (host.open(&file)?.seek(SeekFrom::End(0))?, host.hash(&file).await?);
     Ok(Proposal::new(Download { name, file, sha256, bytes, kind }, base, Policy::Ask, host.now(), host.random()))
 }
 

@@ -26,9 +26,8 @@ pub enum EngineError {
     Connect(#[from] connectors::ConnectError),
     #[error(transparent)]
     Batch(#[from] formats::sheets::BatchError),
-    /// From another worker, which has already put it in words.
-    #[error("{0}")]
-    Job(String),
+    #[error(transparent)]
+    Job(#[from] crate::jobs::JobError),
     #[error(
         "The file could not be read or written: {0}. Check that it is still in place and unchanged, and try again."
     )]
@@ -37,8 +36,28 @@ pub enum EngineError {
     Damaged { name: String, cause: ledger::LedgerError },
     #[error("There is no {} in the workspace. It may have been renamed or deleted.", quoted(.0))]
     Missing(String),
-    #[error("The name {} is taken or cannot be used. Choose another.", quoted(.0))]
-    Name(String),
+    #[error("That table is no longer in the workspace. It may have been deleted in another tab.")]
+    MissingTable,
+    #[error("That is no longer part of the plan. Look at the plan again.")]
+    MissingStep,
+    #[error("That entry is no longer in the history.")]
+    NotInHistory,
+    #[error("The name {} is taken. Choose another, or rename what has it.", quoted(.0))]
+    NameTaken(String),
+    #[error("{} cannot be used as a name. Leave out / \\ : * ? \" < > and |, and keep a file's folder and ending.", quoted(.0))]
+    NameUnusable(String),
+    #[error("Approve or discard what is on screen before editing cells.")]
+    NotEditable,
+    #[error("That cell is being removed, so nothing can go into it. Leave its row or column out of the change first.")]
+    BeingRemoved,
+    #[error(
+        "The table changed, and the cells that you had selected are gone or have moved apart. Nothing was entered. Select them again."
+    )]
+    SelectionLost,
+    #[error(
+        "The pasted range runs past the last column, so nothing was pasted. Start further left, or paste outside the grid to make a new table."
+    )]
+    PastLastColumn,
     #[error("The file changed between its review and its handover, so it was not downloaded. Try again.")]
     Altered,
     #[error("This change cannot be undone alone, because a later one depends on it: {0} Undo that one first.")]

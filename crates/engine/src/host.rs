@@ -1,5 +1,5 @@
 use crate::download::Download;
-use crate::jobs::{ReadJob, WriteJob};
+use crate::jobs::{JobError, ReadJob, WriteJob};
 use formats::Book;
 use ledger::{Digest, Effect, Facts, Kind, Permit, Store};
 use planner::Key;
@@ -55,15 +55,15 @@ pub trait Host: steps::Scripts + 'static {
     /// Somewhere to build a file that may not fit in memory.
     fn spool(&self) -> io::Result<Self::Spool>;
     fn seal(&self, spool: Self::Spool) -> io::Result<Self::File>;
-    async fn hash(&self, file: &Self::File) -> Result<Digest, String>;
-    async fn read(&self, file: &Self::File, job: ReadJob) -> Result<Book, String>;
+    async fn hash(&self, file: &Self::File) -> Result<Digest, JobError>;
+    async fn read(&self, file: &Self::File, job: ReadJob) -> Result<Book, JobError>;
     /// Returns the file, and what the user should know about it.
     async fn write(
         &self,
         job: WriteJob,
         tables: Vec<Table>,
         original: Option<&Self::File>,
-    ) -> Result<(Self::File, Vec<String>), String>;
+    ) -> Result<(Self::File, Vec<String>), JobError>;
 
     fn deliver(&self, permit: &Permit<Download<Self::File>>) -> io::Result<()>;
     /// Calls `receive` with the status and each piece of the body, until it returns false.

@@ -1,10 +1,31 @@
 //! Work on files that a host may run in a worker of its own.
 
-use formats::{Book, Format, Progress, Saved, Scope, Stream, Written};
+use formats::{Book, Format, Progress, Remedy, Saved, Scope, Stream, Written};
+use origin::HasOrigin;
+use origin::ReadOptions;
 use serde::{Deserialize, Serialize};
 use std::io::{Read, Seek};
 use table::Table;
-use table::origin::ReadOptions;
+
+/// Why a job failed, in a form that can come from another worker.
+#[derive(Clone, Debug, thiserror::Error, Serialize, Deserialize)]
+#[error("{text}")]
+pub struct JobError {
+    pub text: String,
+    pub remedy: Option<Remedy>,
+}
+
+impl From<String> for JobError {
+    fn from(text: String) -> JobError {
+        JobError { text, remedy: None }
+    }
+}
+
+impl From<std::io::Error> for JobError {
+    fn from(error: std::io::Error) -> JobError {
+        error.to_string().into()
+    }
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ReadJob {
@@ -19,7 +40,7 @@ impl ReadJob {
         mut source: impl Read + Seek,
         stream: Option<&mut dyn Stream>,
         progress: Progress<'_>,
-    ) -> Result<Book, String> {
+    ) -> Result<Book, JobError> {
         let reading = formats::read_streaming(
             &mut source,
             stream.map(|stream| stream as _),
@@ -28,7 +49,7 @@ impl ReadJob {
             self.scope,
             progress,
         );
-        reading.await.map_err(|error| error.to_string())
+        reading.await.map_err(|error| JobError { text: error.to_string(), remedy: error.remedy() })
     }
 }
 
@@ -51,12 +72,30 @@ pub struct SheetJob {
 }
 
 impl WriteJob {
+    /// The job for some tables, each with its name, and the tables that must travel beside it.
+    pub fn values(tables: Vec<(String, Table)>, format: Format, with_surround: bool) -> (WriteJob, Vec<Table>) {
+        let sheets = tables.into_iter().map(|(name, table)| (table.origin().sheet_name(&name), table));
+        let (names, tables) = sheets.unzip();
+        (WriteJob::Values { names, format, with_surround }, tables)
+    }
+
+    pub fn workbook(sheets: Vec<Saved>) -> (WriteJob, Vec<Table>) {
+        let mut jobs = Vec::new();
+        let mut tables = Vec::new();
+        for Saved { name, table, import, as_new_sheet } in sheets {
+            jobs.push(SheetJob { name, with_import: import.is_some(), as_new_sheet });
+            tables.push(table);
+            tables.extend(import);
+        }
+        (WriteJob::Workbook(jobs), tables)
+    }
+
     pub fn run(
         &self,
         tables: Vec<Table>,
         original: Option<impl Read + Seek>,
         progress: Progress,
-    ) -> Result<Written, String> {
+    ) -> Result<Written, JobError> {
         match (self, original) {
             (WriteJob::Values { names, format, with_surround }, _) => formats::write(
                 &names.iter().cloned().zip(tables).collect::<Vec<_>>(),
@@ -64,7 +103,7 @@ impl WriteJob {
                 *with_surround,
                 progress,
             )
-            .map_err(|error| error.to_string()),
+            .map_err(|error| JobError { text: error.to_string(), remedy: error.remedy() }),
             (WriteJob::Workbook(sheets), Some(original)) => {
                 let mut tables = tables.into_iter();
                 let saved = sheets.iter().map_while(|SheetJob { name, with_import, as_new_sheet }| {
@@ -76,17 +115,17 @@ impl WriteJob {
                     })
                 });
                 formats::save_into(&mut std::io::BufReader::with_capacity(1 << 16, original), saved.collect(), progress)
-                    .map_err(|error| error.to_string())
+                    .map_err(|error| JobError { text: error.to_string(), remedy: error.remedy() })
             }
-            (WriteJob::Workbook(_), None) => Err("The original workbook is needed. Attach it again.".into()),
+            (WriteJob::Workbook(_), None) => Err("The original workbook is needed. Attach it again.".to_owned().into()),
         }
     }
 }
 
 /// The Google Sheet that a table is a copy of.
-pub fn linked_sheet(table: &Table) -> Option<connectors::sheets::Link> {
-    match connectors::Link::parse(table.origin.link.as_ref().filter(|_| !table.origin.derived)?) {
-        Ok(connectors::Link::Sheet(link)) => Some(link),
+pub fn linked_sheet(table: &Table) -> Option<connectors::sheets::SheetAddress> {
+    match connectors::Address::parse(table.origin().link.as_ref().filter(|_| !table.origin().derived)?) {
+        Ok(connectors::Address::Sheet(link)) => Some(link),
         _ => None,
     }
 }

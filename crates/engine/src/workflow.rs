@@ -1,14 +1,13 @@
 //! A saved script's manifest: what it may read and write. Its layout is WasmHatch's, so that those scripts run too.
 
-use ledger::Key;
 use ledger::portable::is_workspace_path;
 use protocol::ScriptDraft;
 use serde::{Deserialize, Serialize};
 use table::text::{quoted, safe_name};
 
-pub const MOST_TEXT_BYTES: u64 = 8_000_000;
-const MOST_INPUT_BYTES: u64 = 500_000_000;
-const MOST_FILES: usize = 32;
+pub const MAX_TEXT_BYTES: u64 = 8_000_000;
+const MAX_INPUT_BYTES: u64 = 500_000_000;
+const MAX_FILES: usize = 32;
 const MEDIA_TYPES: [(&str, &str); 7] = [
     ("md", "text/markdown"),
     ("markdown", "text/markdown"),
@@ -31,7 +30,7 @@ pub enum WorkflowError {
     TooLarge(String),
     #[error("The script wrote {}, which is not valid {kind}: {cause}.", quoted(.path))]
     WrongType { path: String, kind: &'static str, cause: String },
-    #[error("A script needs a name and an output, and can have at most {MOST_FILES} inputs and outputs.")]
+    #[error("A script needs a name and an output, and can have at most {MAX_FILES} inputs and outputs.")]
     Incomplete,
 }
 
@@ -50,12 +49,45 @@ pub struct Manifest {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Mount {
-    pub workspace_path: Key,
+    pub workspace_path: Mounted,
     pub mount_path: String,
     pub media_type: String,
     pub max_bytes: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub required: Option<bool>,
+}
+
+/// A script asks for what it reads by name, as its source does.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "String", from = "String")]
+pub enum Mounted {
+    Table(String),
+    File(String),
+}
+
+impl Mounted {
+    pub fn name(&self) -> &str {
+        let (Mounted::Table(name) | Mounted::File(name)) = self;
+        name
+    }
+}
+
+impl From<Mounted> for String {
+    fn from(mounted: Mounted) -> String {
+        match mounted {
+            Mounted::Table(name) => format!("table:{name}"),
+            Mounted::File(path) => path,
+        }
+    }
+}
+
+impl From<String> for Mounted {
+    fn from(text: String) -> Mounted {
+        match text.strip_prefix("table:") {
+            Some(name) => Mounted::Table(name.to_owned()),
+            None => Mounted::File(text),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -79,25 +111,25 @@ impl Manifest {
     pub fn derive(draft: &ScriptDraft, is_table: impl Fn(&str) -> bool) -> Result<Manifest, WorkflowError> {
         let id = safe_name(&draft.name);
         let input = |name: &String| Mount {
-            workspace_path: if is_table(name) { Key::Table(name.clone()) } else { Key::File(name.clone()) },
+            workspace_path: if is_table(name) { Mounted::Table(name.clone()) } else { Mounted::File(name.clone()) },
             mount_path: format!("/inputs/{name}"),
             media_type: media_type(name).filter(|_| !is_table(name)).unwrap_or("text/csv").to_owned(),
-            max_bytes: MOST_INPUT_BYTES,
+            max_bytes: MAX_INPUT_BYTES,
             required: None,
         };
         let output = |path: &String| Mount {
-            workspace_path: Key::File(path.clone()),
+            workspace_path: Mounted::File(path.clone()),
             mount_path: format!("/{path}"),
             media_type: media_type(path).unwrap_or_default().to_owned(),
-            max_bytes: MOST_TEXT_BYTES,
+            max_bytes: MAX_TEXT_BYTES,
             required: Some(true),
         };
         let limits = Limits {
-            timeout_ms: sandbox::WHOLE_SECONDS * 1000,
-            memory_limit_bytes: (sandbox::WHOLE_MEGABYTES as u64) << 20,
-            max_source_bytes: sandbox::MOST_SOURCE_BYTES as u64,
-            max_total_input_bytes: MOST_INPUT_BYTES,
-            max_total_output_bytes: MOST_TEXT_BYTES,
+            timeout_ms: scripts::WHOLE_SECONDS * 1000,
+            memory_limit_bytes: (scripts::WHOLE_MEGABYTES as u64) << 20,
+            max_source_bytes: scripts::MAX_SOURCE_BYTES as u64,
+            max_total_input_bytes: MAX_INPUT_BYTES,
+            max_total_output_bytes: MAX_TEXT_BYTES,
             max_result_bytes: 65_536,
         };
         let (inputs, outputs) = (draft.inputs.iter().map(input).collect(), draft.outputs.iter().map(output).collect());
@@ -131,11 +163,11 @@ impl Manifest {
     }
 
     fn checked(self) -> Result<Manifest, WorkflowError> {
-        if self.outputs.is_empty() || self.inputs.len().max(self.outputs.len()) > MOST_FILES {
+        if self.outputs.is_empty() || self.inputs.len().max(self.outputs.len()) > MAX_FILES {
             return Err(WorkflowError::Incomplete);
         }
         if let Some(input) = self.inputs.iter().find(
-            |input| matches!(&input.workspace_path, Key::File(path) if planner::secrets::is_credential_path(path)),
+            |input| matches!(&input.workspace_path, Mounted::File(path) if planner::secrets::is_credential_path(path)),
         ) {
             return Err(WorkflowError::Credential(input.workspace_path.name().to_owned()));
         }
@@ -146,7 +178,7 @@ impl Manifest {
                     && media_type(path) == Some(declared)
                     && !path.ends_with(".js")
             };
-            if !matches!(workspace_path, Key::File(path) if is_output(path)) {
+            if !matches!(workspace_path, Mounted::File(path) if is_output(path)) {
                 return Err(WorkflowError::Output(workspace_path.name().to_owned()));
             }
         }

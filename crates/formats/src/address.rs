@@ -1,8 +1,8 @@
 //! A1 notation.
 
+use origin::cell_name;
+use origin::limits::{COLUMNS, XLSX_ROWS};
 use std::ops::RangeInclusive;
-use table::limits::{COLUMNS, XLSX_ROWS};
-use table::origin::cell_name;
 
 /// One corner of a range, from 0. A whole row has no column, and a whole column has no row.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -64,7 +64,7 @@ impl Area {
 impl std::fmt::Display for Area {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let last =
-            ((*self.rows.end()).min(XLSX_ROWS.most as u32 - 1), (*self.columns.end()).min(COLUMNS.most as u32 - 1));
+            ((*self.rows.end()).min(XLSX_ROWS.max as u32 - 1), (*self.columns.end()).min(COLUMNS.max as u32 - 1));
         let (from, to) = (cell_name(*self.rows.start(), *self.columns.start()), cell_name(last.0, last.1));
         if from == to { out.write_str(&from) } else { write!(out, "{from}:{to}") }
     }

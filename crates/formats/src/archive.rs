@@ -1,9 +1,9 @@
 //! ZIP archives, checked before anything is inflated.
 
 use crate::ReadError;
+use origin::limits;
 use std::collections::HashMap;
 use std::io::{self, Read, Seek};
-use table::limits;
 use zip::ZipArchive;
 
 pub struct Archive<R> {

@@ -1,6 +1,31 @@
+use origin::limits::TooLarge;
+use serde::{Deserialize, Serialize};
 use table::formula::UnusableResults;
-use table::limits::TooLarge;
 use table::text::listed;
+
+/// A setting that answers an error or a doubt. The page shows its control, and the command names its option.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Remedy {
+    ChooseEncoding,
+    ReadAsUtf16,
+    WriteUtf8,
+    LiteralQuotes,
+    ChooseHeader,
+    AddNewSheet,
+}
+
+/// Something to know about how a file was read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Warning {
+    pub text: String,
+    pub remedy: Option<Remedy>,
+}
+
+impl From<String> for Warning {
+    fn from(text: String) -> Warning {
+        Warning { text, remedy: None }
+    }
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
@@ -22,15 +47,11 @@ pub enum ReadError {
     Password,
     #[error("The file holds XML with a DOCTYPE, which no spreadsheet program writes. Ask for a new copy.")]
     Doctype,
-    #[error(
-        "The text is not valid {encoding} near line {line}. Choose the encoding that it was saved in (--encoding)."
-    )]
+    #[error("The text is not valid {encoding} near line {line}. Choose the encoding that it was saved in.")]
     Encoding { encoding: &'static str, line: u32 },
     #[error("“{0}” is not an encoding. Try UTF-8, UTF-16LE, windows-1252 or Shift_JIS.")]
     UnknownEncoding(String),
-    #[error(
-        "The file holds zero bytes, so it is not plain text. If it is UTF-16, choose that encoding (--encoding UTF-16LE)."
-    )]
+    #[error("The file holds zero bytes, so it is not plain text. If it is UTF-16, choose that encoding.")]
     Binary,
     #[error("“{0}” cannot separate cells. Use one plain character, such as a comma or semicolon.")]
     Separator(char),
@@ -45,6 +66,14 @@ pub enum ReadError {
 }
 
 impl ReadError {
+    pub fn remedy(&self) -> Option<Remedy> {
+        match self {
+            ReadError::Encoding { .. } => Some(Remedy::ChooseEncoding),
+            ReadError::Binary => Some(Remedy::ReadAsUtf16),
+            _ => None,
+        }
+    }
+
     pub(crate) fn cut_short() -> ReadError {
         ReadError::damaged("one of its parts is cut short")
     }
@@ -60,12 +89,16 @@ pub enum WriteError {
     TooLarge(#[from] TooLarge),
     #[error(transparent)]
     Unusable(#[from] UnusableResults),
-    #[error(
-        "The file came in {encoding}, which cannot hold “{character}” (line {line}). Choose CSV in UTF-8 instead (--utf8)."
-    )]
+    #[error("The file came in {encoding}, which cannot hold “{character}” (line {line}). Choose CSV in UTF-8 instead.")]
     Unencodable { encoding: &'static str, character: char, line: usize },
     #[error("This format holds one table, and there are {0}. Write them to an Excel workbook (.xlsx).")]
     Several(usize),
     #[error("The workbook could not be written: {0} Try CSV instead.")]
     Workbook(#[from] rust_xlsxwriter::XlsxError),
+}
+
+impl WriteError {
+    pub fn remedy(&self) -> Option<Remedy> {
+        matches!(self, WriteError::Unencodable { .. }).then_some(Remedy::WriteUtf8)
+    }
 }

@@ -1,19 +1,21 @@
 //! Everything that a sheet or text file holds, before the table is found in it. A row's id is its row in the file.
 
 use crate::ReadError;
+use crate::Warning;
 use crate::address::Area;
 use crate::references::Reads;
+use origin::Dialect;
+use origin::limits;
 use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::ops::RangeInclusive;
 use table::formula::NO_RESULT;
-use table::origin::Dialect;
-use table::{Cell, Cells, CellsBuilder, Kind, Rows, Tag, limits};
+use table::{Cell, Cells, CellsBuilder, Kind, Rows, Tag};
 
 /// Room for titles and notes around a table that is itself at the limit.
 const SPARE_ROWS: u32 = 1_000;
 /// Past this many different formulas in a column, they are taken together as reading anything.
-const MOST_FORMULA_RUNS: usize = 2_000;
+const MAX_FORMULA_RUNS: usize = 2_000;
 
 #[derive(Default)]
 pub struct Grid {
@@ -27,6 +29,8 @@ pub struct Grid {
     pub records: bool,
     pub hidden: Hidden,
     pub warnings: Vec<String>,
+    /// Warnings that a reading option answers.
+    pub doubts: Vec<Warning>,
 }
 
 pub struct TextFile {
@@ -168,7 +172,7 @@ impl GridBuilder {
     fn count(&mut self, cells: usize, bytes: usize) -> Result<(), ReadError> {
         self.cells += cells as u64;
         self.text_bytes += bytes as u64;
-        if self.cells > limits::CELLS.most + 4 * limits::COLUMNS.most {
+        if self.cells > limits::CELLS.max + 4 * limits::COLUMNS.max {
             limits::CELLS.check(self.cells)?;
         }
         Ok(limits::TEXT_BYTES.check(self.text_bytes)?)
@@ -207,7 +211,7 @@ impl GridBuilder {
         }
         let (builder, column) = (&mut self.builders[index as usize], &mut self.grid.columns[index as usize]);
         if builder.next_row() > row {
-            return Err(ReadError::Damaged(format!("cell {} is out of order", table::origin::cell_name(row, index))));
+            return Err(ReadError::Damaged(format!("cell {} is out of order", origin::cell_name(row, index))));
         }
         cell.tag = cell.tag.with_format(entry.format.and_then(|code| column.format_index(code)));
         if let Some((example, reads)) = entry.formula {
@@ -236,7 +240,7 @@ pub struct ColumnFiller<'a> {
 impl ColumnFiller<'_> {
     #[inline(always)]
     pub fn push(&mut self, cell: Cell) -> Result<(), ReadError> {
-        if cell.text.len() as u64 > limits::CELL_BYTES.most {
+        if cell.text.len() as u64 > limits::CELL_BYTES.max {
             limits::CELL_BYTES.check(cell.text.len())?;
         }
         self.builder.push(cell);
@@ -250,7 +254,7 @@ impl ColumnFiller<'_> {
 impl GridColumn {
     fn format_index(&mut self, code: &str) -> Option<usize> {
         self.formats.iter().rposition(|known| known == code).or_else(|| {
-            (self.formats.len() < Tag::MOST_FORMATS).then(|| {
+            (self.formats.len() < Tag::MAX_FORMATS).then(|| {
                 self.formats.push(code.to_owned());
                 self.formats.len() - 1
             })
@@ -258,7 +262,7 @@ impl GridColumn {
     }
 
     fn add_formula(&mut self, row: u32, example: &str, reads: Reads) {
-        let crowded = self.formulas.len() >= MOST_FORMULA_RUNS;
+        let crowded = self.formulas.len() >= MAX_FORMULA_RUNS;
         if let Some(run) = self.formulas.last_mut() {
             run.reads.anything |= crowded;
             if crowded || run.reads.absorb(&reads) {

@@ -9,7 +9,7 @@ use std::io::Read;
 use table::{Cell, Kind, Reading, Table, Value};
 
 /// Objects nested deeper than this stay as their JSON text.
-const MOST_DEPTH: usize = 8;
+const MAX_DEPTH: usize = 8;
 
 pub fn looks_like(name: &str, opening: &[u8]) -> bool {
     let named = [".json", ".jsonl", ".ndjson"].iter().any(|ending| name.to_lowercase().ends_with(ending));
@@ -105,7 +105,7 @@ impl Reader {
             let (name, raw) = (if prefix.is_empty() { name } else { format!("{prefix}{name}") }, value.get());
             let text: String;
             let cell = match raw.as_bytes() {
-                [b'{', ..] if depth < MOST_DEPTH && raw != "{}" => {
+                [b'{', ..] if depth < MAX_DEPTH && raw != "{}" => {
                     self.add(row, &format!("{name}."), parse(raw)?, depth + 1)?;
                     continue;
                 }
@@ -135,7 +135,7 @@ impl Reader {
         self.grid.put(plain(0, self.width, Cell::of(Kind::Text, &name)))?;
         self.columns.entry(name).or_default().push((self.width, row));
         self.width += 1;
-        table::limits::COLUMNS.check(self.width)?;
+        origin::limits::COLUMNS.check(self.width)?;
         Ok(self.width - 1)
     }
 }
@@ -156,8 +156,11 @@ pub fn write(table: &Table, progress: crate::Progress) -> Vec<u8> {
             string(&column.name, &mut out);
             out.push(b':');
             let cell = column.cells.get(*row);
-            let reading =
-                if column.rival.is_some() || cell.tag.kind() == Kind::Text { &Reading::Text } else { &column.reading };
+            let reading = if column.alternative.is_some() || cell.tag.kind() == Kind::Text {
+                &Reading::Text
+            } else {
+                &column.reading
+            };
             match reading.value(cell) {
                 _ if cell.tag.kind() == Kind::Number && parse::<f64>(cell.text).is_ok() => {
                     out.extend(cell.text.bytes())

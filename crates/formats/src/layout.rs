@@ -1,6 +1,7 @@
 //! Where an export puts a table, and the titles, totals and notes that came with it.
 
-use table::origin::{Line, OutsideCell};
+use origin::HasOrigin;
+use origin::{Line, OutsideCell};
 use table::reading::{Class, class_of};
 use table::text::{counted, listed, quoted};
 use table::{Cell, Column, ColumnId, Decimal, Kind, RowId, Table, Value};
@@ -39,7 +40,7 @@ impl<'a> Layout<'a> {
         if !whole {
             return layout;
         }
-        let (surround, is_text) = (&table.origin.surround, table.origin.dialect.is_some());
+        let (surround, is_text) = (&table.origin().surround, table.origin().dialect.is_some());
         let span = &surround.columns;
         let margin = if is_text { 0 } else { surround.cells().map(|cell| cell.column).fold(span.start, u32::min) };
         (layout.left, layout.right) = (span.start - margin, surround.width.saturating_sub(span.end));
@@ -84,15 +85,15 @@ impl<'a> Layout<'a> {
     }
 
     pub fn same_columns(&self) -> bool {
-        self.whole && self.table.columns.iter().map(|column| column.id).eq(self.table.origin.surround.columns.clone())
+        self.whole && self.table.columns.iter().map(|column| column.id).eq(self.table.origin().surround.columns.clone())
     }
 
     pub fn has_header(&self) -> bool {
-        !self.table.origin.surround.headerless || self.table.columns.iter().any(|column| !column.header.is_empty())
+        !self.table.origin().surround.headerless || self.table.columns.iter().any(|column| !column.header.is_empty())
     }
 
     pub fn header(&self) -> impl Iterator<Item = Cell<'a>> {
-        let surround = &self.table.origin.surround;
+        let surround = &self.table.origin().surround;
         self.table.columns.iter().map(|column| {
             let cells = &surround.header.cells;
             let was =
@@ -104,7 +105,7 @@ impl<'a> Layout<'a> {
 
     /// The lines before the table's first, gaps included.
     pub fn top(&self) -> u32 {
-        self.above.first().map_or(0, |line| self.table.origin.surround.rows.start - line.row)
+        self.above.first().map_or(0, |line| self.table.origin().surround.rows.start - line.row)
     }
 
     pub fn outside_lines(&self) -> usize {
@@ -118,7 +119,7 @@ impl<'a> Layout<'a> {
             visit(Entry::Outside { line, gap: line.row - next })?;
             next = line.row + 1;
         }
-        let start = self.table.origin.surround.rows.start;
+        let start = self.table.origin().surround.rows.start;
         if !self.above.is_empty() && next < start {
             visit(Entry::Outside { line: &EMPTY, gap: start - next - 1 })?;
         }

@@ -23,12 +23,12 @@ mod xls;
 mod xlsx;
 mod xml;
 
-pub use error::{ReadError, WriteError};
+pub use error::{ReadError, Remedy, Warning, WriteError};
 pub use read::{Book, Found, Scope, SheetInfo, Source, Stream, read, read_streaming};
 pub use references::by_column_names;
 pub use text::{join_copied, neutralise, split_pasted};
 pub use write::{Format, Written, plain_csv, write};
-pub use xlsx::save::{OBSTACLE, SaveError, Saved, save_into};
+pub use xlsx::save::{SaveError, Saved, save_into};
 
 /// Told the share of the work that is done, often enough to show that it has not stalled.
 pub type Progress<'a> = &'a dyn Fn(f32);

@@ -10,10 +10,10 @@ use crate::read::Workbook;
 use crate::references::Reads;
 use crate::xml::{Element, Node, Xml};
 use crate::{ReadError, SheetInfo};
+use origin::limits::{CELL_BYTES, COLUMNS, SHEETS};
 use std::collections::HashSet;
 use std::io::{Read, Seek};
 use table::formula::NO_RESULT;
-use table::limits::{CELL_BYTES, COLUMNS, SHEETS};
 use table::{Cell, Kind, Value};
 
 pub struct Ods<R> {
@@ -109,7 +109,7 @@ fn read_table(xml: &mut Xml<impl Read>, name: &str, include_hidden: bool) -> Res
                 "table-column" => {
                     let count = element.number("number-columns-repeated").unwrap_or(1) as usize;
                     hidden_columns.resize(
-                        hidden_columns.len().saturating_add(count).min(COLUMNS.most as usize),
+                        hidden_columns.len().saturating_add(count).min(COLUMNS.max as usize),
                         is_hidden(&element),
                     );
                 }
@@ -221,7 +221,7 @@ fn read_shown(xml: &mut Xml<impl Read>, content: &mut Content) -> Result<(), Rea
                         paragraphs += 1;
                     }
                     "s" => shown.push_str(
-                        &" ".repeat(element.number("c").unwrap_or(1).min(CELL_BYTES.most as u32 + 1) as usize),
+                        &" ".repeat(element.number("c").unwrap_or(1).min(CELL_BYTES.max as u32 + 1) as usize),
                     ),
                     "tab" => shown.push('\t'),
                     "line-break" => shown.push('\n'),

@@ -1,14 +1,16 @@
 //! From a file of any kind to its tables.
 
+use crate::Warning;
 use crate::archive::Archive;
 use crate::grid::Grid;
 use crate::{Progress, ReadError, find, json, ods, sheets, text, xls, xlsx};
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
+use origin::ReadOptions;
+use origin::limits;
 use serde::{Deserialize, Serialize};
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
-use table::origin::ReadOptions;
-use table::{CellsBuilder, Table, limits};
+use table::{CellsBuilder, Table};
 
 /// Which sheets to read when the options name none.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,7 +36,7 @@ pub struct Found {
     /// Travels between workers as a parcel, beside the rest.
     #[serde(skip)]
     pub table: Table,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     /// What is hidden, while the user has not said whether to include it. Until then it is left out.
     pub undecided_hidden: Option<String>,
     pub has_hidden: bool,

@@ -65,7 +65,7 @@ pub fn typed<'a>(cell: Cell<'a>, reading: &Reading) -> Typed<'a> {
 
 /// The reading by which an export may type a column's cells. An open question leaves them as text.
 pub fn settled(column: &Column) -> &Reading {
-    if column.rival.is_some() { &Reading::Text } else { &column.reading }
+    if column.alternative.is_some() { &Reading::Text } else { &column.reading }
 }
 
 impl Look {

@@ -2,8 +2,9 @@
 
 use crate::layout::Layout;
 use crate::{Progress, WriteError, json, text, xlsx};
+use origin::Dialect;
+use origin::HasOrigin;
 use serde::{Deserialize, Serialize};
-use table::origin::Dialect;
 use table::text::{counted, listed, quoted};
 use table::{Kind, Table};
 
@@ -44,7 +45,7 @@ pub fn write(
         (Format::Xlsx, _) => xlsx::write(&layouts, progress)?,
         (Format::Json, [(_, layout)]) => json::write(layout.table, progress),
         (Format::Csv { utf8, separator }, [(_, layout)]) => {
-            let mut dialect = layout.table.origin.dialect.clone().unwrap_or_default();
+            let mut dialect = layout.table.origin().dialect.clone().unwrap_or_default();
             if utf8 && dialect.encoding != "UTF-8" {
                 let Dialect { encoding, byte_order_mark, .. } = Dialect::default();
                 dialect = Dialect { encoding, byte_order_mark, ..dialect };
@@ -74,10 +75,10 @@ fn describe(table: &Table, format: Format, whole: bool, notes: &mut Vec<String>)
         names(|column| column.formulas.is_some()).map(|names| format!("The formulas in {names} become their results.")),
     );
     if !matches!(format, Format::Csv { .. }) {
-        let undecided = names(|column| column.rival.is_some());
+        let undecided = names(|column| column.alternative.is_some());
         notes.extend(undecided.map(|names| format!("{names} can be read in two ways and will be written as text. Choose a reading to get real dates or numbers.")));
     }
-    let surround = &table.origin.surround;
+    let surround = &table.origin().surround;
     let outside = surround.cells().count();
     if outside > 0 && !whole {
         notes.push(format!(

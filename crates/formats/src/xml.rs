@@ -1,15 +1,15 @@
 //! A bounded stream of XML elements and text, with namespace prefixes dropped.
 
 use crate::ReadError;
+use origin::limits::{CELL_BYTES, TooLarge};
 use quick_xml::events::{BytesEnd, BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 use std::borrow::Cow;
 use std::io::{BufRead, BufReader, Read, Take};
-use table::limits::{CELL_BYTES, TooLarge};
 
 /// Room for the longest cell, with every character escaped.
-const MOST_EVENT_BYTES: u64 = CELL_BYTES.most * 10;
-const MOST_DEPTH: usize = 256;
+const MAX_EVENT_BYTES: u64 = CELL_BYTES.max * 10;
+const MAX_DEPTH: usize = 256;
 
 pub struct Xml<R> {
     reader: Reader<Take<BufReader<R>>>,
@@ -81,14 +81,14 @@ impl<R: Read> Xml<R> {
             return Ok(Some(Node::Close(BytesEnd::new(&*self.empty_name))));
         }
         self.buffer.clear();
-        self.reader.get_mut().set_limit(MOST_EVENT_BYTES);
+        self.reader.get_mut().set_limit(MAX_EVENT_BYTES);
         let event = self.reader.read_event_into(&mut self.buffer);
         if self.reader.get_ref().limit() == 0 {
-            return Err(TooLarge { limit: CELL_BYTES, actual: MOST_EVENT_BYTES }.into());
+            return Err(TooLarge { limit: CELL_BYTES, actual: MAX_EVENT_BYTES }.into());
         }
         self.after_tag = matches!(event, Ok(Event::Start(_) | Event::Empty(_) | Event::End(_)));
         Ok(Some(match event.map_err(ReadError::damaged)? {
-            Event::Start(_) if self.depth == MOST_DEPTH => {
+            Event::Start(_) if self.depth == MAX_DEPTH => {
                 return Err(ReadError::damaged("its XML is nested too deeply"));
             }
             Event::Start(start) => {

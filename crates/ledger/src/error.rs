@@ -8,7 +8,7 @@ pub enum LedgerError {
     #[error("That approval is for something that is no longer on screen. Look at it again, then approve.")]
     WrongProposal,
     #[error("Nothing was done, because {} changed after this was prepared, perhaps in another tab.", listed(.0))]
-    Conflict(Vec<String>),
+    Conflict(Vec<crate::Moved>),
     #[error("A stored piece is missing or damaged ({}). Restore a backup, or attach the file again.", &.0.to_string()[..12])]
     Damaged(crate::Digest),
     #[error(

@@ -6,7 +6,8 @@ use crate::entry::{seal, unseal};
 use crate::{Digest, Kind, LedgerError, Policy, Store};
 use serde::{Deserialize, Serialize};
 
-pub const FORMAT: u32 = 1;
+/// In version 2, commits know tables by id. The head itself is laid out as in version 1.
+const FORMAT: u32 = 2;
 const SLOTS: [&str; 2] = ["head-0", "head-1"];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

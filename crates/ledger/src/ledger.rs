@@ -1,7 +1,7 @@
 //! The state machine, over a store that several tabs share.
 
 use crate::entry::seal;
-use crate::head::{FORMAT, Head, Running};
+use crate::head::{Head, Running};
 use crate::objects::{Appender, Index, file_names, write_verified};
 use crate::*;
 
@@ -257,32 +257,13 @@ impl<S: Store> Ledger<S> {
         streamed: impl Iterator<Item = Result<Vec<u8>, LedgerError>>,
     ) -> Result<(), LedgerError> {
         let (write, mut head) = (permit.effect(), self.head.clone());
-        let (mut parent, mut items) = (status.head(), status.items().clone());
         if write.starts_afresh() {
-            (head.epoch, head.object_bytes, head.index_bytes, parent, items) =
-                (head.epoch + 1, 0, 0, None, Items::new());
+            head.epoch += 1;
+            head.object_bytes = 0;
+            head.index_bytes = 0;
             self.index.catch_up(&self.store, &head).await?;
         }
-        for (key, item) in &write.edits {
-            match item {
-                Some(item) => items.insert(key.clone(), item.clone()),
-                None => items.remove(key),
-            };
-        }
-        let Write { kind, turn, recipe, restored, .. } = *write;
-        let commit = Commit {
-            format: FORMAT,
-            parent,
-            proposal: permit.id(),
-            at: (self.clock)(),
-            kind,
-            title: write.title.clone(),
-            turn,
-            items,
-            recipe,
-            restored,
-        };
-        let commit = Object::Text(serde_json::to_string(&commit).unwrap_or_default().into());
+        let commit = write.commit(&status, permit.id(), (self.clock)()).to_object();
         let mut appender = Appender::new(&self.store, &mut self.index, &head);
         for bytes in streamed {
             let bytes = bytes?;
@@ -298,13 +279,9 @@ impl<S: Store> Ledger<S> {
         Ok(())
     }
 
-    pub(crate) async fn read_json<T: serde::de::DeserializeOwned>(&mut self, digest: Digest) -> Result<T, LedgerError> {
-        serde_json::from_slice(&self.index.read(&self.store, digest).await?).map_err(|_| LedgerError::Damaged(digest))
-    }
-
     pub(crate) async fn read_status(&mut self) -> Result<Status, LedgerError> {
         let commit = match self.head.commit {
-            Some(digest) => Some((digest, self.read_json(digest).await?)),
+            Some(digest) => Some((digest, Commit::from_bytes(&self.index.read(&self.store, digest).await?)?)),
             None => None,
         };
         Ok(Status {

@@ -1,4 +1,4 @@
-use crate::{Digest, Facts, Item, Items, Key, Kind, Object, Policy, Turn};
+use crate::{Digest, Facts, Item, Items, Key, Kind, Policy};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -11,27 +11,52 @@ pub trait Effect {
 /// What an effect was prepared from. If any of it has moved, the effect is a conflict.
 #[derive(Clone, Debug, Serialize)]
 pub enum Base {
-    /// These tables and files. `None` says that a name must still be free.
-    Items(BTreeMap<Key, Option<Item>>),
+    Items {
+        /// `None` says that there must still be no such item.
+        expected: BTreeMap<Key, Option<Item>>,
+        /// Names that the effect gives to tables, which no other may have taken.
+        free_names: Vec<String>,
+    },
     /// The whole workspace, at this commit.
     Commit(Option<Digest>),
 }
 
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Moved {
+    #[error("the workspace")]
+    Workspace,
+    #[error("{}", table::text::quoted(.0))]
+    Item(String),
+}
+
 impl Base {
+    pub const NOTHING: Base = Base::Items { expected: BTreeMap::new(), free_names: Vec::new() };
+
     pub fn of(keys: impl IntoIterator<Item = Key>, items: &Items) -> Base {
-        Base::Items(keys.into_iter().map(|key| (key.clone(), items.get(&key).cloned())).collect())
+        let expected = keys.into_iter().map(|key| (key.clone(), items.get(&key).cloned()));
+        Base::Items { expected: expected.collect(), free_names: Vec::new() }
     }
 
-    /// The names of whatever has moved.
-    pub fn moved(&self, commit: Option<Digest>, items: &Items) -> Vec<String> {
-        match self {
-            Base::Commit(expected) => (*expected != commit).then(|| "the workspace".to_owned()).into_iter().collect(),
-            Base::Items(expected) => expected
-                .iter()
-                .filter(|(key, item)| items.get(key) != item.as_ref())
-                .map(|(key, _)| table::text::quoted(key.name()))
-                .collect(),
+    /// What a write changes or names, and the other items that it read.
+    pub fn of_write(write: &crate::Write, read: impl IntoIterator<Item = Key>, items: &Items) -> Base {
+        let mut base = Base::of(write.edits.keys().cloned().chain(read), items);
+        if let Base::Items { free_names, .. } = &mut base {
+            free_names.extend(write.edits.values().flatten().map(|item| item.name.clone()));
         }
+        base
+    }
+
+    pub fn moved(&self, commit: Option<Digest>, items: &Items) -> Vec<Moved> {
+        let (expected, free_names) = match self {
+            Base::Commit(expected) if *expected == commit => return Vec::new(),
+            Base::Commit(_) => return vec![Moved::Workspace],
+            Base::Items { expected, free_names } => (expected, free_names),
+        };
+        let changed = expected.iter().filter(|(key, item)| items.get(key) != item.as_ref());
+        let changed = changed.filter_map(|(key, item)| item.as_ref().or(items.get(key)));
+        let others = items.iter().filter(|(key, _)| !expected.contains_key(key)).map(|(_, item)| item);
+        let in_the_way = others.filter(|item| free_names.iter().any(|name| item.has_name(name)));
+        changed.chain(in_the_way).map(|item| Moved::Item(item.name.clone())).collect()
     }
 }
 
@@ -49,8 +74,8 @@ impl<E: Effect> Proposal<E> {
     /// `nonce` tells apart two proposals of the same thing.
     pub fn new(effect: E, base: Base, policy: Policy, at: u64, nonce: u64) -> Self {
         let mut facts = effect.facts();
-        if let Base::Items(items) = &base {
-            facts.sources.extend(items.values().flatten().map(|item| item.object));
+        if let Base::Items { expected, .. } = &base {
+            facts.sources.extend(expected.values().flatten().map(|item| item.object));
         }
         facts.sources.truncate(64);
         facts.recipient = facts.recipient.map(|recipient| recipient.chars().take(160).collect());
@@ -86,63 +111,5 @@ impl<E> Permit<E> {
 
     pub fn effect(&self) -> &E {
         &self.0.effect
-    }
-}
-
-/// A change to the workspace, made whole or not at all.
-#[derive(Serialize)]
-pub struct Write {
-    pub kind: Kind,
-    pub title: String,
-    pub turn: Turn,
-    /// `None` deletes.
-    pub edits: BTreeMap<Key, Option<Item>>,
-    pub recipe: Option<Digest>,
-    pub restored: Option<(Digest, Digest)>,
-    /// Named by the fields above, directly or through snapshots.
-    #[serde(skip)]
-    pub objects: Vec<Object>,
-}
-
-impl Write {
-    pub fn new(kind: Kind, title: String) -> Write {
-        Write {
-            kind,
-            title,
-            turn: Turn::Change,
-            edits: BTreeMap::new(),
-            recipe: None,
-            restored: None,
-            objects: Vec::new(),
-        }
-    }
-
-    /// Returns the entry, for the caller to complete.
-    pub fn put(&mut self, key: Key, (item, objects): (Item, Vec<Object>)) -> &mut Item {
-        self.objects.extend(objects);
-        self.edits.entry(key).or_default().insert(item)
-    }
-
-    pub fn put_text(&mut self, path: &str, text: &str) -> &mut Item {
-        let object = Object::Text(text.into());
-        self.put(
-            Key::File(path.to_owned()),
-            (Item { object: object.digest(), size: text.len() as u64, ..Item::default() }, vec![object]),
-        )
-    }
-
-    /// The workspace starts again from this write alone, and everything else is deleted.
-    pub(crate) fn starts_afresh(&self) -> bool {
-        matches!(self.kind, Kind::Prune | Kind::Clear)
-    }
-}
-
-impl Effect for Write {
-    fn kind(&self) -> Kind {
-        self.kind
-    }
-
-    fn facts(&self) -> Facts {
-        Facts { content: Digest::of_json(self), ..Facts::default() }
     }
 }

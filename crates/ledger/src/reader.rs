@@ -25,7 +25,11 @@ impl<S: Store> Reader<'_, S> {
     }
 
     pub async fn commit(&mut self, digest: Digest) -> Result<Commit, LedgerError> {
-        self.ledger.read_json(digest).await
+        Commit::from_bytes(&self.bytes(digest).await?)
+    }
+
+    pub async fn snapshot(&mut self, digest: Digest) -> Result<Snapshot, LedgerError> {
+        Snapshot::from_bytes(&self.bytes(digest).await?)
     }
 
     /// Up to `most` commits, newest first. A damaged commit ends its line of history.
@@ -46,7 +50,7 @@ impl<S: Store> Reader<'_, S> {
         digest: Digest,
         loaded: impl Iterator<Item = &'t Table>,
     ) -> Result<Table, LedgerError> {
-        let snapshot: Snapshot = self.ledger.read_json(digest).await?;
+        let snapshot = self.snapshot(digest).await?;
         let mut known: HashMap<Digest, Part> = loaded
             .flat_map(Snapshot::parts)
             .filter_map(|part| Some((Digest(*part.fingerprint().get()?), part.clone())))

@@ -1,14 +1,11 @@
 //! A table as it is stored: an outline, and the hashes of its parts.
 
-use crate::head::FORMAT;
-use crate::{Digest, Item, Object};
-use serde::{Deserialize, Serialize};
-use table::Table;
-use table::parcel::{Outline, Part, Parts};
+use crate::{Digest, Object};
+use origin::Outline;
+use table::parcel::{Part, Parts};
+use table::{ColumnId, Table};
 
-#[derive(Serialize, Deserialize)]
 pub struct Snapshot {
-    pub(crate) format: u32,
     pub(crate) outline: Outline,
     pub(crate) parts: Vec<Digest>,
 }
@@ -20,15 +17,23 @@ impl Snapshot {
         parts.to_vec()
     }
 
-    /// The table's entry in a commit, and every object that it needs.
-    pub fn take(table: &Table) -> (Item, Vec<Object>) {
+    /// The snapshot, and the parts that it names.
+    pub fn of(table: &Table) -> (Snapshot, Vec<Object>) {
         let mut parts = Parts::default();
         let outline = Outline::of(table, &mut parts);
-        let mut objects: Vec<Object> = parts.iter().cloned().map(Object::Part).collect();
-        let snapshot = Snapshot { format: FORMAT, outline, parts: objects.iter().map(Object::digest).collect() };
-        let root = Object::Text(serde_json::to_string(&snapshot).unwrap_or_default().into());
-        let item = Item { object: root.digest(), size: table.rows.len() as u64, ..Item::default() };
-        objects.push(root);
-        (item, objects)
+        let objects: Vec<Object> = parts.iter().cloned().map(Object::Part).collect();
+        let parts = objects.iter().map(Object::digest).collect();
+        (Snapshot { outline, parts }, objects)
+    }
+
+    /// Changes when the rows do, or the cells or readings of these columns. Their names and places do not count.
+    pub fn fingerprint(&self, columns: &[ColumnId]) -> Digest {
+        let content = |id: &ColumnId| {
+            let (column, chunks) = self.outline.columns.iter().find(|(column, _)| column.id == *id)?;
+            let chunks: Vec<_> = chunks.iter().map(|index| self.parts.get(*index)).collect();
+            Some((column.reading.choice(), column.check_results().is_ok(), chunks))
+        };
+        let contents: Vec<_> = columns.iter().map(content).collect();
+        Digest::of_json(&(self.outline.generation, self.parts.get(self.outline.rows), contents))
     }
 }

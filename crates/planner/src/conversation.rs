@@ -2,13 +2,13 @@
 
 use crate::grant::{Disclosed, Grant, Spent};
 use crate::prompt::{self, Style};
+use crate::redactor::Redactor;
 use crate::tools::{self, Call};
-use crate::veil::Veil;
 use crate::wire::{self, Reply};
 use crate::{PlannerError, Provider, Wire, profile};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
-use steps::{Desk, Fixed, Plan, Step};
+use steps::{Fixed, Plan, Step, StepContext};
 use table::Table;
 
 /// What the user lets a conversation know about.
@@ -62,7 +62,7 @@ pub struct Conversation {
     pub provider: Provider,
     pub model: String,
     grant: Grant,
-    veil: Veil,
+    redactor: Redactor,
     reveal_names: bool,
     today: String,
     /// In the provider's own form, replayed unchanged.
@@ -88,15 +88,15 @@ pub fn standalone_prompt(material: Material, task: &str) -> Result<String, Plann
 
 impl Conversation {
     pub fn new(provider: Provider, model: String, Material { tables, files, reveal_names, today }: Material) -> Self {
-        let mut veil = Veil::default();
-        tables.iter().filter(|_| !reveal_names).for_each(|(_, table)| veil.hide_names_of(table));
+        let mut redactor = Redactor::default();
+        tables.iter().filter(|_| !reveal_names).for_each(|(_, table)| redactor.hide_names_of(table));
         let (history, known, next, call_ids, reading, reads, last_plan) = Default::default();
         let grant = Grant { tables, files, ..Grant::default() };
         Conversation {
             provider,
             model,
             grant,
-            veil,
+            redactor,
             reveal_names,
             today,
             history,
@@ -118,19 +118,19 @@ impl Conversation {
     }
 
     pub fn hides_names(&self) -> bool {
-        self.veil.hides_names()
+        self.redactor.hides_names()
     }
 
     /// Prepares the user's words, with the plan on screen. `stages` are that plan's tables, whose names it may use.
     pub fn say(&mut self, words: &str, plan: &[Step], stages: &[&Table]) -> Result<(), PlannerError> {
-        stages.iter().filter(|_| !self.reveal_names).for_each(|table| self.veil.hide_names_of(table));
+        stages.iter().filter(|_| !self.reveal_names).for_each(|table| self.redactor.hide_names_of(table));
         let mut data = serde_json::Map::new();
         if !self.has_begun() {
             let tables = self
                 .grant
                 .tables
                 .iter()
-                .map(|(name, table)| profile::table(name, table, &self.veil, self.provider.small));
+                .map(|(name, table)| profile::table(name, table, &self.redactor, self.provider.small));
             data.insert("tables".into(), tables.collect());
             data.extend(
                 (!self.grant.files.is_empty())
@@ -146,7 +146,7 @@ impl Conversation {
                     .flat_map(|table| &table.columns)
                     .any(|column| column.name == text && !column.named_from_cells)
             };
-            self.veil.cover(&mut steps, "", &|text| {
+            self.redactor.cover(&mut steps, "", &|text| {
                 is_name(text) || self.known.contains(&format!("\"{text}\"")) || words.contains(text)
             });
             data.insert("steps_on_screen".into(), steps);
@@ -176,7 +176,7 @@ impl Conversation {
         let column = self
             .reading
             .as_ref()
-            .and_then(|call| call.read(&self.grant, &self.veil).ok()?.columns.into_iter().nth(index));
+            .and_then(|call| call.read(&self.grant, &self.redactor).ok()?.columns.into_iter().nth(index));
         match column {
             Some(column) if withheld => _ = self.grant.withheld.insert(column),
             Some(column) => _ = self.grant.withheld.remove(&column),
@@ -195,7 +195,7 @@ impl Conversation {
     }
 
     fn answer_read(&mut self) -> Result<(), PlannerError> {
-        match self.reading.as_ref().map(|call| call.read(&self.grant, &self.veil)) {
+        match self.reading.as_ref().map(|call| call.read(&self.grant, &self.redactor)) {
             Some(Ok(answer)) => self.next = Some(self.grant.issue("", Some(&answer.data), answer.holds_values)?),
             Some(Err(refusal)) => self.tell(refusal)?,
             None => {}
@@ -221,7 +221,7 @@ impl Conversation {
         let asked = self
             .reading
             .as_ref()
-            .and_then(|call| call.read(&self.grant, &self.veil).ok())
+            .and_then(|call| call.read(&self.grant, &self.redactor).ok())
             .map(|answer| answer.columns)
             .unwrap_or_default();
         let columns =
@@ -267,7 +267,7 @@ impl Conversation {
         let call = match &reply.calls[..] {
             [] => match wire::call_in_text(&reply.text) {
                 Some(call) => call,
-                None => return Ok(Action::Said(self.veil.uncover_text(&reply.text, ""))),
+                None => return Ok(Action::Said(self.redactor.uncover_text(&reply.text, ""))),
             },
             [call] => {
                 json!({"tool": call.name, "arguments": serde_json::from_str(if call.arguments.is_empty() { "{}" } else { &call.arguments }).unwrap_or(Value::Null)})
@@ -281,7 +281,7 @@ impl Conversation {
         };
         match serde_json::from_value(call) {
             Ok(Call::ProposePlan { plan, only_answer }) => self.take_plan(&plan, only_answer).await,
-            Ok(Call::AskUser { question }) => Ok(Action::Said(self.veil.uncover_text(&question, ""))),
+            Ok(Call::AskUser { question }) => Ok(Action::Said(self.redactor.uncover_text(&question, ""))),
             Ok(Call::ProposeScript { name, inputs, output, source }) => {
                 let granted = |input: &String| {
                     self.grant.files.contains_key(input) || self.grant.tables.iter().any(|(name, _)| name == input)
@@ -296,7 +296,7 @@ impl Conversation {
                     name,
                     inputs,
                     output,
-                    source: self.veil.uncover_text(&source, "js"),
+                    source: self.redactor.uncover_text(&source, "js"),
                 }))
             }
             Ok(read) if self.reads.contains(&read) => Err(PlannerError::Repeated),
@@ -325,14 +325,14 @@ impl Conversation {
 
     async fn take_plan(&mut self, text: &str, only_answer: bool) -> Result<Action, PlannerError> {
         // Checked under the names that the model knows, and without rows, so that an error can hold nothing private.
-        let mut tables = self.grant.tables.iter().map(|(name, table)| (name.clone(), self.veil.table(table)));
+        let mut tables = self.grant.tables.iter().map(|(name, table)| (name.clone(), self.redactor.table(table)));
         let (name, table) = tables.next().unwrap_or_default();
-        let desk = Desk::new(name, table, tables.collect(), Fixed { today: self.today.clone(), seed: 0 });
+        let context = StepContext::new(name, table, tables.collect(), Fixed { today: self.today.clone(), seed: 0 });
         let checked = async {
             let plan = Plan::parse(text)?;
-            desk.check(&plan.steps).await?;
+            context.check(&plan.steps).await?;
             let mut json = json!(plan);
-            self.veil.uncover(&mut json, "");
+            self.redactor.uncover(&mut json, "");
             Plan::from_json(json)
         };
         match checked.await {

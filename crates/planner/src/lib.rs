@@ -8,9 +8,9 @@ mod grant;
 mod profile;
 mod prompt;
 mod provider;
+mod redactor;
 pub mod secrets;
 mod tools;
-mod veil;
 pub mod wire;
 
 pub use conversation::{Action, Conversation, Material, Request, ScriptProposal, standalone_prompt};

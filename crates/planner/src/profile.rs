@@ -1,14 +1,14 @@
 //! A table as a model sees it: names, types, counts and shapes, and not one value.
 
-use crate::veil::Veil;
+use crate::redactor::Redactor;
 use serde_json::{Map, Value, json};
 use std::collections::{HashMap, HashSet};
 use table::{Column, Reading, Table};
 
 /// Counts come from this many rows, evenly spread, so that the request is ready as the user types.
 const SAMPLE_ROWS: usize = 5_000;
-const MOST_COLUMNS: usize = 300;
-const MOST_SHAPES: usize = 4;
+const MAX_COLUMNS: usize = 300;
+const MAX_SHAPES: usize = 4;
 
 /// Digits become 9, and runs of letters `a`, `A` or, in scripts without case, `x`.
 fn shape(text: &str) -> String {
@@ -48,7 +48,7 @@ fn column(column: &Column, name: String, sample: &[u32], brief: bool) -> Value {
     note("blank", some(cells().filter(|cell| cell.is_blank()).count()));
     note("not_of_type", some(cells().filter(|cell| column.reading.is_odd(*cell)).count()));
     note("percent", matches!(&column.reading, Reading::Number(style) if style.unit() == "%").then_some(true.into()));
-    note("ambiguous", column.rival.as_ref().map(|_| true.into()));
+    note("ambiguous", column.alternative.as_ref().map(|_| true.into()));
     note(
         "formulas",
         column
@@ -64,22 +64,23 @@ fn column(column: &Column, name: String, sample: &[u32], brief: bool) -> Value {
         note(
             "shapes",
             Some(
-                shapes.into_iter().take(MOST_SHAPES).map(|(shape, count)| (shape, Value::from(share(count)))).collect(),
+                shapes.into_iter().take(MAX_SHAPES).map(|(shape, count)| (shape, Value::from(share(count)))).collect(),
             ),
         );
     }
     about.into()
 }
 
-pub fn table(name: &str, table: &Table, veil: &Veil, brief: bool) -> Value {
+pub fn table(name: &str, table: &Table, redactor: &Redactor, brief: bool) -> Value {
     let sample: Vec<u32> = table.rows.iter().copied().step_by(table.rows.len().div_ceil(SAMPLE_ROWS).max(1)).collect();
-    let columns = table.columns.iter().take(MOST_COLUMNS).map(|own| column(own, veil.name(&own.name), &sample, brief));
+    let columns =
+        table.columns.iter().take(MAX_COLUMNS).map(|own| column(own, redactor.name(&own.name), &sample, brief));
     let mut about = json!({"table": name, "rows": table.rows.len(), "columns": columns.collect::<Vec<_>>()});
     if sample.len() < table.rows.len() {
         about["rows_sampled"] = sample.len().into();
     }
-    if table.columns.len() > MOST_COLUMNS {
-        about["columns_not_listed"] = (table.columns.len() - MOST_COLUMNS).into();
+    if table.columns.len() > MAX_COLUMNS {
+        about["columns_not_listed"] = (table.columns.len() - MAX_COLUMNS).into();
     }
     about
 }

@@ -1,15 +1,15 @@
 //! What a model can call. Reads are bounded, and see only what was granted.
 
 use crate::grant::Grant;
+use crate::redactor::Redactor;
 use crate::secrets::is_credential_path;
-use crate::veil::Veil;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use table::text::match_key;
 use table::{Column, Table};
 
-const MOST_ROWS: usize = 200;
-const MOST_BYTES: usize = 50_000;
+const MAX_ROWS: usize = 200;
+const MAX_BYTES: usize = 50_000;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(tag = "tool", content = "arguments", rename_all = "snake_case", deny_unknown_fields)]
@@ -111,7 +111,7 @@ fn bounded(items: impl Iterator<Item = Value>) -> (Vec<Value>, bool) {
     let (mut kept, mut bytes) = (Vec::new(), 1_000);
     for item in items {
         bytes += item.to_string().replace('<', "\\u003c").len() + 4;
-        if kept.len() == MOST_ROWS || bytes > MOST_BYTES {
+        if kept.len() == MAX_ROWS || bytes > MAX_BYTES {
             return (kept, true);
         }
         kept.push(item);
@@ -121,7 +121,7 @@ fn bounded(items: impl Iterator<Item = Value>) -> (Vec<Value>, bool) {
 
 impl Call {
     /// An error is for the model, and holds nothing of the user's.
-    pub fn read(&self, grant: &Grant, veil: &Veil) -> Result<Answer, &'static str> {
+    pub fn read(&self, grant: &Grant, redactor: &Redactor) -> Result<Answer, &'static str> {
         let table = |name: &str| {
             grant
                 .tables
@@ -130,7 +130,7 @@ impl Call {
                 .map(|(_, table)| table)
                 .ok_or("That table was not granted.")
         };
-        let column = |table: &Table, name: &str| table.find(veil.real(name)).ok_or("There is no such column.");
+        let column = |table: &Table, name: &str| table.find(redactor.real(name)).ok_or("There is no such column.");
         let allowed = |name: &str, column: &&Column| !grant.withheld.contains(&(name.to_owned(), column.name.clone()));
         let from = |name: &str, columns: &[&Column]| {
             columns.iter().map(|column| (name.to_owned(), column.name.clone())).collect()
@@ -157,13 +157,13 @@ impl Call {
                     columns.iter().map(|wanted| column(table, wanted)).collect::<Result<Vec<_>, _>>()
                 };
                 let asked: Vec<&Column> =
-                    indexes?.into_iter().take(MOST_ROWS).map(|index| &table.columns[index]).collect();
+                    indexes?.into_iter().take(MAX_ROWS).map(|index| &table.columns[index]).collect();
                 let (shown, withheld): (Vec<&Column>, Vec<&Column>) =
                     asked.iter().partition(|column| allowed(name, column));
                 let rows =
                     table.rows.iter().skip(start.saturating_sub(1)).take(if shown.is_empty() { 0 } else { *count });
                 let names =
-                    |columns: &[&Column]| columns.iter().map(|column| veil.name(&column.name)).collect::<Value>();
+                    |columns: &[&Column]| columns.iter().map(|column| redactor.name(&column.name)).collect::<Value>();
                 let (rows, cut) = bounded(
                     [names(&shown)]
                         .into_iter()
@@ -183,13 +183,12 @@ impl Call {
                     let matches: Vec<_> = table::profile::spellings(column, &table.rows)
                         .into_iter()
                         .filter(|(text, _)| holds(text))
-                        .take(MOST_ROWS + 1)
+                        .take(MAX_ROWS + 1)
                         .collect();
                     searched.extend((!matches.is_empty()).then_some(column));
-                    matches
-                        .into_iter()
-                        .filter(move |_| allowed(name, &column))
-                        .map(|(text, count)| json!({"column": veil.name(&column.name), "value": text, "rows": count}))
+                    matches.into_iter().filter(move |_| allowed(name, &column)).map(
+                        |(text, count)| json!({"column": redactor.name(&column.name), "value": text, "rows": count}),
+                    )
                 });
                 let (found, more) = bounded(found);
                 // Even "nothing found" says something about the cells.

@@ -1,26 +1,34 @@
-use crate::{Area, Choice, ReadOptions, Veto, messages};
+use crate::{Area, Choice, EntryId, GroupId, ReadOptions, Selection, TableId, messages};
 use serde_json::Value;
 
 messages! {
     /// Files and keys travel beside a command, never in it.
     pub enum Command {
-        Start,
+        /// With the last `Event::Checkpoint` of an engine that was ended because it did not answer Stop.
+        Start(Option<String>),
         /// Another tab has committed.
         Refresh,
         /// Names the proposal that the user saw.
         Approve(String),
         Discard,
         Stop,
+        /// Within the plan if there is one, and otherwise in the history.
+        Undo,
+        Redo,
         Attach,
         Import(ImportCommand),
         Open(Place),
         /// Reads a table in, so that forms can offer its columns.
-        Load(String),
+        Load(TableId),
         Query(Query),
         View(ViewCommand),
         Plan(PlanCommand),
-        Draft(DraftCommand),
+        RunRecipe(String),
+        Edit(Selection, EditCommand),
         History(HistoryCommand),
+        Restore(RestoreMode),
+        /// Whose side to take in one clash with a Google Sheet, or in all of them.
+        Resolve(Option<ClashId>, Side),
         Export(Export),
         Ask(AskCommand),
         RunScript(ScriptDraft),
@@ -28,16 +36,35 @@ messages! {
         Connect(ConnectCommand),
     }
 
+    #[derive(Copy)]
+    pub enum RestoreMode {
+        Replace,
+        Beside,
+    }
+
+    /// A cell, a row or a column.
+    #[derive(Copy, Eq, Hash)]
+    pub struct ClashId {
+        pub row: Option<u32>,
+        pub column: Option<u32>,
+    }
+
+    #[derive(Copy)]
+    pub enum Side {
+        Mine,
+        Theirs,
+    }
+
     pub enum ConnectCommand {
         /// Of a Google Sheet, or of something on GitHub.
         Address(String),
-        Pick(usize, bool),
+        Pick(String, bool),
         Refresh,
         WriteBack,
     }
 
     pub enum Place {
-        Table(String),
+        Table(TableId),
         /// Closes whatever is in front of the grid.
         Grid,
         File(String),
@@ -49,13 +76,14 @@ messages! {
         Script { manifest: Option<String>, run: bool },
     }
 
+    /// Each item of an import has the id that it will have as a table.
     pub enum ImportCommand {
-        Show(usize),
-        Include(usize, bool),
-        Read(usize, Box<ReadOptions>),
-        AsText(usize, bool),
-        /// Read it as this recipe's file was read.
-        LikeRecipe(usize, String),
+        Show(TableId),
+        Include(TableId, bool),
+        Read(TableId, Box<ReadOptions>),
+        AsText(TableId, bool),
+        /// Read it as a recipe read its own file, or another table that it names.
+        LikeRecipe { item: TableId, path: String, table: Option<String> },
         /// Imports the changed workbook that a download turned up, then runs the table's steps on it.
         Replay,
         PickSheet { source: usize, sheet: String },
@@ -64,9 +92,10 @@ messages! {
     /// Answered at once from what is on screen, even while other work goes on.
     pub enum Query {
         Window(Area),
-        Select { area: Area, active: (u32, u32) },
-        Copy(Area),
+        Select(Selection),
+        Copy(Selection),
         Find { text: String, after: (u32, u32), backwards: bool },
+        /// These two name a column by its id.
         Profile(u32),
         Clusters(u32),
     }
@@ -78,46 +107,61 @@ messages! {
         ChangesOnly(bool),
         /// Just the rows of one group or alert.
         Focus(Option<usize>),
-        Tab(usize),
+        Tab(TableId),
+        /// Sorts and filters the rows as they are now.
+        ApplyAgain,
     }
 
     pub enum PlanCommand {
         Add(Vec<Value>),
-        Replace(usize, Value),
-        Remove(usize),
-        Move { from: usize, to: usize },
-        Skip(usize, bool),
-        /// With a step's index, the veto is for that step alone.
-        Veto { step: Option<usize>, veto: Veto, on: bool },
+        /// From a form, which stays open if the steps could never run.
+        Submit { steps: Vec<Value>, replaces: Option<EntryId> },
+        Remove(EntryId),
+        Swap(EntryId, EntryId),
+        Skip(EntryId, bool),
+        /// Whether to make the changes of one group.
+        Tick(GroupId, bool),
+        /// Takes away a left-out mark.
+        BringBack(EntryId),
         Preview,
         /// Runs the plan again on what the workspace holds now.
-        Rebase,
+        Rerun,
         /// Answers to a `Question`.
         ReadAs(Choice),
-        Bind(String),
+        UseTable(TableId),
+        UseColumn(u32),
         KeepResults,
-        RunRecipe(String),
     }
 
-    pub enum DraftCommand {
-        Type { line: u32, column: u32, text: String },
-        Paste { area: Area, text: String },
-        Clear(Area),
-        InsertRows { line: u32, count: u32 },
-        DeleteRows(Area),
-        TakeBack,
+    pub enum EditCommand {
+        /// Into the active cell.
+        Type(String),
+        Paste(String),
+        Cut,
+        Clear,
+        InsertRowsAbove,
+        AddRow,
+        DeleteRows,
+        LeaveOut(Extent),
+    }
+
+    #[derive(Copy)]
+    pub enum Extent {
+        Cells,
+        Rows,
+        Columns,
     }
 
     pub enum HistoryCommand {
-        Undo,
-        Redo,
         Show(String),
         UndoAlone(String),
         More,
+        /// Answered by `Event::Replayable`.
+        ListReplayable,
         SaveRecipe { name: String, commits: Vec<String> },
-        RenameTable { from: String, to: String },
+        RenameTable { table: TableId, to: String },
         RenameFile { from: String, to: String },
-        DeleteTable(String),
+        DeleteTable(TableId),
         DeleteFile(String),
         Prune,
         Clear,
@@ -141,7 +185,7 @@ messages! {
         pub with_surround: bool,
         pub changed_only: bool,
         /// Further tables, as more sheets. `None` picks those that hold changes to the same workbook.
-        pub also: Option<Vec<String>>,
+        pub also: Option<Vec<TableId>>,
         pub as_new_sheet: bool,
     }
 
@@ -174,7 +218,7 @@ messages! {
         pub provider: String,
         pub model: String,
         pub mode: AskMode,
-        pub without_tables: Vec<String>,
+        pub without_tables: Vec<TableId>,
         pub with_files: Vec<String>,
         pub reveal_names: bool,
     }
@@ -198,9 +242,9 @@ messages! {
 
     #[derive(Default)]
     pub struct Comparison {
-        /// A table's name, with the commit to take it from if not the present one.
-        pub old: (String, Option<String>),
-        pub new: (String, Option<String>),
+        /// A table, with the commit to take it from if not the present one.
+        pub old: (TableId, Option<String>),
+        pub new: (TableId, Option<String>),
         pub keys: Vec<String>,
         pub tolerance: String,
     }

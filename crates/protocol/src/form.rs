@@ -20,7 +20,7 @@ crate::messages! {
     pub enum Shape {
         /// Text, in the schema's `format`.
         Text(String),
-        Integer,
+        Integer { min: i64, max: i64 },
         Bool,
         /// Each value with its label.
         Choice(Vec<(String, String)>),

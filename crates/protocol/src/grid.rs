@@ -1,4 +1,4 @@
-use crate::{Choice, Suggestion, messages};
+use crate::{Choice, Suggestion, TableId, messages};
 use std::ops::Range;
 
 messages! {
@@ -7,6 +7,15 @@ messages! {
     pub struct Area {
         pub lines: Range<u32>,
         pub columns: Range<u32>,
+    }
+
+    /// Places in the grid as the user saw it. The engine turns them into ids, and keeps nothing else of them.
+    #[derive(Copy, Default)]
+    pub struct Selection {
+        pub listing: u32,
+        /// A line and a column. The line after the last is for a new row.
+        pub active: (u32, u32),
+        pub corner: (u32, u32),
     }
 
     #[derive(Copy, Default)]
@@ -24,8 +33,11 @@ messages! {
     pub struct Grid {
         /// Changes whenever any cell might.
         pub version: u32,
-        /// Changes when the lines are different ones, so that scrolling starts again.
-        pub listing: String,
+        /// Changes when a line or column may hold another record, other than by the user's own edits in the grid.
+        pub listing: u32,
+        /// Changes when the user picks another table or view, so that scrolling starts again.
+        pub arrangement: u32,
+        pub id: TableId,
         pub table: String,
         pub lines: u32,
         pub rows: u32,
@@ -33,6 +45,8 @@ messages! {
         pub reviewing: bool,
         pub editable: bool,
         pub changes_only: bool,
+        /// Rows have stayed put through edits, so the sort or filter may no longer hold.
+        pub has_drifted: bool,
         pub focus: Option<String>,
         pub sort: Option<(u32, bool)>,
         pub filter: Option<(u32, String)>,
@@ -71,16 +85,27 @@ messages! {
         pub text: String,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub old: Option<String>,
-        /// Any of `number`, `odd`, `formula` and `retyped`.
-        #[serde(skip_serializing_if = "String::is_empty")]
-        pub marks: String,
+        #[serde(skip_serializing_if = "is_false")]
+        pub is_number: bool,
+        /// It does not fit how its column is read.
+        #[serde(skip_serializing_if = "is_false")]
+        pub is_odd: bool,
+        #[serde(skip_serializing_if = "is_false")]
+        pub is_formula: bool,
+        /// It changed between text and a real number or date.
+        #[serde(skip_serializing_if = "is_false")]
+        pub is_retyped: bool,
     }
 
     #[derive(Default)]
     pub struct Selected {
-        pub active: (u32, u32),
-        pub row: u32,
-        /// The active cell's whole text, as stored.
+        pub version: u32,
+        pub asked: Selection,
+        /// Where the same cells are now.
+        pub now: Selection,
+        /// The active cell is gone, and `now` is only a place near where it was.
+        pub is_lost: bool,
+        /// The active cell as it is shown, with any digits that the grid rounds away.
         pub text: String,
         pub old: Option<String>,
         pub count: usize,
@@ -95,4 +120,15 @@ messages! {
         pub bars: Vec<(String, usize)>,
         pub suggestions: Vec<Suggestion>,
     }
+}
+
+impl Selection {
+    pub fn area(&self) -> Area {
+        let span = |one: u32, other: u32| one.min(other)..one.max(other).saturating_add(1);
+        Area { lines: span(self.active.0, self.corner.0), columns: span(self.active.1, self.corner.1) }
+    }
+}
+
+fn is_false(flag: &bool) -> bool {
+    !flag
 }

@@ -1,18 +1,20 @@
 //! What the page and the engine say to each other. The page sends commands and draws what comes back.
 
+mod activity;
 mod command;
 mod form;
 mod grid;
 mod screen;
 
+pub use activity::*;
 pub use command::*;
 pub use form::*;
 pub use grid::*;
+pub use origin::ReadOptions;
 pub use screen::*;
-pub use table::origin::ReadOptions;
+pub use table::TableId;
 pub use table::reading::Choice;
 pub use table::text::{counted, grouped, unused_name};
-pub use table::veto::Veto;
 
 pub const RECIPE_ENDING: &str = ".recipe.json";
 
@@ -33,10 +35,18 @@ messages! {
         /// Long work has begun. A settled screen ends it.
         Busy { label: String, stoppable: bool },
         Progress(f32),
+        /// Stop has been heard. An engine that does not say so in time is ended.
+        Stopping,
+        /// What a new engine needs to take over from this one. The page keeps the latest, unread.
+        Checkpoint(String),
+        /// The changes that can go into a recipe, oldest first.
+        Replayable(Vec<Replayable>),
+        /// The start of a long file that is still being read. The next screen replaces it.
+        FirstRows(Grid),
         Window(Window),
         Selected(Selected),
-        /// The next match of a search, as a line and a column.
-        Found(Option<(u32, u32)>),
+        /// The next match of a search.
+        Found(Option<Selection>),
         Profile(Profile),
         Clusters { column: String, clusters: Vec<Vec<(String, usize)>> },
         /// `None` if it is too much to copy.

@@ -1,4 +1,4 @@
-use crate::{Choice, ExportFormat, Form, Grid, ReadOptions, ScriptDraft, TableExport, Veto, messages};
+use crate::{Activity, Form, Grid, TableId, messages};
 use serde_json::Value;
 
 messages! {
@@ -7,20 +7,14 @@ messages! {
     pub struct Screen {
         /// The engine has nothing more to do for the last command.
         pub settled: bool,
+        /// How many commands it has finished, not counting queries and Stop.
+        pub handled: u32,
         pub workspace: Workspace,
         pub grid: Option<Grid>,
         /// Shown in place of the grid.
         pub page: Option<Page>,
-        pub import: Option<Import>,
-        pub plan: Option<Plan>,
-        pub script: Option<Script>,
-        pub review: Option<Review>,
-        /// The write that is waiting for approval.
-        pub approval: Option<Approval>,
-        pub download: Option<Download>,
-        pub connect: Option<Connect>,
+        pub activity: Activity,
         pub ask: Ask,
-        pub suggestions: Vec<Suggestion>,
         pub notice: Option<Notice>,
     }
 
@@ -28,7 +22,7 @@ messages! {
     pub struct Workspace {
         pub tables: Vec<TableInfo>,
         pub files: Vec<FileInfo>,
-        pub current: Option<String>,
+        pub current: Option<TableId>,
         pub history: Vec<HistoryEntry>,
         pub more_history: bool,
         pub can_undo: bool,
@@ -40,32 +34,49 @@ messages! {
     }
 
     pub struct TableInfo {
+        pub id: TableId,
         pub name: String,
         pub rows: u64,
         /// The rest is known once the table has been opened.
         pub columns: Vec<String>,
         pub link: Option<String>,
         pub is_sheet: bool,
-        /// The tables that it was made from, and that have changed since.
-        pub changed_sources: Vec<String>,
+        /// Why it is out of date, if it is.
+        pub outdated: Vec<Outdated>,
     }
 
     pub struct FileInfo {
         pub path: String,
         pub bytes: u64,
         pub provenance: String,
-        /// An input has changed since it was made.
-        pub stale: bool,
+        pub outdated: Vec<Outdated>,
+        /// For a recipe, the other tables that it knows how to read.
+        pub reads_tables: Vec<String>,
+    }
+
+    /// What has happened to something that a table or file was made from.
+    pub enum Outdated {
+        Changed(String),
+        /// It is out of date itself.
+        Indirectly(String),
+        Deleted,
     }
 
     pub struct HistoryEntry {
         pub commit: String,
         pub title: String,
         pub at: u64,
-        /// It is a plan, and has not been undone.
-        pub replayable: bool,
-        pub tables: Vec<String>,
-        /// It changed or charted something that came from the same file as the open table.
+        /// It is a plan.
+        pub has_steps: bool,
+        /// Those that it changed or made, with the names that they had.
+        pub tables: Vec<(TableId, String)>,
+    }
+
+    /// A plan that was approved, and has not been undone.
+    pub struct Replayable {
+        pub commit: String,
+        pub title: String,
+        /// It concerns the open table, what that was made from, or what was made from either.
         pub concerns_current: bool,
     }
 
@@ -74,6 +85,7 @@ messages! {
         pub is_error: bool,
     }
 
+    #[derive(Default)]
     pub struct Approval {
         pub id: String,
         /// What follows "Approve" on the button.
@@ -104,6 +116,8 @@ messages! {
         pub outcome: String,
         pub detail: String,
         pub proposal: String,
+        /// It is from the ledger of a workspace that was restored.
+        pub from_backup: bool,
     }
 
     pub struct Sent {
@@ -113,158 +127,6 @@ messages! {
         pub message: String,
         pub body: String,
         pub budget: String,
-    }
-
-    pub struct Import {
-        pub items: Vec<ImportItem>,
-        pub shown: usize,
-        /// Each with the index of its file.
-        pub hidden_sheets: Vec<(usize, String)>,
-        pub left_out: Vec<String>,
-    }
-
-    #[derive(Default)]
-    pub struct ImportItem {
-        pub name: String,
-        pub included: bool,
-        pub summary: String,
-        pub error: Option<String>,
-        pub warnings: Vec<String>,
-        pub options: ReadOptions,
-        /// `None` for a file that can only be one of a table and a text.
-        pub as_text: Option<bool>,
-        /// How it was read. The header is 0 if there is none.
-        pub header: Option<u32>,
-        pub range: String,
-        pub dialect: Option<(char, String)>,
-        pub has_hidden: bool,
-        pub hidden_question: Option<String>,
-    }
-
-    pub struct Plan {
-        pub steps: Vec<PlanStep>,
-        pub assumptions: Vec<String>,
-        pub previewed: bool,
-        pub only_answer: bool,
-        pub error: Option<String>,
-        pub question: Option<Question>,
-        /// The workspace has moved on since the plan was prepared.
-        pub conflict: Option<String>,
-    }
-
-    pub struct PlanStep {
-        pub words: String,
-        /// `None` for edits made by hand.
-        pub json: Option<Value>,
-        pub code: Option<String>,
-        pub warning: Option<String>,
-        pub skipped: bool,
-        pub failed: bool,
-        /// The columns that the step can use, where they are known.
-        pub columns: Vec<String>,
-    }
-
-    pub enum Question {
-        Reading(Vec<(Choice, String)>),
-        /// Which column or table stands for the one that the plan names.
-        Which { prompt: String, options: Vec<String> },
-        Results { column: String, formula: String },
-    }
-
-    pub struct Script {
-        pub draft: ScriptDraft,
-        /// Goes up when the engine, and not the user, has replaced the draft.
-        pub revision: u32,
-        pub error: Option<String>,
-        pub line: Option<u32>,
-        pub console: Vec<String>,
-        pub warning: Option<String>,
-    }
-
-    #[derive(Default)]
-    pub struct Review {
-        pub title: String,
-        pub sentence: String,
-        pub tabs: Vec<String>,
-        pub tab: usize,
-        pub alerts: Vec<Alert>,
-        pub groups: Vec<Group>,
-        pub more_groups: usize,
-        pub left_out: Vec<(String, Veto)>,
-        pub files: Vec<FileChange>,
-        /// The history entry that is on show, if it can be undone alone.
-        pub commit: Option<String>,
-    }
-
-    pub struct Alert {
-        pub text: String,
-        pub warning: bool,
-        pub focus: Option<usize>,
-    }
-
-    pub struct Group {
-        pub words: String,
-        pub risky: bool,
-        /// It is about whole rows or columns, so each example has just one side.
-        pub whole: bool,
-        pub examples: Vec<(String, String)>,
-        pub focus: Option<usize>,
-        /// The step that made it, and the veto that unticks it.
-        pub veto: Option<(usize, Veto)>,
-        pub ticked: bool,
-    }
-
-    pub struct FileChange {
-        pub path: String,
-        pub words: String,
-        pub lines: Vec<(crate::Fate, String)>,
-    }
-
-    #[derive(Default)]
-    pub struct Download {
-        pub name: String,
-        pub bytes: u64,
-        pub sha256: String,
-        pub notes: Vec<String>,
-        pub error: Option<String>,
-        pub question: Option<Question>,
-        pub approval: Option<Approval>,
-        pub table: Option<TableExport>,
-        pub formats: Vec<(ExportFormat, String)>,
-        pub has_surround: bool,
-        /// The workbook must be attached again.
-        pub needs_original: bool,
-        /// The workbook that was attached again has changed since the import.
-        pub offers_replay: bool,
-        pub offers_new_sheet: bool,
-        /// For a backup: whether earlier versions go along.
-        pub history: Option<bool>,
-    }
-
-    /// A request to Google Sheets or GitHub.
-    #[derive(Default)]
-    pub struct Connect {
-        pub title: String,
-        pub about: String,
-        pub request: String,
-        pub warnings: Vec<String>,
-        pub error: Option<String>,
-        /// What the Google sign-in must allow.
-        pub scope: Option<Scope>,
-        pub files: Vec<RemoteFile>,
-        pub approval: Option<Approval>,
-    }
-
-    #[derive(Copy, PartialOrd)]
-    pub enum Scope {
-        Read,
-        Write,
-    }
-
-    pub struct RemoteFile {
-        pub path: String,
-        pub bytes: u64,
-        pub picked: bool,
     }
 
     #[derive(Default)]
@@ -277,6 +139,7 @@ messages! {
         pub budget: Option<String>,
     }
 
+    #[derive(Default)]
     pub struct Outgoing {
         pub approval: Approval,
         /// The user's words that it was made from, if it is not the AI's own request.

@@ -2,8 +2,8 @@ use plotters::prelude::*;
 use plotters_backend::{BackendColor, BackendCoord, BackendStyle, BackendTextStyle, DrawingErrorKind};
 use serde::Deserialize;
 
-const MOST_POINTS: usize = 20_000;
-const MOST_BARS: usize = 400;
+const MAX_POINTS: usize = 20_000;
+const MAX_BARS: usize = 400;
 const SIZE: (u32, u32) = (860, 440);
 /// Told apart with the common kinds of colour blindness.
 const COLOURS: [RGBColor; 6] = [
@@ -88,7 +88,7 @@ fn short(number: &f64) -> String {
 
 impl Chart {
     pub fn svg(&self) -> Result<String, ChartError> {
-        let (most, what) = if self.kind == ChartKind::Bar { (MOST_BARS, "bars") } else { (MOST_POINTS, "points") };
+        let (most, what) = if self.kind == ChartKind::Bar { (MAX_BARS, "bars") } else { (MAX_POINTS, "points") };
         for (most, what, actual) in
             [(most, what, self.x.len() * self.series.len()), (COLOURS.len(), "series", self.series.len())]
         {

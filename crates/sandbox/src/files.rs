@@ -3,38 +3,12 @@
 use crate::machine::{self, Machine};
 use crate::{Job, Output, ScriptError, Watch, convert, tables};
 use rquickjs::{Ctx, Exception, Function, Object, Value};
-use serde::{Deserialize, Serialize};
+use scripts::{Declared, Input, Mounts};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use table::Table;
 use table::text::{grouped, quoted};
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Mounts {
-    pub inputs: Vec<Input>,
-    pub outputs: Vec<Declared>,
-    pub seconds: u64,
-    pub megabytes: usize,
-    pub most_output_bytes: u64,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Input {
-    pub path: String,
-    pub media_type: String,
-    pub text: String,
-    /// For `readRows`: the index of the input among the job's tables.
-    pub table: Option<usize>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Declared {
-    pub path: String,
-    pub media_type: String,
-    pub most_bytes: u64,
-    pub required: bool,
-}
 
 struct Files {
     mounts: Mounts,
@@ -70,10 +44,10 @@ impl Files {
     }
 
     fn write(&self, ctx: &Ctx, path: String, text: String) -> rquickjs::Result<()> {
-        let most = self.output(&path).ok_or_else(|| self.undeclared(ctx, &path, "outputs"))?.most_bytes;
+        let most = self.output(&path).ok_or_else(|| self.undeclared(ctx, &path, "outputs"))?.max_bytes;
         let others: u64 =
             self.written.borrow().iter().filter(|(other, _)| **other != path).map(|(_, text)| text.len() as u64).sum();
-        let most = most.min(self.mounts.most_output_bytes.saturating_sub(others));
+        let most = most.min(self.mounts.max_output_bytes.saturating_sub(others));
         if text.len() as u64 > most {
             return Err(self.refuse(
                 ctx,

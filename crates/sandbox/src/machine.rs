@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 /// A quarter of wasm's shadow stack, so that the check trips before the instance does.
 const STACK_BYTES: usize = 256 << 10;
-const MOST_CONSOLE_LINES: usize = 200;
+const MAX_CONSOLE_LINES: usize = 200;
 const SOURCE_NAME: &str = "code";
 
 struct Clock {
@@ -58,8 +58,8 @@ pub fn with<T>(
             let log = Function::new(ctx.clone(), move |line: String| {
                 let mut lines = lines.borrow_mut();
                 match lines.len() {
-                    ..MOST_CONSOLE_LINES => lines.push(line.chars().take(1000).collect()),
-                    MOST_CONSOLE_LINES => lines.push("… (the rest is left out)".to_owned()),
+                    ..MAX_CONSOLE_LINES => lines.push(line.chars().take(1000).collect()),
+                    MAX_CONSOLE_LINES => lines.push("… (the rest is left out)".to_owned()),
                     _ => {}
                 }
             })?;

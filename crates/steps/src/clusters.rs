@@ -5,7 +5,7 @@ use table::text::sort_key;
 use table::{Column, Rows};
 
 /// Comparing every pair is for columns with at most this many different names.
-const MOST_COMPARED: usize = 2_000;
+const MAX_COMPARED: usize = 2_000;
 
 /// Spellings with their counts, commonest first.
 pub type Cluster<'a> = Vec<(&'a str, usize)>;
@@ -38,7 +38,7 @@ pub fn find<'a>(column: &'a Column, rows: &Rows, loosely: bool) -> Vec<Cluster<'
             clusters[place].1.push((text, count));
         }
     }
-    if loosely && clusters.len() <= MOST_COMPARED {
+    if loosely && clusters.len() <= MAX_COMPARED {
         merge_similar(&mut clusters);
     }
     let mut clusters: Vec<Cluster> =

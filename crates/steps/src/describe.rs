@@ -169,23 +169,6 @@ impl Step {
         }
     }
 
-    /// The tables that the step names, besides the one that it works on.
-    pub fn other_tables(&self) -> &[TableName] {
-        use Step::*;
-        match self {
-            Lookup { table, .. }
-            | Join { table, .. }
-            | Append { table, .. }
-            | Update { table, .. }
-            | Reconcile { table, .. }
-            | UseTable { table } => std::slice::from_ref(table),
-            Script { tables, .. } => tables,
-            _ => &[],
-        }
-    }
-}
-
-impl Step {
     /// Points the step at another table. A script goes on knowing it by the old name.
     pub fn rename_table(&mut self, from: &str, to: &str) {
         use Step::*;

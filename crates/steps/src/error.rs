@@ -36,7 +36,7 @@ pub enum StepError {
     #[error(transparent)]
     TooLarge(#[from] TooLarge),
     #[error(transparent)]
-    Script(#[from] sandbox::ScriptError),
+    Script(#[from] scripts::ScriptError),
     #[error(transparent)]
     Chart(#[from] reports::ChartError),
 }
@@ -61,7 +61,7 @@ impl StepError {
 pub enum PlanError {
     #[error("This is not a recipe: {0}. It should look like {{\"version\": 1, \"steps\": [...]}}.")]
     Malformed(String),
-    #[error("This recipe is version {0}, and this Countersign reads version 1. Use a newer Countersign.")]
+    #[error("This recipe is version {0}, and this Countersign reads up to version {newest}. Use a newer Countersign.", newest = crate::plan::NEWEST_VERSION)]
     Version(u64),
     #[error("Step {number} is not written correctly: {cause}.")]
     Unreadable { number: usize, cause: String },

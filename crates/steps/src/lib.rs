@@ -1,8 +1,9 @@
 //! Plans: lists of typed steps. Menus, suggestions, models and recipes all make the same thing.
 
+mod access;
 pub mod clusters;
+mod context;
 mod describe;
-mod desk;
 mod error;
 mod formula;
 mod keys;
@@ -14,13 +15,15 @@ mod step;
 pub mod suggest;
 mod words;
 
-pub use desk::{Desk, Note, Report, Scripts};
+pub use access::{Access, Columns, Writes};
+pub use context::{Note, Report, Scripts, StepContext};
 pub use error::{PlanError, StepError};
 pub use keys::Keys;
 pub use ops::chart::number_columns;
 pub use ops::read::tolerance;
 pub use ops::rows::{matching_rows, sorted_rows};
 pub use plan::{INPUT, Plan};
-pub use sandbox::Fixed;
+pub use results::carry;
+pub use scripts::Fixed;
 pub use step::Step;
 pub use words::*;

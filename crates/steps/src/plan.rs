@@ -2,14 +2,15 @@
 
 use crate::words::is_default;
 use crate::{PlanError, Step};
+use origin::ReadOptions;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use table::origin::ReadOptions;
 
 /// What a recipe calls the table that it is run on, when it has to turn back to it.
 pub const INPUT: &str = "(input)";
-const VERSION: u64 = 1;
-const MOST_STEPS: usize = 1000;
+/// Version 2 adds `input`. A plan without it is written as version 1.
+pub const NEWEST_VERSION: u64 = 2;
+const MAX_STEPS: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -17,6 +18,9 @@ pub struct Plan<S = Step> {
     version: u64,
     #[serde(default, skip_serializing_if = "is_default")]
     pub name: String,
+    /// The table that it was saved from. Where a result is named after that, it takes the new table's name instead.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub input: String,
     /// How the file was read, and how each other table was.
     #[serde(default, skip_serializing_if = "is_default")]
     pub read: ReadOptions,
@@ -31,7 +35,8 @@ pub struct Plan<S = Step> {
 impl Plan {
     pub fn new(steps: Vec<Step>) -> Plan {
         Plan {
-            version: VERSION,
+            version: 1,
+            input: String::new(),
             name: String::new(),
             read: ReadOptions::default(),
             tables: BTreeMap::new(),
@@ -46,20 +51,21 @@ impl Plan {
     }
 
     pub fn from_json(json: serde_json::Value) -> Result<Plan, PlanError> {
-        if let Some(version) = json["version"].as_u64().filter(|version| *version != VERSION) {
+        if let Some(version) = json["version"].as_u64().filter(|version| !(1..=NEWEST_VERSION).contains(version)) {
             return Err(PlanError::Version(version));
         }
-        let Plan { version, name, read, tables, assumptions, steps } =
+        let Plan { version, name, input, read, tables, assumptions, steps } =
             serde_json::from_value(json).map_err(|error| PlanError::Malformed(error.to_string()))?;
-        if Vec::len(&steps) > MOST_STEPS {
-            return Err(PlanError::Malformed(format!("it has {} steps, and the limit is {MOST_STEPS}", steps.len())));
+        if Vec::len(&steps) > MAX_STEPS {
+            return Err(PlanError::Malformed(format!("it has {} steps, and the limit is {MAX_STEPS}", steps.len())));
         }
         let steps = steps.into_iter().enumerate().map(|(index, step)| Step::from_json(step, index));
-        Ok(Plan { version, name, read, tables, assumptions, steps: steps.collect::<Result<_, _>>()? })
+        Ok(Plan { version, name, input, read, tables, assumptions, steps: steps.collect::<Result<_, _>>()? })
     }
 
     pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
+        let version = if self.input.is_empty() { 1 } else { NEWEST_VERSION };
+        serde_json::to_string_pretty(&Plan { version, ..self.clone() }).unwrap_or_default() + "\n"
     }
 }
 

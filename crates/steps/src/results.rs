@@ -1,6 +1,7 @@
 //! Puts worked-out values into a table, in the style of the column that takes them.
 
 use crate::StepError;
+use origin::HasOrigin;
 use std::convert::Infallible;
 use std::fmt::Write;
 use table::reading::date::Order;
@@ -52,7 +53,7 @@ pub fn like(model: &Column, cells: Cells) -> Column {
 
 /// A column like `model` that holds a value for each row.
 pub fn of_values<'a>(model: &Column, rows: &Rows, value: impl Fn(RowId) -> Value<'a>) -> Column {
-    Column { rival: None, ..like(model, build(rows, |row, out| model.spell(value(row), Cell::BLANK, out))) }
+    Column { alternative: None, ..like(model, build(rows, |row, out| model.spell(value(row), Cell::BLANK, out))) }
 }
 
 /// An empty column for values of a reading, typed if the table came from a workbook.
@@ -64,7 +65,7 @@ pub fn model(table: &Table, reading: Reading) -> Column {
         Reading::Bool => Some(Kind::Bool),
         Reading::Text => None,
     };
-    Column { reading, usual_tag: kind.filter(|_| table.origin.sheet.is_some()).map(Tag::of), ..Column::default() }
+    Column { reading, usual_tag: kind.filter(|_| table.origin().sheet.is_some()).map(Tag::of), ..Column::default() }
 }
 
 pub fn number_model(table: &Table) -> Column {
@@ -84,8 +85,9 @@ fn model_for(table: &Table, typed: &Cells, keep_zeros: bool) -> Option<Column> {
         true
     });
     let kinds = [Kind::Number, Kind::Date, Kind::Span, Kind::Bool, Kind::Written];
-    let other_dates =
-        || table.columns.iter().find(|column| column.rival.is_none() && matches!(column.reading, Reading::Date(_)));
+    let other_dates = || {
+        table.columns.iter().find(|column| column.alternative.is_none() && matches!(column.reading, Reading::Date(_)))
+    };
     Some(match kinds.into_iter().max_by_key(|kind| counts[*kind as usize])? {
         Kind::Number => model(
             table,
@@ -119,7 +121,13 @@ pub fn put(table: &mut Table, name: &str, typed: &Cells, source: Source) -> Resu
         (Some(old), Some(new))
             if old.reading.type_name() != new.reading.type_name() && new.reading != Reading::Duration =>
         {
-            Column { reading: new.reading, usual_tag: new.usual_tag, rival: None, reading_chosen: false, ..old.clone() }
+            Column {
+                reading: new.reading,
+                usual_tag: new.usual_tag,
+                alternative: None,
+                reading_chosen: false,
+                ..old.clone()
+            }
         }
         (Some(old), _) => old.clone(),
         (None, suited) => suited.unwrap_or_default(),
@@ -149,7 +157,7 @@ pub fn put(table: &mut Table, name: &str, typed: &Cells, source: Source) -> Resu
     if wrote_text && suited.is_none() {
         column.review_reading(&table.rows);
     } else if suited.is_some() {
-        column.rival = None;
+        column.alternative = None;
     }
     match index {
         Some(index) => table.columns[index] = column,
@@ -162,14 +170,14 @@ pub fn put(table: &mut Table, name: &str, typed: &Cells, source: Source) -> Resu
 pub fn in_style_of(table: &Table, column: Column) -> Column {
     let decimal_comma = table.number_style().decimal_comma;
     // A file with semicolons and no fractions has not shown its mark.
-    let knows_mark = decimal_comma || table.origin.dialect.as_ref().is_none_or(|dialect| dialect.separator != ';');
+    let knows_mark = decimal_comma || table.origin().dialect.as_ref().is_none_or(|dialect| dialect.separator != ';');
     let is_local = |style: &DateStyle| style.order != Order::YearFirst;
-    let mut dates = table.columns.iter().filter(|own| own.rival.is_none()).filter_map(|own| match &own.reading {
+    let mut dates = table.columns.iter().filter(|own| own.alternative.is_none()).filter_map(|own| match &own.reading {
         Reading::Date(style) if is_local(style) => Some(style),
         _ => None,
     });
     let reading = match (&column.reading, dates.next()) {
-        _ if column.rival.is_some() => return column,
+        _ if column.alternative.is_some() => return column,
         (Reading::Number(own), _) if own.decimal_comma != decimal_comma && knows_mark => {
             let shows_cents =
                 column.usual_tag.and_then(|tag| column.format_of(tag)).is_some_and(|code| code.contains("0.00"));
@@ -178,7 +186,7 @@ pub fn in_style_of(table: &Table, column: Column) -> Column {
         }
         (Reading::Date(own), Some(theirs))
             if own.order != theirs.order
-                && (is_local(own) || (column.usual_tag.is_some() && table.origin.dialect.is_some())) =>
+                && (is_local(own) || (column.usual_tag.is_some() && table.origin().dialect.is_some())) =>
         {
             Reading::Date(DateStyle { order: theirs.order, pattern: theirs.pattern.clone(), ..own.clone() })
         }

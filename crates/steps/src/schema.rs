@@ -38,7 +38,10 @@ fn shape(schema: &Value) -> Shape {
         }
         (_, Some("array")) => Shape::List(Box::new(shape(&schema["items"]))),
         (_, Some("object")) => Shape::Record(fields(schema)),
-        (_, Some("integer")) => Shape::Integer,
+        (_, Some("integer")) => Shape::Integer {
+            min: schema["minimum"].as_i64().unwrap_or(0),
+            max: schema["maximum"].as_i64().unwrap_or(u32::MAX.into()),
+        },
         (_, Some("boolean")) => Shape::Bool,
         _ => Shape::Text(text(&schema["format"])),
     }
@@ -63,7 +66,7 @@ fn spelling(shape: &Shape) -> String {
     match shape {
         Shape::Text(format) if format.is_empty() => "text".into(),
         Shape::Text(format) => format.clone(),
-        Shape::Integer => "integer".into(),
+        Shape::Integer { .. } => "integer".into(),
         Shape::Bool => "bool".into(),
         Shape::Choice(options) => options.iter().map(|(value, _)| format!("\"{value}\"")).collect::<Vec<_>>().join("|"),
         Shape::List(item) => format!("[{}]", spelling(item)),

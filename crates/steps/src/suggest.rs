@@ -77,7 +77,7 @@ pub fn for_column(table: &Table, column: &Column) -> Vec<Suggestion> {
             Step::Unify { column: columns[0].clone() },
         );
     }
-    if column.rival.is_none() {
+    if column.alternative.is_none() {
         offer(
             stored_as_text,
             "stored as text",

@@ -26,7 +26,7 @@ impl Tag {
     pub const WRITTEN: Tag = Tag(0);
     /// An empty cell of a new row, which gets its column's formula when the workbook is saved.
     pub const FILLED_DOWN: Tag = Tag(Self::FORMULA);
-    pub const MOST_FORMATS: usize = 4095;
+    pub const MAX_FORMATS: usize = 4095;
     const KIND: u16 = 0b111;
     const FORMULA: u16 = 0b1000;
 
@@ -59,7 +59,7 @@ impl Tag {
     }
 
     pub fn with_format(self, index: Option<usize>) -> Tag {
-        let code = index.filter(|index| *index < Self::MOST_FORMATS).map_or(0, |index| index as u16 + 1);
+        let code = index.filter(|index| *index < Self::MAX_FORMATS).map_or(0, |index| index as u16 + 1);
         Tag(self.0 & (Self::KIND | Self::FORMULA) | code << 4)
     }
 }

@@ -1,7 +1,6 @@
 //! The difference between two versions of a table. Ids make it exact: nothing is aligned by guessing.
 
-use crate::text::{counted, listed, quoted};
-use crate::{ColumnId, RowId, Rows, Table};
+use crate::{Column, ColumnId, RowId, Rows, Table};
 use std::collections::{HashMap, HashSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,68 +123,10 @@ impl Change {
         self.columns.iter().map(|column| column.changed).sum()
     }
 
-    /// What the change does, such as `removes 12 rows`. Empty if the versions are the same. `is_tidying` says of a
-    /// column that none of its values means anything new.
-    pub fn phrases(&self, is_tidying: impl Fn(ColumnId) -> bool) -> Vec<String> {
-        let size =
-            format!("{} and {}", counted(self.after.rows.len(), "row"), counted(self.after.columns.len(), "column"));
-        match self.rows_replaced {
-            Some(rows) => return vec![format!("replaces {} with a table of {size}", counted(rows, "row"))],
-            None if self.before.columns.is_empty() => return vec![format!("adds a table of {size}")],
-            None => {}
-        }
-        let (mut phrases, mut edited, mut added, mut removed) =
-            (Vec::new(), [(0, Vec::new()), (0, Vec::new())], Vec::new(), Vec::new());
-        let mut outdated = Vec::new();
-        for column in &self.columns {
-            match (column.before.map(|at| &self.before.columns[at]), column.after.map(|at| &self.after.columns[at])) {
-                (Some(old), Some(new)) => {
-                    let (name, (cells, names)) = (quoted(&new.name), &mut edited[usize::from(is_tidying(column.id))]);
-                    *cells += column.changed;
-                    names.extend((column.changed > 0).then(|| name.clone()));
-                    phrases
-                        .extend((old.header != new.header).then(|| format!("renames {} to {name}", quoted(&old.name))));
-                    let settled =
-                        (old.rival.is_some() && new.rival.is_none()) || (new.reading_chosen && !old.reading_chosen);
-                    if column.changed == 0 && old.formats != new.formats {
-                        phrases.push(format!("shows {name} in a new format"));
-                    } else if column.changed == 0 && old.rival.is_none() && new.rival.is_some() {
-                        phrases.push(format!("leaves open how {name} is read"));
-                    } else if column.changed == 0 && (settled || old.reading.choice() != new.reading.choice()) {
-                        phrases.push(format!("reads {name} as {}", new.reading.choice().label().to_lowercase()));
-                    }
-                    if old.formulas.is_some() && new.formulas.is_none() {
-                        let stale = old.check_results().is_err() && column.changed == 0;
-                        phrases.push(format!(
-                            "turns the formulas in {name} into plain values{}",
-                            if stale { " that may be out of date" } else { "" }
-                        ));
-                    } else if old.check_results().is_ok() && new.check_results().is_err() {
-                        outdated.push(name);
-                    }
-                }
-                (None, Some(new)) => added.push(quoted(&new.name)),
-                (Some(old), None) => removed.push(quoted(&old.name)),
-                (None, None) => {}
-            }
-        }
-        phrases.extend(
-            (!outdated.is_empty()).then(|| format!("puts the formula results in {} out of date", listed(outdated))),
-        );
-        let edits = edited.into_iter().zip(["changes", "tidies"]).filter(|((cells, _), _)| *cells > 0);
-        let edits =
-            edits.map(|((cells, names), verb)| format!("{verb} {} in {}", counted(cells, "cell"), listed(names)));
-        let rows =
-            [(self.rows_removed, "removes"), (self.rows_added, "adds")].into_iter().filter(|(count, _)| *count > 0);
-        let columns = [(removed, "removes"), (added, "adds")].into_iter().filter(|(names, _)| !names.is_empty());
-        let orders = [(self.rows_reordered, "rows"), (self.columns_reordered, "columns")]
-            .into_iter()
-            .filter(|(moved, _)| *moved);
-        edits
-            .chain(rows.map(|(count, verb)| format!("{verb} {}", counted(count, "row"))))
-            .chain(columns.map(|(names, verb)| format!("{verb} {}", listed(names))))
-            .chain(orders.map(|(_, what)| format!("reorders the {what}")))
-            .chain(phrases)
-            .collect()
+    /// A column as it was and as it is.
+    pub fn sides(&self, place: &ColumnChange) -> (Option<&Column>, Option<&Column>) {
+        let old = place.before.map(|index| &self.before.columns[index]);
+        let new = place.after.map(|index| &self.after.columns[index]);
+        (old, new)
     }
 }

@@ -9,7 +9,7 @@ use std::hash::BuildHasher;
 /// A dictionary is given up if it gets this many entries from fewer than twice as many rows.
 const TRIAL_ENTRIES: usize = 512;
 /// A buffer larger than this is handed over, not copied and kept.
-const MOST_KEPT_BYTES: usize = 4 << 20;
+const MAX_KEPT_BYTES: usize = 4 << 20;
 const GUESSES: usize = 2_048;
 
 #[derive(Default)]
@@ -169,7 +169,7 @@ impl ChunkBuilder {
 
     pub(crate) fn finish(&mut self) -> Chunk {
         // The buffer holds whole strings, so it is always valid.
-        let mut text = if self.text.len() > MOST_KEPT_BYTES {
+        let mut text = if self.text.len() > MAX_KEPT_BYTES {
             String::from_utf8(std::mem::take(&mut self.text)).unwrap_or_default()
         } else {
             simdutf8::basic::from_utf8(&self.text).unwrap_or_default().to_owned()

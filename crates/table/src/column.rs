@@ -18,7 +18,7 @@ pub struct Column {
     pub named_from_cells: bool,
     pub reading: Reading,
     /// Another reading that fits as well and means something else. Steps do not use the meaning until it is settled.
-    pub rival: Option<Reading>,
+    pub alternative: Option<Reading>,
     /// The user chose the reading, so edits do not change it.
     pub reading_chosen: bool,
     /// The workbook number formats that tags refer to.
@@ -79,7 +79,7 @@ impl Column {
     /// Looks at the reading again after text has been written into the column.
     pub fn review_reading(&mut self, rows: &Rows) {
         let odd = self.count_odd(rows);
-        let doubtful = odd > 0 || self.rival.is_some() || self.reading == Reading::Text;
+        let doubtful = odd > 0 || self.alternative.is_some() || self.reading == Reading::Text;
         if if self.reading_chosen { odd * 3 > rows.len() } else { doubtful } {
             self.detect_reading(rows);
         }
@@ -105,7 +105,7 @@ impl Column {
     }
 
     fn adopt(&mut self, found: reading::Detected, rows: &Rows) -> usize {
-        (self.reading, self.rival, self.usual_tag) = (found.reading, found.rival, found.usual_tag);
+        (self.reading, self.alternative, self.usual_tag) = (found.reading, found.alternative, found.usual_tag);
         if found.all_fit { 0 } else { self.count_odd(rows) }
     }
 
@@ -121,16 +121,18 @@ impl Column {
 
     /// What must be asked before the meaning of `rows` is used.
     pub fn question(&self, rows: &Rows) -> Option<Ambiguous> {
-        let rival = self.rival.as_ref()?;
+        let alternative = self.alternative.as_ref()?;
         let differs = |cell: &Cell| {
-            self.reading.value(*cell) != rival.value(*cell) && !self.reading.is_odd(*cell) && !rival.is_odd(*cell)
+            self.reading.value(*cell) != alternative.value(*cell)
+                && !self.reading.is_odd(*cell)
+                && !alternative.is_odd(*cell)
         };
         let cell = rows.iter().map(|row| self.cells.get(*row)).find(differs)?;
         let answer = |reading: &Reading| (reading.choice(), reading.value(cell).in_words());
         Some(Ambiguous {
             column: self.name.clone(),
             example: cell.text.trim().to_owned(),
-            answers: [answer(&self.reading), answer(rival)],
+            answers: [answer(&self.reading), answer(alternative)],
         })
     }
 

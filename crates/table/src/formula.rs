@@ -72,9 +72,6 @@ impl Table {
     /// Fills calculated columns down into rows just added, as Excel would, apart from the columns `given` values.
     /// The cells are marked as formulas with no result. Their text is worked out when the workbook is saved.
     pub fn fill_formulas(&mut self, added: Range<RowId>, given: &[usize]) {
-        if self.origin.derived || !self.origin.has_workbook() {
-            return;
-        }
         let added: Rows = added.collect();
         for (_, column) in self.columns.iter_mut().enumerate().filter(|(index, _)| !given.contains(index)) {
             if column.is_calculated(&self.rows, added.len()) {

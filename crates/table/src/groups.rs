@@ -2,10 +2,9 @@
 
 use crate::change::Change;
 use crate::{Cell, Column, ColumnId, RowId, Value, text};
-use serde::{Deserialize, Serialize};
 
 /// The riskiest come first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ChangeKind {
     Emptied,
     NoLongerFits,

@@ -1,8 +1,7 @@
-//! A table taken apart for storage or for another worker: a small outline, and parts that versions share.
+//! A table taken apart, for storage or for another worker, into parts that versions share.
 
 use crate::chunk::Chunk;
-use crate::origin::Origin;
-use crate::{Cells, CellsBuilder, Column, Rows, Table};
+use crate::{Cells, CellsBuilder, Rows};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -109,6 +108,16 @@ impl Parts {
         }
     }
 
+    /// Returns the index of each of the column's chunks.
+    pub fn add_cells(&mut self, cells: &Cells) -> Vec<usize> {
+        cells.chunks.iter().map(|chunk| self.index(chunk)).collect()
+    }
+
+    pub fn add_rows(&mut self, rows: &Arc<Rows>) -> usize {
+        self.list.push(Part::Rows(rows.clone()));
+        self.list.len() - 1
+    }
+
     fn index(&mut self, chunk: &Arc<Chunk>) -> usize {
         *self.indexes.entry(Arc::as_ptr(chunk)).or_insert_with(|| {
             self.list.push(Part::Cells(chunk.clone()));
@@ -117,65 +126,21 @@ impl Parts {
     }
 }
 
+impl Cells {
+    /// The reverse of `Parts::add_cells`.
+    pub fn from_parts(parts: &[Part], indexes: &[usize]) -> Result<Cells, Damaged> {
+        let chunk = |index: &usize| match parts.get(*index) {
+            Some(Part::Cells(chunk)) => Ok(chunk.clone()),
+            _ => Err(Damaged),
+        };
+        Ok(Cells { chunks: indexes.iter().map(chunk).collect::<Result<_, _>>()? })
+    }
+}
+
 impl std::ops::Deref for Parts {
     type Target = [Part];
 
     fn deref(&self) -> &[Part] {
         &self.list
-    }
-}
-
-/// Everything about a table but its cells and rows, which it names by their index among the parts.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Outline {
-    columns: Vec<(Column, Vec<usize>)>,
-    verbatim: Vec<usize>,
-    rows: usize,
-    next_row: u32,
-    next_column: u32,
-    generation: u32,
-    origin: Arc<Origin>,
-}
-
-impl Outline {
-    /// Adds the table's parts to `parts`.
-    pub fn of(table: &Table, parts: &mut Parts) -> Outline {
-        let rows = parts.len();
-        parts.list.push(Part::Rows(table.rows.clone()));
-        let mut indexes = |cells: &Cells| cells.chunks.iter().map(|chunk| parts.index(chunk)).collect();
-        let without_cells = |column: &Column| Column { cells: Cells::default(), ..column.clone() };
-        Outline {
-            columns: table.columns.iter().map(|column| (without_cells(column), indexes(&column.cells))).collect(),
-            verbatim: indexes(&table.verbatim),
-            rows,
-            next_row: table.next_row,
-            next_column: table.next_column,
-            generation: table.generation,
-            origin: table.origin.clone(),
-        }
-    }
-
-    pub fn assemble(self, parts: &[Part]) -> Result<Table, Damaged> {
-        let cells = |indexes: &[usize]| -> Result<Cells, Damaged> {
-            let chunk = |index: &usize| match parts.get(*index) {
-                Some(Part::Cells(chunk)) => Ok(chunk.clone()),
-                _ => Err(Damaged),
-            };
-            Ok(Cells { chunks: indexes.iter().map(chunk).collect::<Result<_, _>>()? })
-        };
-        let Some(Part::Rows(rows)) = parts.get(self.rows) else { return Err(Damaged) };
-        if rows.held().len() > self.next_row as usize || self.next_row > crate::rows::MOST_IDS {
-            return Err(Damaged);
-        }
-        let columns = self.columns.into_iter().map(|(column, chunks)| Ok(Column { cells: cells(&chunks)?, ..column }));
-        Ok(Table {
-            columns: columns.collect::<Result<_, _>>()?,
-            rows: rows.clone(),
-            next_row: self.next_row,
-            next_column: self.next_column,
-            generation: self.generation,
-            origin: self.origin,
-            verbatim: cells(&self.verbatim)?,
-        })
     }
 }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 pub type RowId = u32;
 
 /// Ids are never reused, so there can be many more than rows, but not so many that a list of them fills memory.
-pub(crate) const MOST_IDS: u32 = 100_000_000;
+pub const MAX_IDS: u32 = 100_000_000;
 
 /// The rows that a table holds, in order.
 #[derive(Debug, Default)]
@@ -56,7 +56,7 @@ impl Rows {
         for [first, length] in bytes.as_chunks::<4>().0.as_chunks::<2>().0 {
             let (first, length) = (u32::from_le_bytes(*first), u32::from_le_bytes(*length));
             limits::ROWS.check(ids.len() as u64 + u64::from(length)).map_err(|_| Damaged)?;
-            ids.extend(first..first.checked_add(length).filter(|end| *end <= MOST_IDS).ok_or(Damaged)?);
+            ids.extend(first..first.checked_add(length).filter(|end| *end <= MAX_IDS).ok_or(Damaged)?);
         }
         Ok(ids.into())
     }

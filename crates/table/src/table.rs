@@ -1,8 +1,13 @@
 use crate::limits::{self, TooLarge};
-use crate::origin::Origin;
 use crate::reading::{NumberStyle, Reading};
-use crate::{Cell, Cells, Column, ColumnId, RowId, Rows, text};
+use crate::{Cell, Column, ColumnId, RowId, Rows, text};
+use serde::{Deserialize, Serialize};
+use std::any::Any;
 use std::sync::Arc;
+
+/// Stays with a table through renames, steps, tabs and restores.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TableId(pub u64);
 
 /// Cloning shares every cell.
 #[derive(Clone, Debug, Default)]
@@ -14,9 +19,10 @@ pub struct Table {
     pub next_column: ColumnId,
     /// Goes up when a step, such as a summary, makes rows that have nothing to do with the earlier ones.
     pub generation: u32,
-    pub origin: Arc<Origin>,
-    /// For a row of a text file that would not be written back the same, the text that it came from.
-    pub verbatim: Cells,
+    /// Rows among the data that add up rows above them, in order of id.
+    pub subtotals: Vec<RowId>,
+    /// Whatever the table's maker wants to travel with it, such as the file that it came from.
+    pub attachment: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 impl Table {
@@ -56,6 +62,11 @@ impl Table {
         self.columns.iter().find(|column| column.id == id)
     }
 
+    /// The column that `find` finds.
+    pub fn column_named(&self, name: &str) -> Option<&Column> {
+        self.find(name).map(|index| &self.columns[index])
+    }
+
     /// Adds a column under a new id.
     pub fn insert(&mut self, index: usize, column: Column) {
         self.columns.insert(index, Column { id: self.next_column, ..column });
@@ -78,7 +89,7 @@ impl Table {
 
     /// The rows that count in a sum: all but the subtotals, unless nothing else is left.
     pub fn data_rows(&self) -> Arc<Rows> {
-        let subtotals = &self.origin.subtotals;
+        let subtotals = &self.subtotals;
         let held = subtotals.iter().filter(|row| self.rows.holds(**row)).count();
         if held == 0 || held == self.rows.len() {
             return self.rows.clone();
@@ -89,7 +100,7 @@ impl Table {
     /// Plain numbers with the decimal mark that the table already uses, for a new column.
     pub fn number_style(&self) -> NumberStyle {
         let comma = self.columns.iter().any(|column| {
-            column.rival.is_none() && matches!(&column.reading, Reading::Number(style) if style.decimal_comma)
+            column.alternative.is_none() && matches!(&column.reading, Reading::Number(style) if style.decimal_comma)
         });
         NumberStyle { decimal_comma: comma, ..NumberStyle::default() }
     }
@@ -101,7 +112,7 @@ impl Table {
                 (0..).zip(self.rows.held()).map(|(row, held)| if *held { column.cells.get(row) } else { Cell::BLANK });
             Column { cells: cells.collect(), ..column.clone() }
         };
-        Table { columns: self.columns.iter().map(column).collect(), verbatim: Cells::default(), ..self.clone() }
+        Table { columns: self.columns.iter().map(column).collect(), ..self.clone() }
     }
 
     pub fn check_size(&self) -> Result<(), TooLarge> {

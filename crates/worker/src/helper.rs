@@ -1,7 +1,7 @@
 //! The inside of a worker that does one job.
 
-use crate::parcel::{Courier, Delivery, Message, Received};
-use engine::jobs::{ReadJob, WriteJob};
+use crate::parcel::{Delivery, Message, Received, TableChannel};
+use engine::jobs::{JobError, ReadJob, WriteJob};
 use futures::StreamExt;
 use futures::channel::mpsc;
 use js_sys::Array;
@@ -23,7 +23,7 @@ pub enum FileOutcome {
     Read(formats::Book),
     Written(Vec<String>),
     Hashed(ledger::Digest),
-    Failed(String),
+    Failed(JobError),
 }
 
 /// Tells the engine how far the job is, which also shows that it has not stalled.
@@ -37,30 +37,30 @@ pub fn report(done: f32) {
 }
 
 /// The way to the engine.
-pub struct Link {
-    pub courier: Courier<fn(&Array, &Array)>,
+pub struct EngineLink {
+    pub channel: TableChannel<fn(&Array, &Array)>,
     messages: mpsc::UnboundedReceiver<Array>,
 }
 
-impl Link {
-    /// Waits until all that was given to the courier has gone.
+impl EngineLink {
+    /// Waits until all that was given to the channel has gone.
     pub async fn catch_up(&mut self) {
-        while self.courier.is_waiting_for_buffers() {
+        while self.channel.is_waiting_for_buffers() {
             self.receive::<()>().await;
         }
     }
 
     async fn receive<Job: DeserializeOwned>(&mut self) -> Received<Job> {
-        let received = self.messages.next().await.and_then(|message| self.courier.take(&message));
+        let received = self.messages.next().await.and_then(|message| self.channel.take(&message));
         received.unwrap_or_else(|| wasm_bindgen::throw_str("unreadable job"))
     }
 }
 
 pub fn serve<Job: DeserializeOwned, Outcome: Serialize>(
-    work: impl AsyncFnOnce(Delivery<Job>, &mut Link) -> Delivery<Outcome> + 'static,
+    work: impl AsyncFnOnce(Delivery<Job>, &mut EngineLink) -> Delivery<Outcome> + 'static,
 ) {
     let post = |message: &Array, buffers: &Array| _ = crate::scope().post_message_with_transfer(message, buffers);
-    let mut link = Link { courier: Courier::new(post), messages: crate::messages() };
+    let mut link = EngineLink { channel: TableChannel::new(post), messages: crate::messages() };
     wasm_bindgen_futures::spawn_local(async move {
         let job = loop {
             if let Received::Whole(job) = link.receive().await {
@@ -68,7 +68,7 @@ pub fn serve<Job: DeserializeOwned, Outcome: Serialize>(
             }
         };
         let outcome = work(job, &mut link).await;
-        link.courier.send(outcome);
+        link.channel.send(outcome);
         link.catch_up().await;
     });
 }

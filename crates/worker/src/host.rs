@@ -4,7 +4,7 @@ use crate::opfs::BrowserStore;
 use crate::parcel::Delivery;
 use crate::pool::{Lost, Pool};
 use engine::download::Download;
-use engine::jobs::{ReadJob, WriteJob};
+use engine::jobs::{JobError, ReadJob, WriteJob};
 use engine::{Host, NetworkError, Outgoing};
 use futures::StreamExt;
 use js_sys::{Array, Date};
@@ -18,7 +18,7 @@ use wasm_bindgen::JsValue;
 use web_sys::Blob;
 
 /// The browser hashes much faster than wasm can, but only what is in memory whole.
-const MOST_HASHED_WHOLE_BYTES: f64 = 16e6;
+const MAX_HASHED_WHOLE_BYTES: f64 = 16e6;
 const YIELD_MILLISECONDS: f64 = 30.0;
 /// Ending a worker and starting a spare wait until what the user asked for is on screen.
 const RESTOCK_MILLISECONDS: u32 = 150;
@@ -57,12 +57,12 @@ impl Browser {
         body: FileJob,
         tables: Vec<Table>,
         file: Option<&Blob>,
-    ) -> Result<Delivery<FileOutcome>, String> {
+    ) -> Result<Delivery<FileOutcome>, JobError> {
         match self.delegate(&self.files, Delivery { body, tables, file: file.cloned() }).await {
             Ok(Delivery { body: FileOutcome::Failed(cause), .. }) => Err(cause),
             Ok(outcome) => Ok(outcome),
-            Err(Lost::Stalled) => Err("Work on the file made no progress for eight seconds, and was ended. It may be damaged: save it again, and retry.".into()),
-            Err(Lost::Crashed) => Err("The file is damaged, or needs more memory than this browser gives. Save it again, or split it.".into()),
+            Err(Lost::Stalled) => Err("Work on the file made no progress for eight seconds, and was ended. It may be damaged: save it again, and retry.".to_owned().into()),
+            Err(Lost::Crashed) => Err("The file is damaged, or needs more memory than this browser gives. Save it again, or split it.".to_owned().into()),
         }
     }
 }
@@ -70,12 +70,12 @@ impl Browser {
 const MIXED_UP: &str = "A helper gave the wrong kind of answer. Reload the page.";
 
 impl steps::Scripts for Browser {
-    async fn run(&self, job: sandbox::Job, tables: Vec<Table>) -> sandbox::Output {
+    async fn run(&self, job: scripts::Job, tables: Vec<Table>) -> scripts::Output {
         match self.delegate(&self.scripts, Delivery { body: job, tables, file: None }).await {
             Ok(Delivery { body, mut tables, .. }) => {
-                sandbox::Output { table: tables.pop().unwrap_or_default(), ..body }
+                scripts::Output { table: tables.pop().unwrap_or_default(), ..body }
             }
-            Err(_) => sandbox::ScriptError::Lost.into(),
+            Err(_) => scripts::ScriptError::Lost.into(),
         }
     }
 }
@@ -97,24 +97,24 @@ impl Host for Browser {
         spool.finish()
     }
 
-    async fn hash(&self, file: &Blob) -> Result<Digest, String> {
-        if file.size() <= MOST_HASHED_WHOLE_BYTES
+    async fn hash(&self, file: &Blob) -> Result<Digest, JobError> {
+        if file.size() <= MAX_HASHED_WHOLE_BYTES
             && let Ok(digest) = crate::blob::sha256(file).await
         {
             return Ok(Digest(digest));
         }
         let FileOutcome::Hashed(digest) = self.file_job(FileJob::Hash, Vec::new(), Some(file)).await?.body else {
-            return Err(MIXED_UP.into());
+            return Err(MIXED_UP.to_owned().into());
         };
         Ok(digest)
     }
 
-    async fn read(&self, file: &Blob, job: ReadJob) -> Result<formats::Book, String> {
+    async fn read(&self, file: &Blob, job: ReadJob) -> Result<formats::Book, JobError> {
         crate::make_room_for(file);
         let Delivery { body: FileOutcome::Read(mut book), tables, .. } =
             self.file_job(FileJob::Read(job), Vec::new(), Some(file)).await?
         else {
-            return Err(MIXED_UP.into());
+            return Err(MIXED_UP.to_owned().into());
         };
         book.found.iter_mut().zip(tables).for_each(|(found, table)| found.table = table);
         Ok(book)
@@ -125,11 +125,11 @@ impl Host for Browser {
         job: WriteJob,
         tables: Vec<Table>,
         original: Option<&Blob>,
-    ) -> Result<(Blob, Vec<String>), String> {
+    ) -> Result<(Blob, Vec<String>), JobError> {
         let Delivery { body: FileOutcome::Written(notes), file: Some(file), .. } =
             self.file_job(FileJob::Write(job), tables, original).await?
         else {
-            return Err(MIXED_UP.into());
+            return Err(MIXED_UP.to_owned().into());
         };
         Ok((file, notes))
     }

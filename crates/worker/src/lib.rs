@@ -55,6 +55,6 @@ pub async fn sleep(milliseconds: u32) {
 /// Grows wasm's memory once, for a table about to be read. The allocator would do it in a thousand slow steps.
 pub fn make_room_for(file: &web_sys::Blob) {
     let mut room = Vec::<u8>::new();
-    let _ = room.try_reserve((file.size() as u64).min(table::limits::FILE_BYTES.most) as usize);
+    let _ = room.try_reserve((file.size() as u64).min(origin::limits::FILE_BYTES.max) as usize);
     std::hint::black_box(room);
 }

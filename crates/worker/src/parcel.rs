@@ -3,9 +3,10 @@
 //! A few buffers go back and forth. A browser frees used ones too late, and new ones are slow to touch.
 
 use js_sys::{Array, Uint8Array};
+use origin::Outline;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use table::parcel::{Outline, Part, Parts};
+use table::parcel::{Part, Parts};
 use table::{CellsBuilder, Table};
 use wasm_bindgen::{JsCast, JsValue};
 
@@ -36,7 +37,7 @@ pub enum Received<T> {
 }
 
 /// One side of an exchange of one delivery each way.
-pub struct Courier<Post> {
+pub struct TableChannel<Post> {
     /// Takes a message and the buffers to transfer.
     post: Post,
     outgoing: Parts,
@@ -48,10 +49,10 @@ pub struct Courier<Post> {
     batch: Vec<u8>,
 }
 
-impl<Post: Fn(&Array, &Array)> Courier<Post> {
+impl<Post: Fn(&Array, &Array)> TableChannel<Post> {
     pub fn new(post: Post) -> Self {
         let (outgoing, last, emptied, incoming, batch) = Default::default();
-        Courier { post, outgoing, sent: 0, last, emptied, buffers_away: 0, incoming, batch }
+        TableChannel { post, outgoing, sent: 0, last, emptied, buffers_away: 0, incoming, batch }
     }
 
     /// Sends what is finished of columns that the delivery is likely to hold.

@@ -1,6 +1,6 @@
 //! Starts helper workers, and ends each when its job is done, dropped or stalled.
 
-use crate::parcel::{Courier, Delivery, Received};
+use crate::parcel::{Delivery, Received, TableChannel};
 use futures::StreamExt;
 use futures::channel::mpsc;
 use futures::future::{Either, select};
@@ -71,16 +71,16 @@ impl Pool {
             crate::sleep(10).await;
         }
         let mut helper = self.spare.take().or_else(|| self.start()).ok_or(Lost::Crashed)?;
-        let mut courier =
-            Courier::new(|message, buffers| _ = helper.worker.post_message_with_transfer(message, buffers));
-        courier.send(job);
+        let mut channel =
+            TableChannel::new(|message, buffers| _ = helper.worker.post_message_with_transfer(message, buffers));
+        channel.send(job);
         let mut quiet_seconds = 0;
         let outcome = loop {
             // Counted in ticks, so that a laptop's sleep, or this worker being busy, is not taken for a stall.
             match select(helper.messages.next(), std::pin::pin!(crate::sleep(1_000))).await {
                 Either::Left((message, _)) => {
                     quiet_seconds = 0;
-                    match message.flatten().and_then(|message| courier.take(&message)) {
+                    match message.flatten().and_then(|message| channel.take(&message)) {
                         Some(Received::Progress(done)) => progress(done),
                         Some(Received::More) => {}
                         Some(Received::Whole(outcome)) => break outcome,

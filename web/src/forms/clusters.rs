@@ -1,6 +1,6 @@
-use super::{close, frame};
+use super::frame;
+use crate::commands;
 use crate::controls::{checkbox, message, text_field};
-use crate::link::send;
 use leptos::prelude::*;
 use protocol::{Command, PlanCommand, counted};
 use serde_json::json;
@@ -39,10 +39,8 @@ pub fn clusters(column: String, clusters: Vec<Vec<(String, usize)>>) -> AnyView 
                 .filter(move |(from, included)| *included && from != to)
                 .map(move |(from, _)| json!({"from": from, "to": to}))
         });
-        send(Command::Plan(PlanCommand::Add(vec![
-            json!({"op": "map", "column": column, "exact": true, "values": values.collect::<Vec<_>>()}),
-        ])));
-        close();
+        let step = json!({"op": "map", "column": column, "exact": true, "values": values.collect::<Vec<_>>()});
+        commands::submit(Command::Plan(PlanCommand::Submit { steps: vec![step], replaces: None }));
     };
     frame(
         title,

@@ -1,7 +1,7 @@
 //! The controls for a step, made from its schema. Each edits the step's JSON at a pointer.
 
+use crate::commands::send;
 use crate::controls::{button, checkbox, details, named_button, plain_options, select, text_field};
-use crate::link::send;
 use crate::state::app;
 use leptos::prelude::*;
 use protocol::{Command, Field, Shape};
@@ -16,7 +16,7 @@ pub struct Editing {
 pub fn blank(shape: &Shape) -> Value {
     match shape {
         Shape::Text(_) => json!(""),
-        Shape::Integer => json!(0),
+        Shape::Integer { min, .. } => json!(min.max(&0)),
         Shape::Bool => json!(false),
         Shape::Choice(options) => json!(options.first().map(|option| &option.0)),
         Shape::List(_) => json!([]),
@@ -100,7 +100,7 @@ fn control(editing: Editing, pointer: String, label: String, shape: &Shape) -> A
         Shape::Bool => checkbox(label, editing.get(&pointer) == true, move |on| {
             editing.change(&pointer, |value| *value = on.into())
         }),
-        Shape::Integer => text_field(label, editing.text(&pointer), true, move |text| {
+        Shape::Integer { .. } => text_field(label, editing.text(&pointer), true, move |text| {
             editing.change(&pointer, |value| *value = text.trim().parse::<i64>().map_or(text.into(), Into::into))
         }),
         Shape::Choice(options) => select(label, options.clone(), &editing.text(&pointer), editing.setter(&pointer)),
@@ -122,8 +122,11 @@ fn one_of(editing: Editing, pointer: String, label: String, names: Memo<Vec<Stri
         editing.setter(&pointer)(only.clone());
     }
     let load = move |name: &str| {
-        (is_table && names.read_untracked().iter().any(|known| known == name))
-            .then(|| send(Command::Load(name.to_owned())))
+        let table =
+            app().screen.read_untracked().workspace.tables.iter().find(|own| own.name == name).map(|own| own.id);
+        if let Some(id) = table.filter(|_| is_table) {
+            send(Command::Load(id));
+        }
     };
     load(&editing.text(&pointer));
     (move || {

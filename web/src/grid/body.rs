@@ -1,13 +1,13 @@
 //! The header and the rows in view.
 
 use super::viewport::ROW;
-use super::{Sheet, input};
+use super::{Sheet, keys, pointer};
 use crate::marks;
 use crate::state::app;
 use leptos::ev;
 use leptos::html::Div;
 use leptos::prelude::*;
-use protocol::{Cell, Fate, GridColumn, Line, grouped};
+use protocol::{Area, Cell, Fate, GridColumn, Line, grouped};
 
 /// The class, the sign that says it without colour, and the words for a screen reader.
 fn signs(fate: Fate) -> (&'static str, &'static str, &'static str) {
@@ -50,11 +50,11 @@ fn heading(sheet: Sheet, index: u32, column: &GridColumn, edges: &[f64]) -> AnyV
                 widths.insert(id, (width + f64::from(event.client_x() - down.client_x())).max(44.0))
             })
         });
-        input::until_release(moving);
+        pointer::until_release(moving);
     };
     view! {
         <div role="columnheader" class=class aria-colindex=index + 2 aria-sort=sorted style=span(edges, index)>
-            <button type="button" tabindex="-1" aria-haspopup="dialog" title=column.name.clone() on:click=move |_| sheet.menu.set(Some(index))>
+            <button type="button" tabindex="-1" aria-haspopup="dialog" title=column.name.clone() on:click=move |_| sheet.menu.set(Some(id))>
                 <strong data-sign=sign>{column.name.clone()}</strong>
                 <small>{about.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</small>
             </button>
@@ -64,36 +64,44 @@ fn heading(sheet: Sheet, index: u32, column: &GridColumn, edges: &[f64]) -> AnyV
     .into_any()
 }
 
-fn cell(cell: Option<&Cell>, index: u32, fate: Fate, edges: &[f64]) -> AnyView {
+fn classes(cell: &Cell, column_fate: Fate) -> String {
+    let is_whole_column = column_fate != Fate::Changed && cell.old.is_none();
+    let classes = [
+        (cell.is_number, "number"),
+        (cell.is_odd, "odd"),
+        (cell.is_formula, "formula"),
+        (cell.is_retyped, "retyped"),
+        (cell.old.is_some(), "changed"),
+        (is_whole_column, signs(column_fate).0),
+    ];
+    let applying: Vec<&str> = classes.into_iter().filter(|(applies, _)| *applies).map(|(_, class)| class).collect();
+    applying.join(" ")
+}
+
+fn cell(cell: Option<&Cell>, index: u32, column_fate: Fate, edges: &[f64]) -> AnyView {
     let content = match cell {
-        Some(Cell { text, old: Some(old), marks }) if marks.contains("retyped") => {
+        Some(Cell { text, old: Some(old), is_retyped: true, .. }) => {
             (marks::change(old, text), view! { <small>" retyped"</small> }).into_any()
         }
         Some(Cell { text, old: Some(old), .. }) => marks::change(old, text),
         Some(cell) => marks::spaces(&cell.text),
         None => ().into_any(),
     };
-    let class = cell.map_or(String::new(), |cell| {
-        format!(
-            "{} {}",
-            cell.marks,
-            if cell.old.is_some() {
-                "changed"
-            } else if fate == Fate::Changed {
-                ""
-            } else {
-                signs(fate).0
-            }
-        )
-    });
-    let title = cell.and_then(|cell| {
-        if cell.marks.contains("odd") {
-            Some("This does not fit how the column is read")
-        } else {
-            cell.marks.contains("formula").then_some("A formula's stored result")
-        }
-    });
+    let class = cell.map(|cell| classes(cell, column_fate));
+    let title = match cell {
+        Some(Cell { is_odd: true, .. }) => Some("This does not fit how the column is read"),
+        Some(Cell { is_formula: true, .. }) => Some("A formula's stored result"),
+        _ => None,
+    };
     view! { <div role="gridcell" class=class title=title aria-colindex=index + 2 style=span(edges, index)>{content}</div> }.into_any()
+}
+
+/// The empty line under the last row.
+fn new_row(sheet: Sheet) -> Option<impl IntoView> {
+    let grid = sheet.grid.read();
+    let area = Area { lines: grid.lines..grid.lines + 1, columns: 0..grid.columns.len() as u32 };
+    let is_in_view = grid.editable && sheet.view.visible.read().lines.end == grid.lines;
+    is_in_view.then(|| view! { <div class="new-row" aria-hidden="true" style=sheet.view.rectangle(&area)>"Type here to add a row"</div> })
 }
 
 pub fn body(sheet: Sheet, scroller: NodeRef<Div>) -> impl IntoView {
@@ -153,12 +161,13 @@ pub fn body(sheet: Sheet, scroller: NodeRef<Div>) -> impl IntoView {
             aria-busy=move || (app().window.read().version != grid.read().version).to_string()
             on:scroll=move |_| view.scrolled()
             on:wheel=move |event| view.wheel(&event)
-            on:focus=move |_| input::enter(sheet)
-            on:mousedown=move |event| input::press(sheet, &event)
-            on:dblclick=move |event| _ = view.place_at(&event, false).map(|_| input::edit_in_place(sheet))
+            on:focus=move |_| keys::take_focus(sheet)
+            on:mousedown=move |event| pointer::press(sheet, &event)
+            on:dblclick=move |event| pointer::double_click(sheet, &event)
         >
             <div class="canvas" style=canvas>
                 <div role="rowgroup" class="rows"><For each=move || view.visible.read().lines.clone() key=|number| *number children=row /></div>
+                {move || new_row(sheet)}
                 <div class="selection" style=move || view.rectangle(&sheet.area())></div>
                 <div role="row" class="header" aria-rowindex="1"><div role="columnheader" class="corner" aria-colindex="1"><span class="unseen">"Row"</span></div>{headings}</div>
             </div>

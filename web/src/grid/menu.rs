@@ -1,8 +1,8 @@
 //! A column's menu: what is in it, how to look at it, and the steps that can change it.
 
 use super::Sheet;
+use crate::commands::{query, send};
 use crate::controls::{button, select, text_field};
-use crate::link::{query, send};
 use crate::state::app;
 use leptos::prelude::*;
 use protocol::*;
@@ -22,13 +22,14 @@ fn profile(profile: Profile, close: impl Fn() + Copy + 'static) -> AnyView {
     .into_any()
 }
 
-pub fn menu(sheet: Sheet, index: u32) -> Option<AnyView> {
+pub fn menu(sheet: Sheet, id: u32) -> Option<AnyView> {
     let grid = sheet.grid.get();
-    let GridColumn { id, name, reading, ambiguous, .. } = grid.columns.get(index as usize)?.clone();
-    let importing = app().screen.read().import.is_some();
+    let index = grid.columns.iter().position(|column| column.id == id)?;
+    let GridColumn { name, reading, ambiguous, .. } = grid.columns[index].clone();
+    let importing = app().screen.read().import().is_some();
     let close = move || {
         sheet.menu.set(None);
-        if app().dialog.read_untracked().is_none() {
+        if !untrack(|| app().shows_dialog()) {
             sheet.focus();
         }
     };
@@ -37,7 +38,7 @@ pub fn menu(sheet: Sheet, index: u32) -> Option<AnyView> {
         close();
     };
     app().profile.set(None);
-    query(Query::Profile(index));
+    query(Query::Profile(id));
     crate::browser::focus(".menu");
     let column = name.clone();
     let read_as = move |choice: String| {
@@ -57,15 +58,15 @@ pub fn menu(sheet: Sheet, index: u32) -> Option<AnyView> {
         .then(|| select("Read as", readings.collect(), if ambiguous { "" } else { reading.name() }, read_as));
     let filter = grid.filter.filter(|filter| filter.0 == id).map(|filter| filter.1).unwrap_or_default();
     let cluster = move || {
-        query(Query::Clusters(index));
+        query(Query::Clusters(id));
         close();
     };
-    let left = (sheet.view.edges.read()[index as usize] - sheet.view.left.get())
+    let left = (sheet.view.edges.read()[index] - sheet.view.left.get())
         .min(sheet.view.size.get().0 - if grid.editable { WIDTH } else { 280.0 })
         .max(4.0);
     Some(
         view! {
-            <div class="veil" on:mousedown=move |_| close()></div>
+            <div class="backdrop" on:mousedown=move |_| close()></div>
             <div class="menu" role="dialog" tabindex="-1" aria-label=format!("Column {name}") style=format!("left:{left}px") on:keydown=move |event| if event.key() == "Escape" { close() }>
                 <div class="about">
                     <h2>{name.clone()}</h2>

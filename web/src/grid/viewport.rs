@@ -3,7 +3,7 @@
 //! Browsers cap an element's height, so past that the scrollbar is scaled, and the wheel and keys move by rows instead.
 
 use super::Place;
-use crate::link::query;
+use crate::commands::query;
 use crate::state::app;
 use leptos::html::Div;
 use leptos::prelude::*;
@@ -14,7 +14,7 @@ use std::ops::Range;
 pub const ROW: f64 = 28.0;
 pub const HEADER: f64 = 44.0;
 /// Below every browser's cap.
-const MOST_PIXELS: f64 = 7_500_000.0;
+const MAX_PIXELS: f64 = 7_500_000.0;
 const SPARE_LINES: u32 = 30;
 
 #[derive(Clone, Copy)]
@@ -26,6 +26,7 @@ pub struct Viewport {
     pub size: RwSignal<(f64, f64)>,
     /// The left edge of each column, and the right edge of the last. The first is the width of the row numbers.
     pub edges: Memo<Vec<f64>>,
+    /// With the line for a new row.
     lines: Memo<u32>,
     pub visible: Memo<Area>,
     /// Where the scrollbar was last put from here, so that its event is not taken for the user's.
@@ -41,23 +42,23 @@ impl Viewport {
         let edges = Memo::new(move |_| {
             let (grid, widths) = (grid.read(), widths.read());
             let gutter = 34.0 + 8.0 * protocol::grouped(grid.lines.max(grid.rows)).len().max(2) as f64;
-            let each = grid.columns.iter().map(|column| {
-                widths
-                    .get(&column.id)
-                    .copied()
-                    .unwrap_or((f64::from(column.width) * 7.8 + 22.0).clamp(84.0, 480.0).round())
-            });
-            [gutter]
-                .into_iter()
-                .chain(each)
-                .scan(0.0, |edge, width| Some(*edge + width).inspect(|next| *edge = *next))
-                .collect::<Vec<_>>()
+            let mut edges = vec![gutter];
+            let mut edge = gutter;
+            for column in &grid.columns {
+                let natural = (f64::from(column.width) * 7.8 + 22.0).clamp(84.0, 480.0).round();
+                edge += widths.get(&column.id).copied().unwrap_or(natural);
+                edges.push(edge);
+            }
+            edges
         });
-        let (top, left, size, lines) =
-            (RwSignal::new(0.0), RwSignal::new(0.0), RwSignal::new((0.0, 0.0)), Memo::new(move |_| grid.read().lines));
+        let top = RwSignal::new(0.0);
+        let left = RwSignal::new(0.0);
+        let size = RwSignal::new((0.0, 0.0));
+        let rows = Memo::new(move |_| grid.read().lines);
+        let lines = Memo::new(move |_| rows.get() + u32::from(grid.read().editable));
         let visible = Memo::new(move |_| {
             let (edges, (width, height)) = (edges.read(), size.get());
-            let line = |pixels: f64| ((pixels / ROW) as u32).min(lines.get());
+            let line = |pixels: f64| ((pixels / ROW) as u32).min(rows.get());
             let column = |pixels: f64| edges.partition_point(|edge| *edge <= pixels) as u32;
             Area {
                 lines: line(top.get())..line(top.get() + height - HEADER + ROW),
@@ -114,13 +115,13 @@ impl Viewport {
     }
 
     pub fn spacer_height(self) -> f64 {
-        (f64::from(self.lines.get()) * ROW).min(MOST_PIXELS) + HEADER
+        (f64::from(self.lines.get()) * ROW).min(MAX_PIXELS) + HEADER
     }
 
     /// How far the table, and the scrollbar, can move.
     fn travel(self) -> (f64, f64) {
         let (rows, room) = (f64::from(self.lines.get_untracked()) * ROW, self.size.get_untracked().1 - HEADER);
-        ((rows - room).max(0.0), (rows.min(MOST_PIXELS) - room).max(1.0))
+        ((rows - room).max(0.0), (rows.min(MAX_PIXELS) - room).max(1.0))
     }
 
     pub fn scroll_to(self, top: f64) {

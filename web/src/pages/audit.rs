@@ -19,7 +19,7 @@ pub fn ledger(rows: Vec<LedgerRow>, total: usize, fault: Option<String>) -> AnyV
         filter("Outcome", rows.iter().map(|row| &row.outcome).collect(), outcome),
     );
     let line = |row: &LedgerRow| {
-        view! { <tr><td>{moment(row.at)}</td><td>{row.kind.clone()}</td><td>{row.outcome.clone()}</td><td>{row.detail.clone()}</td><td><code title=row.proposal.clone()>{row.proposal.chars().take(10).collect::<String>()}</code></td></tr> }
+        view! { <tr><td>{moment(row.at)}</td><td>{row.kind.clone()}</td><td>{row.outcome.clone()}</td><td>{row.detail.clone()}{row.from_backup.then(|| view! { <small>" (from a restored backup)"</small> })}</td><td><code title=row.proposal.clone()>{row.proposal.chars().take(10).collect::<String>()}</code></td></tr> }
     };
     let table = move || {
         let wanted = |own: &String, signal: RwSignal<String>| signal.with(|wanted| wanted.is_empty() || wanted == own);

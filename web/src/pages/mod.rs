@@ -4,8 +4,8 @@ mod audit;
 mod storage;
 
 use crate::browser::{self, text_file};
-use crate::controls::{button, command_button, details, message, verbatim};
-use crate::link::{attach, go};
+use crate::commands::{attach, go};
+use crate::controls::{button, command_button, details, message, outdated, verbatim};
 use crate::state::{Dialog, app};
 use leptos::prelude::*;
 use protocol::{Command, Export, HistoryCommand, Page, Place};
@@ -50,7 +50,7 @@ fn document(path: String, body: AnyView) -> AnyView {
             .files
             .iter()
             .find(|file| file.path == path)
-            .filter(|_| screen.review.is_none() && screen.import.is_none())
+            .filter(|_| screen.review().is_none() && screen.import().is_none())
             .cloned()
     });
     let actions = stored.as_ref().map(|_| {
@@ -60,22 +60,16 @@ fn document(path: String, body: AnyView) -> AnyView {
             {is_script.then(|| button("", "Edit script", move || go(Command::Open(Place::Script { manifest: Some(edited.clone()), run: false }))))}
             {path.ends_with(".md").then(|| command_button("", "Download as web page", Command::Export(Export::WebPage(path.clone()))))}
             {command_button("", "Download file", Command::Export(Export::File(path.clone())))}
-            {button("", "Rename file", move || app().dialog.set(Some(Dialog::Rename(renamed.clone(), true))))}
+            {button("", "Rename file", move || app().open_dialog(Dialog::RenameFile(renamed.clone())))}
             {button("", "Delete file", move || go(Command::History(HistoryCommand::DeleteFile(deleted.clone()))))}
         }
     });
-    let about = stored.map(|file| match file.stale {
-        true => message(
-            "warning",
-            format!("{}. What it was made from has changed since, so it is out of date.", file.provenance),
-        ),
-        false => message("", format!("{}.", file.provenance)),
-    });
+    let about = stored.map(|file| (message("", format!("{}.", file.provenance)), outdated(&file.outdated)));
     frame(path, actions.into_any(), (about, body).into_any())
 }
 
 pub fn page() -> impl IntoView {
-    let page = app().part(|screen| (screen.page.clone(), screen.review.is_some(), screen.workspace.files.clone()));
+    let page = app().part(|screen| (screen.page.clone(), screen.review().is_some(), screen.workspace.files.clone()));
     move || {
         page.get().0.map(|page| match page {
             Page::Text { path, text } => document(path, verbatim("The file's text", text)),

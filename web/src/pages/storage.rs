@@ -1,6 +1,6 @@
 use crate::browser::{self, moment, property};
+use crate::commands::go;
 use crate::controls::{button, message};
-use crate::link::go;
 use crate::state::app;
 use leptos::prelude::*;
 use leptos::task::spawn_local;

@@ -1,8 +1,8 @@
 //! The ask box. What would be sent is on screen beside the button that sends it.
 
 use crate::browser::{self, prefer, preference};
+use crate::commands::{send, send_with};
 use crate::controls::*;
-use crate::link::{send, send_with};
 use crate::state::app;
 use leptos::prelude::*;
 use protocol::*;
@@ -55,15 +55,8 @@ fn credentials(provider: ProviderInfo, settings: RwSignal<AskSettings>) -> AnyVi
 }
 
 fn scope(settings: RwSignal<AskSettings>) -> impl IntoView {
-    let names = app().part(|screen| {
-        let tables = screen
-            .workspace
-            .tables
-            .iter()
-            .map(|table| table.name.clone())
-            .filter(|name| Some(name) != screen.workspace.current.as_ref());
-        (tables.collect::<Vec<_>>(), screen.workspace.files.iter().map(|file| file.path.clone()).collect::<Vec<_>>())
-    });
+    let tables = app().part(super::other_tables);
+    let files = app().part(|screen| screen.workspace.files.iter().map(|file| file.path.clone()).collect::<Vec<_>>());
     let modes = MODES.iter().enumerate().map(|(index, mode)| (index.to_string(), mode.1.to_owned())).collect();
     let set_mode = move |index: String| {
         settings.update(|settings| {
@@ -71,12 +64,10 @@ fn scope(settings: RwSignal<AskSettings>) -> impl IntoView {
                 index.parse().ok().and_then(|index: usize| MODES.get(index)).map_or(settings.mode, |mode| mode.0)
         })
     };
-    let table = move |name: String| {
-        checkbox(
-            format!("Describe the table “{name}” too"),
-            !settings.read_untracked().without_tables.contains(&name),
-            move |on| settings.update(|settings| toggle(&mut settings.without_tables, name.clone(), !on)),
-        )
+    let table = move |(id, name): (TableId, String)| {
+        let is_included = !settings.read_untracked().without_tables.contains(&id);
+        let include = move |on: bool| toggle(&mut settings.write().without_tables, id, !on);
+        checkbox(format!("Describe the table “{name}” too"), is_included, include)
     };
     let file = move |path: String| {
         checkbox(
@@ -86,7 +77,7 @@ fn scope(settings: RwSignal<AskSettings>) -> impl IntoView {
         )
     };
     (select("Ask me", modes, "0", set_mode), move || {
-        names.get().0.into_iter().map(table).chain(names.get().1.into_iter().map(file)).collect_view()
+        tables.get().into_iter().map(table).chain(files.get().into_iter().map(file)).collect_view()
     })
 }
 
@@ -143,9 +134,11 @@ pub fn ask() -> impl IntoView {
         let chosen = providers.with_untracked(|all| {
             all.iter().find(|provider| Some(&provider.id) == id.as_ref()).or(all.first()).cloned()
         });
-        chosen.into_iter().for_each(|provider| {
-            settings.update(|settings| (settings.model, settings.provider) = (model_for(&provider), provider.id))
-        });
+        if let Some(provider) = chosen {
+            let mut settings = settings.write();
+            settings.model = model_for(&provider);
+            settings.provider = provider.id;
+        }
     };
     choose(preference("provider"));
     let provider =
@@ -160,12 +153,12 @@ pub fn ask() -> impl IntoView {
     // The request describes the table and the plan, so it is made afresh when either changes.
     let subject = app.part(|screen| {
         (
-            screen.workspace.current.clone(),
+            screen.workspace.current,
             screen.workspace.history.first().cloned(),
-            screen.plan.as_ref().map(|plan| plan.steps.clone()),
+            screen.plan().map(|plan| plan.steps.clone()),
         )
     });
-    let has_plan = app.part(|screen| screen.plan.is_some());
+    let has_plan = app.part(|screen| screen.plan().is_some());
 
     Effect::new(move |earlier: Option<(Option<TimeoutHandle>, bool)>| {
         let (text, settings) = (words.get(), settings.get());

@@ -1,9 +1,9 @@
 //! A request to Google Sheets or GitHub, and the sign-in that it may need.
 
 use crate::browser::{prefer, preference};
+use crate::commands::send;
 use crate::controls::{approve_button, checkbox, command_button, details, message, text_field, verbatim};
 use crate::google;
-use crate::link::send;
 use crate::state::app;
 use leptos::prelude::*;
 use protocol::*;
@@ -28,17 +28,16 @@ fn own_client_id(client_id: RwSignal<String>) -> impl IntoView {
 }
 
 fn body(connect: Connect) -> impl IntoView {
-    let file = |(index, file): (usize, RemoteFile)| {
-        checkbox(format!("{} ({})", file.path, size_in_words(file.bytes)), file.picked, move |on| {
-            send(Command::Connect(ConnectCommand::Pick(index, on)))
-        })
+    let file = |RemoteFile { path, bytes, picked }| {
+        let label = format!("{path} ({})", size_in_words(bytes));
+        checkbox(label, picked, move |on| send(Command::Connect(ConnectCommand::Pick(path.clone(), on))))
     };
     view! {
         <h2>{connect.title}</h2>
         {connect.error.map(|error| message("error", error))}
         <p>{connect.about}</p>
         {connect.warnings.into_iter().map(|warning| message("warning", warning)).collect_view()}
-        {connect.files.into_iter().enumerate().map(file).collect_view()}
+        {connect.files.into_iter().map(file).collect_view()}
         {(!connect.request.is_empty()).then(|| details("The request", verbatim("The request", connect.request)))}
     }
 }
@@ -46,9 +45,9 @@ fn body(connect: Connect) -> impl IntoView {
 pub fn connect() -> AnyView {
     let app = app();
     let (connect, approval, scope) = (
-        app.part(|screen| screen.connect.clone()),
-        app.part(|screen| screen.connect.as_ref()?.approval.clone()),
-        app.part(|screen| screen.connect.as_ref()?.scope),
+        app.part(|screen| screen.connect().cloned()),
+        app.part(|screen| screen.connect()?.approval.clone()),
+        app.part(|screen| screen.connect()?.scope),
     );
     let client_id = RwSignal::new(
         google::deployed_client_id().map(str::to_owned).or(preference("google-client")).unwrap_or_default(),

@@ -1,10 +1,9 @@
 use crate::browser::{prefer, preference};
-use crate::controls::{approve_button, button, checkbox, command_button, details, message, toggle, without_options};
-use crate::link::send;
+use crate::commands::send;
+use crate::controls::{approve_button, button, checkbox, command_button, details, message, radio, toggle};
 use crate::state::app;
 use leptos::prelude::*;
 use protocol::*;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 fn prepare(export: Export) {
     // The file for the earlier choice may still be in the making.
@@ -12,10 +11,9 @@ fn prepare(export: Export) {
     send(Command::Export(export));
 }
 
-/// The preference is kept under a hash, so that no table's name is stored outside the workspace.
 fn format_preference() -> String {
-    let name = app().screen.read_untracked().workspace.current.clone();
-    format!("format.{:x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(name))
+    let table = app().screen.read_untracked().grid.as_ref().map(|grid| grid.id).unwrap_or_default();
+    format!("format.{:x}", table.0)
 }
 
 pub fn usual_export() -> TableExport {
@@ -39,17 +37,18 @@ fn choices(download: &Download, choices: TableExport) -> AnyView {
     };
     let format = |(format, label): &(ExportFormat, String)| {
         let format = Some(*format);
-        view! { <label class="choice"><input type="radio" name="format" prop:checked=format == chosen on:change=move |_| change(&|next| (next.format, next.also) = (format, None)) /><span>{label.clone()}</span></label> }
+        let pick = move |next: &mut TableExport| {
+            next.format = format;
+            next.also = None;
+        };
+        radio("format".into(), label.clone(), format == chosen, move || change(&pick))
     };
-    let others: Vec<String> = app().screen.with_untracked(|screen| {
-        let others =
-            screen.workspace.tables.iter().filter(|table| Some(&table.name) != screen.workspace.current.as_ref());
-        others.filter(|_| is_workbook || chosen == Some(ExportFormat::Xlsx)).map(|table| table.name.clone()).collect()
-    });
-    let other = |name: String| {
-        checkbox(format!("Also “{name}”"), also.contains(&name), move |on| {
-            change(&|next| toggle(next.also.get_or_insert_default(), name.clone(), on))
-        })
+    let has_sheets = is_workbook || chosen == Some(ExportFormat::Xlsx);
+    let mut others = app().screen.read_untracked().workspace.tables.clone();
+    others.retain(|table| has_sheets && Some(table.id) != download.subject);
+    let other = |TableInfo { id, name, .. }| {
+        let include = move |on| change(&|next| toggle(next.also.get_or_insert_default(), id, on));
+        checkbox(format!("Also “{name}”"), also.contains(&id), include)
     };
     view! {
         <fieldset class="choices"><legend class="unseen">"Format"</legend>{download.formats.iter().map(format).collect_view()}</fieldset>
@@ -63,8 +62,8 @@ fn choices(download: &Download, choices: TableExport) -> AnyView {
 
 pub fn download() -> AnyView {
     let (download, approval) = (
-        app().part(|screen| screen.download.clone()),
-        app().part(|screen| screen.download.as_ref().and_then(|download| download.approval.clone())),
+        app().part(|screen| screen.download().cloned()),
+        app().part(|screen| screen.download().and_then(|download| download.approval.clone())),
     );
     let body = |download: Download| {
         view! {
@@ -72,10 +71,10 @@ pub fn download() -> AnyView {
             {download.history.map(|history| checkbox("Include the history, so that Undo works after a restore", history, |history| prepare(Export::Backup { history })))}
             {(!download.name.is_empty()).then(|| view! { <p class="sentence">{format!("{} ({})", download.name, size_in_words(download.bytes))}</p> })}
             {download.notes.into_iter().map(|note| message("", note)).collect_view()}
-            {download.error.map(|error| message(if download.needs_original { "warning" } else { "error" }, without_options(&error)))}
+            {download.error.map(|error| message(if download.needs_original { "warning" } else { "error" }, error))}
             {download.needs_original.then(|| button("", "Choose the workbook", || crate::browser::click("#attach")))}
             {download.offers_replay.then(|| command_button("", "Import it, and replay the steps on it", Command::Import(ImportCommand::Replay)))}
-            {download.question.map(|question| super::plan::question(question, None))}
+            {download.question.map(|question| super::plan::question(question, false))}
             {(!download.sha256.is_empty()).then(|| details("Details", view! { <p class="hint">"SHA-256 "<code>{download.sha256}</code></p> }))}
         }
     };

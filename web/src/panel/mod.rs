@@ -4,48 +4,61 @@ mod ask;
 mod connect;
 mod download;
 mod import;
+mod merge;
 mod plan;
+mod restore;
 mod review;
 mod script;
 
 pub use download::usual_export;
 pub use import::reread;
 
-use crate::controls::{approve_button, button, command_button, details};
+use crate::commands::{discard, send};
+use crate::controls::{approve_button, button, command_button, details, named_button};
 use crate::forms;
-use crate::link::send;
 use crate::state::{Dialog, app};
 use leptos::prelude::*;
-use protocol::{Command, PlanCommand, Screen, Suggestion};
+use protocol::{Activity, Command, PlanCommand, Screen, Suggestion, TableId};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Mode {
+enum Layout {
     Download,
     Import,
     Connect,
     Work,
 }
 
-fn mode(screen: &Screen) -> Mode {
-    match (&screen.download, &screen.import) {
-        (Some(_), _) => Mode::Download,
-        (_, Some(_)) => Mode::Import,
-        _ if screen.connect.is_some() => Mode::Connect,
-        _ => Mode::Work,
+fn layout(screen: &Screen) -> Layout {
+    match screen.activity {
+        Activity::Downloading(_) => Layout::Download,
+        Activity::Importing(_) => Layout::Import,
+        Activity::Connecting(_) => Layout::Connect,
+        Activity::Browsing(_)
+        | Activity::Planning(_)
+        | Activity::Scripting(_)
+        | Activity::Reviewing(_)
+        | Activity::Restoring(_)
+        | Activity::Merging(_) => Layout::Work,
     }
 }
 
+/// Every table but the open one.
+fn other_tables(screen: &Screen) -> Vec<(TableId, String)> {
+    let others = screen.workspace.tables.iter().filter(|table| Some(table.id) != screen.workspace.current);
+    others.map(|table| (table.id, table.name.clone())).collect()
+}
+
 pub fn panel() -> impl IntoView {
-    let (mode, has_dialog) = (app().part(mode), Memo::new(|_| app().dialog.read().is_some()));
+    let layout = app().part(layout);
     view! {
         <aside class="panel" aria-label="Next step">
             {forms::dialog}
-            <div class="stack" hidden=move || has_dialog.get()>
-                {move || match mode.get() {
-                    Mode::Download => download::download(),
-                    Mode::Import => (import::import(), decision("import")).into_any(),
-                    Mode::Connect => connect::connect(),
-                    Mode::Work => work(),
+            <div class="stack" hidden=move || app().shows_dialog()>
+                {move || match layout.get() {
+                    Layout::Download => download::download(),
+                    Layout::Import => (import::import(), decision("import")).into_any(),
+                    Layout::Connect => connect::connect(),
+                    Layout::Work => work(),
                 }}
             </div>
         </aside>
@@ -53,13 +66,19 @@ pub fn panel() -> impl IntoView {
 }
 
 fn decision(action: &'static str) -> AnyView {
-    let approval = app().part(|screen| screen.approval.clone());
-    let id = move || {
-        approval
-            .get()
-            .map(|approval| details("Details", view! { <p class="hint">"Proposal "<code>{approval.id}</code></p> }))
+    let approval = app().part(|screen| screen.approval().cloned());
+    let proposal_id = move || {
+        let id = approval.get()?.id;
+        Some(details("Details", view! { <p class="hint">"Proposal "<code>{id}</code></p> }))
     };
-    view! { <div class="decision">{approve_button(approval.into(), action, String::new)}{command_button("", "Discard", Command::Discard)}{id}</div> }.into_any()
+    view! {
+        <div class="decision">
+            {approve_button(approval.into(), action, String::new)}
+            {button("", "Discard", discard)}
+            {proposal_id}
+        </div>
+    }
+    .into_any()
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -72,36 +91,35 @@ enum Footer {
 }
 
 fn footer(screen: &Screen) -> Footer {
-    match (&screen.plan, &screen.review) {
-        (Some(plan), _) if plan.conflict.is_some() || plan.error.is_some() || plan.question.is_some() => {
+    match &screen.activity {
+        Activity::Browsing(_) => Footer::None,
+        Activity::Planning(plan) if plan.conflict.is_some() || plan.error.is_some() || plan.question.is_some() => {
             Footer::Discard
         }
-        (Some(plan), _) if !plan.previewed => Footer::Preview,
-        _ if screen.approval.is_some() => Footer::Decide,
-        (Some(plan), _) if !plan.only_answer => Footer::Decide,
-        _ if screen.script.is_some() => Footer::Discard,
-        (_, Some(_)) => Footer::Close,
-        _ => Footer::None,
+        Activity::Planning(plan) if !plan.previewed => Footer::Preview,
+        _ if screen.approval().is_some() => Footer::Decide,
+        Activity::Planning(plan) if !plan.only_answer => Footer::Decide,
+        Activity::Scripting(_) => Footer::Discard,
+        _ => Footer::Close,
     }
 }
 
 fn work() -> AnyView {
     let footer = app().part(footer);
     let can_ask = app().part(|screen| {
-        screen.workspace.current.is_some()
-            && (screen.review.is_none() || screen.plan.is_some() || screen.script.is_some())
+        let is_working =
+            matches!(screen.activity, Activity::Browsing(_) | Activity::Planning(_) | Activity::Scripting(_));
+        is_working && screen.workspace.current.is_some()
     });
-    let is_idle = app().part(|screen| {
-        screen.review.is_none()
-            && screen.plan.is_none()
-            && screen.script.is_none()
-            && screen.workspace.current.is_some()
-    });
+    let is_idle = app().part(|screen| screen.browse().is_some() && screen.workspace.current.is_some());
     let bar = |first: Option<AnyView>, label| {
-        view! { <div class="decision">{first}{command_button("", label, Command::Discard)}</div> }.into_any()
+        view! { <div class="decision">{first}{button("", label, discard)}</div> }.into_any()
     };
+    let preview = || command_button("primary", "Preview", Command::Plan(PlanCommand::Preview));
     view! {
         <div class="scroll">
+            {merge::clashes()}
+            {restore::choice()}
             {review::review()}
             {plan::plan()}
             {script::script()}
@@ -111,7 +129,7 @@ fn work() -> AnyView {
         </div>
         {move || match footer.get() {
             Footer::None => ().into_any(),
-            Footer::Preview => bar(Some(command_button("primary", "Preview", Command::Plan(PlanCommand::Preview))), "Discard"),
+            Footer::Preview => bar(Some(preview()), "Discard"),
             Footer::Decide => decision("changes"),
             Footer::Discard => bar(None, "Discard"),
             Footer::Close => bar(None, "Close"),
@@ -121,24 +139,32 @@ fn work() -> AnyView {
 }
 
 pub fn suggestion(Suggestion { finding, action, step }: Suggestion, then: impl Fn() + 'static) -> AnyView {
-    let take = move || {
+    let take = named_button("small", &action, format!("{action}: {finding}"), move || {
         send(Command::Plan(PlanCommand::Add(vec![step.clone()])));
         then();
-    };
-    view! { <li class="row"><span>{finding.clone()}</span>{crate::controls::named_button("small", &action, format!("{action}: {finding}"), take)}</li> }.into_any()
+    });
+    view! { <li class="row"><span>{finding}</span>{take}</li> }.into_any()
 }
 
 fn by_hand() -> impl IntoView {
-    let suggestions = app().part(|screen| screen.suggestions.clone());
+    let suggestions = app().part(|screen| screen.browse().map(|browse| browse.suggestions.clone()).unwrap_or_default());
     let found = move || {
-        let items = suggestions.get().into_iter().map(|found| suggestion(found, || {})).collect::<Vec<_>>();
-        (!items.is_empty()).then(|| view! { <section><h2>"Spotted in this table"</h2><ul class="list">{items}</ul><p class="hint">"Found by simple rules, on this device."</p></section> })
+        let items: Vec<_> = suggestions.get().into_iter().map(|found| suggestion(found, || {})).collect();
+        (!items.is_empty()).then(|| {
+            view! {
+                <section>
+                    <h2>"Spotted in this table"</h2>
+                    <ul class="list">{items}</ul>
+                    <p class="hint">"Found by simple rules, on this device."</p>
+                </section>
+            }
+        })
     };
     view! {
         <section>
             <h2>"Or do it yourself"</h2>
             <p class="hint">"Filter, calculate, look up, reconcile and more, with no AI. Each column's menu has the same steps, and you can type in any cell."</p>
-            {button("", "Add a step", || app().dialog.set(Some(Dialog::Steps)))}
+            {button("", "Add a step", || app().open_dialog(Dialog::Steps))}
         </section>
         {found}
     }

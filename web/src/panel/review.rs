@@ -1,5 +1,5 @@
+use crate::commands::send;
 use crate::controls::{button, checkbox, command_button, named_button};
-use crate::link::send;
 use crate::marks;
 use crate::state::app;
 use leptos::prelude::*;
@@ -18,14 +18,12 @@ fn show_rows(focus: Option<usize>, about: &str) -> Option<AnyView> {
 }
 
 fn group(group: Group, numbered: bool) -> AnyView {
-    let words = match group.veto.filter(|_| numbered) {
-        Some((step, _)) => format!("{} (step {})", group.words, step + 1),
-        None => group.words.clone(),
+    let words = match group.id {
+        Some((_, step)) if numbered => format!("{} (step {step})", group.words),
+        _ => group.words.clone(),
     };
-    let label = match group.veto {
-        Some((step, veto)) => checkbox(words, group.ticked, move |on| {
-            send(Command::Plan(PlanCommand::Veto { step: Some(step), veto, on: !on }))
-        }),
+    let label = match group.id {
+        Some((id, _)) => checkbox(words, group.ticked, move |on| send(Command::Plan(PlanCommand::Tick(id, on)))),
         None => view! { <span>{words}</span> }.into_any(),
     };
     let whole = group.whole;
@@ -50,36 +48,62 @@ fn alert(alert: &Alert) -> AnyView {
     view! { <li class="message row" class:warning=alert.warning><span>{alert.text.clone()}</span>{show_rows(alert.focus, &alert.text)}</li> }.into_any()
 }
 
-pub fn review() -> impl IntoView {
-    let review =
-        app().part(|screen| screen.review.as_ref().map(|review| Review { files: Vec::new(), ..review.clone() }));
-    move || {
-        review.get().map(|review| {
-            let numbered = app().screen.read_untracked().plan.as_ref().is_some_and(|plan| plan.steps.len() > 1);
-            let first = review.alerts.iter().take_while(|alert| alert.warning).count().min(FIRST_ALERTS);
-            let tab = |(index, name): (usize, &String)| view! { <button type="button" aria-pressed=(index == review.tab).to_string() on:click=move |_| send(Command::View(ViewCommand::Tab(index)))>{name.clone()}</button> };
-            let left_out = |(words, veto): (String, Veto)| view! { <li>{checkbox(format!("{words} (left out)"), false, move |_| send(Command::Plan(PlanCommand::Veto { step: None, veto, on: false })))}</li> };
-            view! {
-                <section class="review">
-                    <h2>{review.title}</h2>
-                    <p class="sentence">{review.sentence}</p>
-                    {(review.tabs.len() > 1).then(|| view! { <div class="actions" role="group" aria-label="Tables in this change">{review.tabs.iter().enumerate().map(tab).collect_view()}</div> })}
-                    <ul>{review.alerts[..first].iter().map(alert).collect_view()}</ul>
-                    <ul class="groups">{review.groups.into_iter().map(|own| group(own, numbered)).collect_view()}{review.left_out.into_iter().map(left_out).collect_view()}</ul>
-                    {(review.more_groups > 0).then(|| view! { <p class="hint">{format!("{} more are in the grid and in the change report.", counted(review.more_groups, "group"))}</p> })}
-                    <ul>{review.alerts[first..].iter().map(alert).collect_view()}</ul>
-                    <div class="actions">
-                        {(!review.tabs.is_empty()).then(|| command_button("link", "Download a change report", Command::Export(Export::ChangeReport)))}
-                        {review.commit.map(|commit| command_button("", "Undo just this change", Command::History(HistoryCommand::UndoAlone(commit))))}
-                    </div>
-                </section>
-            }
-        })
+fn tab((id, name): (TableId, String)) -> impl IntoView {
+    let is_shown = move || app().screen.read().grid.as_ref().is_some_and(|grid| grid.id == id).to_string();
+    let show = move |_| send(Command::View(ViewCommand::Tab(id)));
+    view! { <button type="button" aria-pressed=is_shown on:click=show>{name}</button> }
+}
+
+fn left_out((id, words): (EntryId, String)) -> impl IntoView {
+    let bring_back = move |_| send(Command::Plan(PlanCommand::BringBack(id)));
+    view! { <li>{checkbox(format!("{words} (left out)"), false, bring_back)}</li> }
+}
+
+fn undo_alone(what: UndoAlone) -> AnyView {
+    let (label, commit) = match what {
+        UndoAlone::Shown(commit) => ("Undo just this change", commit),
+        UndoAlone::Restore(commit) => ("Undo the restore instead", commit),
+    };
+    command_button("", label, Command::History(HistoryCommand::UndoAlone(commit)))
+}
+
+fn body(review: Review) -> impl IntoView {
+    let numbered = app().screen.read_untracked().plan().is_some_and(|plan| plan.steps.len() > 1);
+    let warnings = review.alerts.iter().take_while(|alert| alert.warning).count();
+    let (first_alerts, later_alerts) = review.alerts.split_at(warnings.min(FIRST_ALERTS));
+    let report = (!review.tabs.is_empty())
+        .then(|| command_button("link", "Download a change report", Command::Export(Export::ChangeReport)));
+    let tabs = (review.tabs.len() > 1).then(|| view! {
+        <div class="actions" role="group" aria-label="Tables in this change">{review.tabs.into_iter().map(tab).collect_view()}</div>
+    });
+    let more = (review.more_groups > 0).then(|| {
+        let text = format!("{} more are in the grid and in the change report.", counted(review.more_groups, "group"));
+        view! { <p class="hint">{text}</p> }
+    });
+    view! {
+        <section class="review">
+            <h2>{review.title}</h2>
+            <p class="sentence">{review.sentence}</p>
+            {tabs}
+            <ul>{first_alerts.iter().map(alert).collect_view()}</ul>
+            <ul class="groups">
+                {review.groups.into_iter().map(|own| group(own, numbered)).collect_view()}
+                {review.left_out.into_iter().map(left_out).collect_view()}
+            </ul>
+            {more}
+            <ul>{later_alerts.iter().map(alert).collect_view()}</ul>
+            <div class="actions">{report}{review.undo_alone.map(undo_alone)}</div>
+        </section>
     }
 }
 
+pub fn review() -> impl IntoView {
+    let review = app().part(|screen| screen.review().map(|review| Review { files: Vec::new(), ..review.clone() }));
+    move || review.get().map(body)
+}
+
 pub fn files() -> impl IntoView {
-    let files = app().part(|screen| screen.review.as_ref().map(|review| review.files.clone()).unwrap_or_default());
+    let files = app().part(|screen| screen.review().map(|review| review.files.clone()).unwrap_or_default());
     let file = |FileChange { path, words, lines }| {
         let most = RwSignal::new(PAGE_LINES);
         let line = |(fate, text): &(Fate, String)| match fate {

@@ -1,5 +1,5 @@
+use crate::commands::send;
 use crate::controls::{button, checkbox, message, text_field, toggle, verbatim};
-use crate::link::send;
 use crate::state::app;
 use leptos::prelude::*;
 use protocol::{Command, ScriptDraft};
@@ -7,7 +7,7 @@ use protocol::{Command, ScriptDraft};
 fn editor(start: ScriptDraft) -> AnyView {
     let draft = RwSignal::new(start.clone());
     let outcome = app().part(|screen| {
-        screen.script.as_ref().map(|script| {
+        screen.script().map(|script| {
             (
                 script.draft.source.clone(),
                 script.error.clone(),
@@ -17,7 +17,7 @@ fn editor(start: ScriptDraft) -> AnyView {
             )
         })
     });
-    let has_run = app().part(|screen| screen.approval.is_some());
+    let has_run = app().part(|screen| screen.approval().is_some());
     let names: Vec<String> = app().screen.with_untracked(|screen| {
         let files = screen
             .workspace
@@ -66,13 +66,11 @@ fn editor(start: ScriptDraft) -> AnyView {
 }
 
 pub fn script() -> impl IntoView {
-    let revision = app().part(|screen| screen.script.as_ref().map(|script| script.revision));
+    let revision = app().part(|screen| screen.script().map(|script| script.revision));
     move || {
         revision
             .get()
-            .and_then(|_| {
-                app().screen.with_untracked(|screen| screen.script.as_ref().map(|script| script.draft.clone()))
-            })
+            .and_then(|_| app().screen.with_untracked(|screen| screen.script().map(|script| script.draft.clone())))
             .map(editor)
     }
 }

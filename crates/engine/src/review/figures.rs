@@ -28,7 +28,7 @@ pub fn moved_total(change: &Change, old: &Column, new: &Column) -> Option<String
             .any(|word| ["id", "no", "nr", "number", "year", "zip", "code", "#"].contains(&word))
     };
     let usable = |column: &Column| {
-        matches!(column.reading, Reading::Number(_)) && column.rival.is_none() && column.check_results().is_ok()
+        matches!(column.reading, Reading::Number(_)) && column.alternative.is_none() && column.check_results().is_ok()
     };
     if !usable(old) || !usable(new) || is_label(&new.name) || new.is_percent() {
         return None;
@@ -40,7 +40,7 @@ pub fn moved_total(change: &Change, old: &Column, new: &Column) -> Option<String
         places: style.places.max(was.scale().max(is.scale()).min(2)),
         ..style.clone()
     };
-    let spelt =
-        |number| Column { reading: Reading::Number(style.clone()), ..Column::default() }.spelt(Value::Number(number));
+    let model = Column { reading: Reading::Number(style), ..new.clone() };
+    let spelt = |number| model.shown(Value::Number(number));
     (was != is).then(|| format!("The total of {} goes from {} to {}.", quoted(&new.name), spelt(was), spelt(is)))
 }

@@ -1,5 +1,6 @@
 //! What a change does to a column of a workbook's formulas.
 
+use origin::HasOrigin;
 use table::Column;
 use table::change::Change;
 use table::text::{counted, quoted};
@@ -31,7 +32,7 @@ pub fn about_formulas(change: &Change, old: &Column, new: &Column) -> Vec<String
             "The formulas in {name}, such as ={example}, read cells that change, so their stored results go out of date."
         ));
     }
-    let can_be_saved = new.formulas.is_some() && change.after.origin.has_workbook() && !change.after.origin.derived;
+    let can_be_saved = new.formulas.is_some() && change.after.origin().has_workbook() && !change.after.origin().derived;
     if can_be_saved && formulas.reads_other_rows && (change.rows_reordered || change.rows_removed > 0) {
         warnings.push(format!(
             "The formulas in {name} read other rows. If they lead from row to row, as a running balance does, removing a row breaks them, and reordering their rows cannot be saved into your workbook."

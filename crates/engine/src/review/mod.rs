@@ -1,14 +1,18 @@
 //! A change put so that a person can check it: one sentence, what could be a mistake, and groups with examples.
 
+mod examples;
 mod figures;
 mod formulas;
+mod plan;
 mod report;
+mod sentence;
 mod text;
 
+pub use examples::Quoter;
 pub use report::change_report;
-pub use text::file_change;
 
-use crate::work::Work;
+use crate::compare::Compared;
+use crate::plan::Identities;
 use figures::{about_subtotals, moved_total, new_misfits};
 use formulas::about_formulas;
 use protocol::{Alert, Review};
@@ -16,30 +20,73 @@ use std::rc::Rc;
 use table::change::Change;
 use table::groups::{ChangeKind, Group};
 use table::text::{counted, quoted};
-use table::veto::Veto;
-use table::{Column, RowId};
+use table::{ColumnId, RowId, Rows, TableId};
 
-const MOST_GROUPS: usize = 150;
-const EXAMPLES: usize = 3;
+const MAX_GROUPS: usize = 150;
+const MAX_COLUMNS_CHECKED: usize = 200;
 
+/// The rows of one group or alert.
 #[derive(Clone)]
 pub struct Focus {
     pub words: String,
-    pub table: String,
-    pub rows: Rc<Vec<RowId>>,
+    pub table: TableId,
+    pub rows: Rc<Rows>,
+}
+
+/// One table of a review.
+#[derive(Clone)]
+pub struct Tab {
+    pub id: TableId,
+    pub name: String,
+    pub change: Rc<Change>,
+    /// The columns that name a record, if they are known.
+    pub key: Vec<ColumnId>,
+    /// Each removed duplicate, with the row that was kept.
+    pub twins: Rc<[(RowId, RowId)]>,
+    /// For a table of a plan.
+    pub identities: Option<Rc<Identities>>,
+    pub editable: bool,
+    /// The stored version that is on show, if it is one.
+    pub stored: Option<ledger::Item>,
+}
+
+impl Tab {
+    pub fn new(id: TableId, name: &str, change: Change) -> Tab {
+        Tab {
+            id,
+            name: name.to_owned(),
+            change: Rc::new(change),
+            key: Vec::new(),
+            twins: Rc::default(),
+            identities: None,
+            editable: false,
+            stored: None,
+        }
+    }
+
+    pub fn unchanged(id: TableId, name: &str, table: &table::Table) -> Tab {
+        Tab::new(id, name, Change::between(table, table))
+    }
+
+    pub fn compared(id: TableId, name: &str, compared: Compared) -> Tab {
+        Tab { key: compared.keys, ..Tab::new(id, name, compared.change) }
+    }
 }
 
 #[derive(Default)]
 pub struct Reviewed {
     pub info: Review,
-    pub changes: Vec<(String, Rc<Change>)>,
+    pub tabs: Vec<Tab>,
     pub foci: Vec<Focus>,
-    pub twins: Vec<(RowId, RowId)>,
-    /// A report that the change concerns, to be shown if no table is.
-    pub report: Option<protocol::Page>,
-    /// Each group's place in the order: the riskiest, then the rarest.
-    ranks: Vec<(ChangeKind, usize)>,
+    /// A document that the change concerns, to be shown in front of the grid.
+    pub page: Option<protocol::Page>,
+    /// Each with its kind and size, which give the order: the riskiest, then the rarest.
+    groups: Vec<(ChangeKind, usize, protocol::Group)>,
     phrases: Vec<String>,
+}
+
+fn is_only_tidied<'a>(mut groups: impl Iterator<Item = &'a Group>, column: ColumnId) -> bool {
+    groups.all(|group| group.column != Some(column) || group.kind >= ChangeKind::Retyped)
 }
 
 impl Reviewed {
@@ -47,197 +94,127 @@ impl Reviewed {
         Reviewed { info: Review { title: title.to_owned(), ..Review::default() }, ..Reviewed::default() }
     }
 
-    fn focus(&mut self, words: &str, table: &str, rows: &[RowId]) -> Option<usize> {
-        (!rows.is_empty()).then(|| {
-            self.foci.push(Focus {
-                words: words.chars().take(80).collect(),
-                table: table.to_owned(),
-                rows: Rc::new(rows.to_vec()),
-            });
-            self.foci.len() - 1
-        })
+    fn focus(&mut self, words: &str, table: TableId, rows: &[RowId]) -> Option<usize> {
+        if rows.is_empty() {
+            return None;
+        }
+        self.foci.push(Focus { words: words.chars().take(80).collect(), table, rows: Rc::new(rows.to_vec().into()) });
+        Some(self.foci.len() - 1)
     }
 
-    pub fn alert(&mut self, text: String, warning: bool) {
-        self.info.alerts.push(Alert { text, warning, focus: None });
+    pub fn note(&mut self, text: impl Into<String>) {
+        self.info.alerts.push(Alert { text: text.into(), warning: false, focus: None });
     }
 
-    pub fn say(&mut self, phrase: String) {
-        self.phrases.push(phrase);
+    pub fn warn(&mut self, text: impl Into<String>) {
+        self.info.alerts.push(Alert { text: text.into(), warning: true, focus: None });
+    }
+
+    pub fn warn_of_rows(&mut self, text: String, table: TableId, rows: &[RowId]) {
+        let focus = self.focus(&text, table, rows);
+        self.info.alerts.push(Alert { text, warning: true, focus });
+    }
+
+    pub fn say(&mut self, phrase: impl Into<String>) {
+        self.phrases.push(phrase.into());
     }
 
     pub fn add_file(&mut self, path: &str, old: Option<&str>, new: Option<&str>) {
-        if old != new {
-            let verb = match (old, new) {
-                (None, _) => "adds",
-                (_, None) => "deletes",
-                _ => "rewrites",
-            };
-            self.say(format!("{verb} {}", quoted(path)));
-            self.info.files.push(file_change(path, old, new));
-        }
+        let verb = match (old, new) {
+            _ if old == new => return,
+            (None, _) => "adds",
+            (_, None) => "deletes",
+            _ => "rewrites",
+        };
+        self.say(format!("{verb} {}", quoted(path)));
+        self.info.files.push(text::file_change(path, old, new));
     }
 
     /// Adds a table's change, with its groups.
-    pub fn add_table(&mut self, name: &str, change: Change) {
+    pub fn add_table(&mut self, tab: Tab) {
+        let change = tab.change.clone();
         let groups = if change.before.columns.is_empty() { Vec::new() } else { change.groups() };
-        groups.iter().for_each(|group| self.add_group(name, &change, group, None));
-        self.add_outcome(name, change, |id| {
-            groups.iter().all(|group| group.column != Some(id) || group.kind >= ChangeKind::Retyped)
-        });
+        for group in &groups {
+            let column = group.column.and_then(|id| change.after.column_by_id(id).or(change.before.column_by_id(id)));
+            self.add_group(Some(tab.id), &change, group, column.map_or("", |column| &column.name));
+        }
+        self.add_outcome(tab, |column| is_only_tidied(groups.iter(), column));
     }
 
-    /// Adds what a plan does, grouped by step.
-    pub fn add_work(&mut self, work: &Work, results: Vec<(String, Change)>) {
-        let several = work.stages.len() > 1;
-        for (index, (stage, entry)) in work.stages.iter().zip(&work.record.entries).enumerate() {
-            let name = &stage.desk.name;
-            let survives =
-                |generation| results.iter().any(|(own, change)| own == name && change.after.generation == generation);
-            // A summary's notes are about rows that it has replaced.
-            let keeps_rows = stage.change().is_none_or(|(change, _)| change.rows_replaced.is_none());
-            for note in &stage.report.notes {
-                let focus = self
-                    .focus(&note.text, name, &note.rows)
-                    .filter(|_| keeps_rows && survives(stage.desk.table.generation));
-                let text = if several { format!("Step {}: {}", index + 1, note.text) } else { note.text.clone() };
-                self.info.alerts.push(Alert { text, warning: note.warning, focus });
-            }
-            self.twins.extend(&stage.report.twins);
-            let Some((change, groups)) = stage.change() else { continue };
-            for group in groups {
-                let veto = Veto::Group(group.kind, group.column);
-                self.add_group(name, change, group, Some((index, veto)));
-                if let Some(added) = self.info.groups.last_mut() {
-                    for alias in work.record.aliases.iter().filter(|alias| alias.table == *name) {
-                        added.words = added.words.replace(&quoted(&alias.expected), &quoted(&alias.actual));
-                    }
-                    added.ticked = !entry.vetoes.contains(&veto);
-                    added.focus = added.focus.filter(|_| survives(change.after.generation));
-                }
-            }
-        }
-        for (name, change) in results {
-            let groups = || {
-                work.stages
-                    .iter()
-                    .filter(|stage| stage.desk.name == name)
-                    .filter_map(|stage| stage.change())
-                    .flat_map(|(_, groups)| groups)
-            };
-            self.add_outcome(&name, change, |id| {
-                groups().all(|group| group.column != Some(id) || group.kind >= ChangeKind::Retyped)
-            });
-        }
+    /// `add_table`, for a change that the sentence covers already.
+    pub fn add_table_unsaid(&mut self, tab: Tab) {
+        let phrases = std::mem::take(&mut self.phrases);
+        self.add_table(tab);
+        self.phrases = phrases;
     }
 
-    fn add_outcome(&mut self, name: &str, change: Change, is_tidying: impl Fn(u32) -> bool) {
-        let mut phrases = change.phrases(is_tidying);
-        if change.before.columns.is_empty() && change.rows_replaced.is_none() {
-            phrases
-                .iter_mut()
-                .for_each(|phrase| *phrase = phrase.replacen("a table", &format!("the table {}", quoted(name)), 1));
-        } else if let Some(first) = phrases.first_mut().filter(|_| !self.changes.is_empty()) {
-            *first = format!("in {} {first}", quoted(name));
+    fn add_outcome(&mut self, tab: Tab, is_tidying: impl Fn(ColumnId) -> bool) {
+        let change = &tab.change;
+        let mut phrases = sentence::phrases(change, &tab.name, is_tidying);
+        let is_created = change.before.columns.is_empty() && change.rows_replaced.is_none();
+        if let Some(first) = phrases.first_mut().filter(|_| !self.phrases.is_empty() && !is_created) {
+            *first = format!("in {} {first}", quoted(&tab.name));
         }
         self.phrases.extend(phrases);
+        if let Some(text) = about_subtotals(change) {
+            self.warn(text);
+        }
         let rows_moved = change.rows_added + change.rows_removed > 0;
         let added = change.added_rows();
-        about_subtotals(&change).into_iter().for_each(|text| self.alert(text, true));
-        for place in change.columns.iter().take(200) {
-            let Some((old, new)) = place
-                .before
-                .zip(place.after)
-                .map(|(old, new)| (&change.before.columns[old], &change.after.columns[new]))
-            else {
-                continue;
-            };
-            if rows_moved || place.changed > 0 || old.reading != new.reading {
-                self.info.alerts.extend(moved_total(&change, old, new).map(|text| Alert {
-                    text,
-                    warning: place.changed > 0,
-                    focus: None,
-                }));
+        for place in change.columns.iter().take(MAX_COLUMNS_CHECKED) {
+            let (Some(old), Some(new)) = change.sides(place) else { continue };
+            if (rows_moved || place.changed > 0 || old.reading != new.reading)
+                && let Some(text) = moved_total(change, old, new)
+            {
+                self.info.alerts.push(Alert { text, warning: place.changed > 0, focus: None });
             }
             if let Some((text, misfits)) = new_misfits(new, &added) {
-                let focus = self.focus(&text, name, &misfits);
-                self.info.alerts.push(Alert { text, warning: true, focus });
+                self.warn_of_rows(text, tab.id, &misfits);
             }
-            about_formulas(&change, old, new).into_iter().for_each(|text| self.alert(text, true));
+            for text in about_formulas(change, old, new) {
+                self.warn(text);
+            }
         }
-        self.info.tabs.push(name.to_owned());
-        self.changes.push((name.to_owned(), Rc::new(change)));
+        self.tabs.push(tab);
     }
 
-    fn add_group(&mut self, table: &str, change: &Change, group: &Group, veto: Option<(usize, Veto)>) {
-        let (old, new) =
-            group.column.map_or((None, None), |id| (change.before.column_by_id(id), change.after.column_by_id(id)));
-        let (name, count, kind) =
-            (quoted(new.or(old).map_or("", |column| &column.name)), group.rows.len(), group.kind.words());
-        let words = match group.kind {
-            ChangeKind::Reordered => format!("Rows {kind}"),
-            ChangeKind::RowAdded | ChangeKind::RowRemoved => format!("{} {kind}", counted(count, "row")),
+    fn add_group(
+        &mut self,
+        shown_in: Option<TableId>,
+        change: &Change,
+        group: &Group,
+        column: &str,
+    ) -> &mut protocol::Group {
+        let column = quoted(column);
+        let count = group.rows.len();
+        let kind = group.kind.words();
+        let (words, whole) = match group.kind {
+            ChangeKind::Reordered => (format!("Rows {kind}"), true),
+            ChangeKind::RowAdded | ChangeKind::RowRemoved => (format!("{} {kind}", counted(count, "row")), true),
             ChangeKind::ColumnAdded | ChangeKind::ColumnRemoved => {
-                format!("Column {name} {kind}, with {}", counted(count, "value"))
+                (format!("Column {column} {kind}, with {}", counted(count, "value")), true)
             }
-            _ => format!("{} in {name} {kind}", counted(count, "cell")),
+            _ => (format!("{} in {column} {kind}", counted(count, "cell")), false),
         };
-        let short = |text: &str| text.chars().take(70).collect::<String>();
-        let whole_row = |table: &table::Table, row: RowId| {
-            short(
-                &table.columns.iter().take(6).map(|column| column.cells.get(row).text).collect::<Vec<_>>().join(" · "),
-            )
-        };
-        let cell = |column: Option<&Column>, row: RowId| short(column.map_or("", |column| column.cells.get(row).text));
-        let mut examples: Vec<(String, String)> = Vec::new();
-        for row in group.rows.iter().copied().take(50) {
-            let example = match group.kind {
-                ChangeKind::RowRemoved => (whole_row(&change.before, row), String::new()),
-                ChangeKind::RowAdded => (String::new(), whole_row(&change.after, row)),
-                _ => (cell(old, row), cell(new, row)),
-            };
-            examples.extend(
-                (examples.len() < if group.kind <= ChangeKind::Changed { EXAMPLES } else { 2 }
-                    && !examples.contains(&example))
-                .then_some(example),
-            );
-        }
-        let focus = self.focus(&words, table, &group.rows);
-        self.ranks.push((group.kind, count));
-        self.info.groups.push(protocol::Group {
-            words,
-            risky: group.kind.is_risky(),
-            whole: old.is_none() || new.is_none(),
-            examples,
-            focus,
-            veto,
-            ticked: true,
-        });
+        let focus = shown_in.and_then(|table| self.focus(&words, table, &group.rows));
+        let examples = examples::examples(change, group);
+        let shown =
+            protocol::Group { words, risky: group.kind.is_risky(), whole, examples, focus, id: None, ticked: true };
+        &mut self.groups.push_mut((group.kind, count, shown)).2
     }
 
     pub fn finish(mut self) -> Reviewed {
-        let largest = self.ranks.iter().map(|rank| rank.1).max().unwrap_or(0);
-        let mut groups: Vec<_> =
-            std::mem::take(&mut self.ranks).into_iter().zip(std::mem::take(&mut self.info.groups)).collect();
-        groups.sort_by_key(|((kind, count), _)| {
+        let mut groups = std::mem::take(&mut self.groups);
+        let largest = groups.iter().map(|(_, count, _)| *count).max().unwrap_or(0);
+        groups.sort_by_key(|(kind, count, _)| {
             let is_rare = *count > 0 && count * 100 <= largest;
             (!(kind.is_risky() || is_rare), *kind > ChangeKind::Changed, !is_rare, *kind, *count)
         });
-        self.info.more_groups = groups.len().saturating_sub(MOST_GROUPS);
-        self.info.groups = groups.into_iter().take(MOST_GROUPS).map(|(_, group)| group).collect();
+        self.info.more_groups = groups.len().saturating_sub(MAX_GROUPS);
+        self.info.groups = groups.into_iter().take(MAX_GROUPS).map(|(_, _, group)| group).collect();
         self.info.alerts.sort_by_key(|alert| !alert.warning);
-        let more = self.phrases.len().saturating_sub(8);
-        let phrases = self
-            .phrases
-            .iter()
-            .take(8)
-            .cloned()
-            .chain((more > 0).then(|| format!("and makes {} more changes", table::text::grouped(more))));
-        let sentence = phrases.collect::<Vec<_>>().join(", ");
-        self.info.sentence = match sentence.split_at_checked(1) {
-            Some((first, rest)) => format!("{}{rest}.", first.to_uppercase()),
-            None => "Changes nothing.".to_owned(),
-        };
+        self.info.sentence = sentence::sentence(&self.phrases);
+        self.info.tabs = self.tabs.iter().map(|tab| (tab.id, tab.name.clone())).collect();
         self
     }
 }

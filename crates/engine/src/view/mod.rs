@@ -1,169 +1,195 @@
-//! The lines that the grid shows. The page holds none of the table: it asks for rectangles.
+//! What the grid shows. The page holds none of the table: it asks for rectangles.
 
+mod arrange;
+mod listing;
 mod queries;
+mod window;
 
+pub use listing::Line;
 pub use queries::suggestion;
 
 use crate::EngineError;
+use crate::review::{Focus, Tab};
+use listing::Listing;
 use protocol::{Fate, Grid, GridColumn};
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::ops::Range;
 use std::rc::Rc;
-use std::sync::Arc;
-use steps::{Condition, Literal, SortKey, Test};
-use table::change::{self, Change};
-use table::{Column, Formatter, RowId, Table};
+use table::change::{Change, ColumnChange};
+use table::{Column, ColumnId, Formatter, RowId};
+
+/// A command can name a listing that was replaced while the command was on its way.
+const EARLIER_LISTINGS: usize = 2;
 
 #[derive(Clone, Default)]
 pub struct Options {
     pub changes_only: bool,
-    pub focus: Option<(String, Rc<Vec<RowId>>)>,
-    /// By column id.
-    pub sort: Option<(u32, bool)>,
-    pub filter: Option<(u32, String)>,
+    pub focus: Option<Focus>,
+    pub sort: Option<(ColumnId, bool)>,
+    pub filter: Option<(ColumnId, String)>,
+}
+
+impl Options {
+    fn is_plain(&self) -> bool {
+        !self.changes_only && self.focus.is_none() && self.sort.is_none() && self.filter.is_none()
+    }
+}
+
+/// How a view follows the one before it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Placement {
+    /// The user edited the grid, and expects every row to stay put. New rows go at a line, or last.
+    Edited { inserted_at: Option<u32> },
+    /// Rows stay put, and the cursor follows its cell.
+    Kept,
+    /// The sort and filter are applied afresh, and the cursor follows its cell.
+    Rearranged,
+    /// As `Rearranged`, but a group that is on show stays on show.
+    Marked,
+    /// The user asked for another view, which starts from the top.
+    Chosen,
 }
 
 pub struct View {
-    pub version: u32,
-    pub name: String,
-    pub change: Rc<Change>,
+    pub tab: Tab,
     pub options: Options,
     pub reviewing: bool,
-    pub editable: bool,
-    /// Each row, and whether it is there only as the kept twin of the line above.
-    lines: Vec<(RowId, bool)>,
+    version: u32,
+    arrangement: u32,
+    has_drifted: bool,
+    listing: Rc<Listing>,
+    earlier: Vec<Rc<Listing>>,
     /// The place of each row id before and after, for tables whose rows are out of order.
     positions: [OnceCell<Option<Vec<u32>>>; 2],
     columns: OnceCell<Vec<GridColumn>>,
 }
 
+/// A column as it will be, or as it was if it is removed.
+fn shown_column<'a>(change: &'a Change, place: &ColumnChange) -> Option<&'a Column> {
+    let (old, new) = change.sides(place);
+    new.or(old)
+}
+
 impl View {
+    /// `version` must be one that no view has had.
     pub fn new(
         version: u32,
-        name: String,
-        change: Rc<Change>,
+        tab: Tab,
+        reviewing: bool,
         options: Options,
-        twins: &[(RowId, RowId)],
+        placement: Placement,
+        earlier: Option<&View>,
     ) -> Result<View, EngineError> {
-        let mut view = View {
-            version,
-            name,
-            change,
+        let earlier = earlier.filter(|earlier| earlier.shows_rows_of(&tab));
+        let stays_put = match placement {
+            Placement::Edited { .. } => true,
+            Placement::Kept => !options.is_plain(),
+            Placement::Rearranged | Placement::Marked | Placement::Chosen => false,
+        };
+        let inserted_at = if let Placement::Edited { inserted_at } = placement { inserted_at } else { None };
+        let kept = earlier.filter(|_| stays_put).map(|earlier| arrange::kept(earlier, &tab.change, inserted_at));
+        let has_drifted = kept.is_some() && (options.sort.is_some() || options.filter.is_some());
+        let mut listing = Listing {
+            id: version,
+            table: tab.id,
+            generation: tab.change.after.generation,
+            lines: kept.map_or_else(|| arrange::arranged(&tab, &options), Ok)?,
+            columns: tab.change.columns.iter().map(|place| place.id).collect(),
+            identities: tab.identities.clone(),
+        };
+        let mut earlier_listings = Vec::new();
+        if let Some(earlier) = earlier {
+            let is_as_before = listing.lines == earlier.listing.lines && listing.columns == earlier.listing.columns;
+            if is_as_before || matches!(placement, Placement::Edited { .. }) {
+                listing.id = earlier.listing.id;
+            } else {
+                earlier_listings.push(earlier.listing.clone());
+            }
+            earlier_listings.extend(earlier.earlier.iter().cloned());
+            earlier_listings.truncate(EARLIER_LISTINGS);
+        }
+        Ok(View {
+            tab,
             options,
-            reviewing: false,
-            editable: false,
-            lines: Vec::new(),
+            reviewing,
+            version,
+            arrangement: earlier
+                .filter(|_| placement != Placement::Chosen)
+                .map_or(version, |earlier| earlier.arrangement),
+            has_drifted,
+            listing: Rc::new(listing),
+            earlier: earlier_listings,
             positions: Default::default(),
             columns: OnceCell::new(),
-        };
-        let mut lines = view.change.lines();
-        if let Some((_, focus)) = &view.options.focus {
-            let wanted = table::Rows::from(focus.to_vec());
-            lines.retain(|row| wanted.holds(*row));
-        } else if view.options.changes_only {
-            lines.retain(|row| view.change.fate(*row) != change::Fate::Same);
-        }
-        let alone = |id: u32, lines: &[RowId]| {
-            let column = (0..view.change.columns.len())
-                .find(|index| view.change.columns[*index].id == id)
-                .and_then(|index| view.column(index as u32))?;
-            // Looking at a column takes its likelier reading, and its stored results as they are.
-            let column = Column { rival: None, formulas: None, ..column.clone() };
-            Some((
-                column.name.as_str().into(),
-                Table { columns: vec![column], rows: Arc::new(lines.to_vec().into()), ..Table::default() },
-            ))
-        };
-        if let Some(((column, table), text)) =
-            view.options.filter.as_ref().and_then(|(id, text)| Some((alone(*id, &lines)?, text.trim())))
-        {
-            let signs = [
-                (">=", Test::AtLeast),
-                ("<=", Test::AtMost),
-                ("<>", Test::NotEquals),
-                (">", Test::Greater),
-                ("<", Test::Less),
-                ("=", Test::Equals),
-            ];
-            let (test, value) = signs
-                .into_iter()
-                .find_map(|(sign, test)| Some((test, text.strip_prefix(sign)?.trim())))
-                .unwrap_or((Test::Contains, text));
-            let matches = steps::matching_rows(
-                &table,
-                &[Condition { column, test, value: Literal::Text(value.into()), exact: false }],
-                false,
-            )?;
-            lines.retain(|row| matches[*row as usize]);
-        }
-        if let Some(((column, table), descending)) =
-            view.options.sort.and_then(|(id, descending)| Some((alone(id, &lines)?, descending)))
-        {
-            lines = steps::sorted_rows(&table, &[SortKey { column, descending }])?.to_vec();
-        }
-        let narrowed = view.options.changes_only || view.options.focus.is_some();
-        let twins: HashMap<RowId, RowId> =
-            twins.iter().copied().filter(|(row, _)| narrowed && !view.change.after.rows.holds(*row)).collect();
-        let twin = |row: RowId| if twins.is_empty() { None } else { twins.get(&row).map(|kept| (*kept, true)) };
-        view.lines.reserve(lines.len());
-        for row in lines {
-            view.lines.push((row, false));
-            view.lines.extend(twin(row));
-        }
-        Ok(view)
+        })
     }
 
-    /// The column at a place in the grid: as it will be, or as it was if it is removed.
-    pub fn column(&self, index: u32) -> Option<&Column> {
-        let place = self.change.columns.get(index as usize)?;
-        place
-            .after
-            .map(|index| &self.change.after.columns[index])
-            .or(place.before.map(|index| &self.change.before.columns[index]))
+    pub fn shows_rows_of(&self, tab: &Tab) -> bool {
+        self.tab.id == tab.id && self.tab.change.after.generation == tab.change.after.generation
     }
 
-    pub fn row(&self, line: u32) -> Option<RowId> {
-        self.lines.get(line as usize).map(|line| line.0)
+    pub fn column_by_id(&self, id: ColumnId) -> Option<&Column> {
+        shown_column(&self.tab.change, self.tab.change.columns.iter().find(|place| place.id == id)?)
     }
 
     pub fn line_count(&self) -> u32 {
-        self.lines.len() as u32
+        self.listing.lines.len() as u32
     }
 
-    pub fn rows(&self, lines: &std::ops::Range<u32>) -> impl Iterator<Item = RowId> {
-        self.lines.iter().take(lines.end as usize).skip(lines.start as usize).map(|line| line.0)
+    /// Those of these lines that there are.
+    pub fn lines(&self, range: &Range<u32>) -> &[Line] {
+        let end = range.end.min(self.line_count());
+        &self.listing.lines[range.start.min(end) as usize..end as usize]
+    }
+
+    /// Whether the line holds a row of the new table, in its own place.
+    pub fn is_live(&self, line: &Line) -> bool {
+        !line.is_twin && self.tab.change.after.rows.holds(line.row)
     }
 
     /// The row's number in the new table, or in the old one if it is removed.
-    pub fn number(&self, row: RowId) -> u32 {
-        let side = usize::from(self.change.after.rows.holds(row));
-        let rows = [&self.change.before.rows, &self.change.after.rows][side];
+    fn number(&self, row: RowId) -> u32 {
+        let change = &self.tab.change;
+        let side = usize::from(change.after.rows.holds(row));
+        let rows = [&change.before.rows, &change.after.rows][side];
         match self.positions[side].get_or_init(|| (!rows.is_sorted()).then(|| rows.positions())) {
             Some(positions) => positions.get(row as usize).map_or(0, |position| position + 1),
             None => rows.partition_point(|other| *other <= row) as u32,
         }
     }
 
-    fn grid_column(&self, index: u32) -> Option<GridColumn> {
-        let (place, column) = (&self.change.columns[index as usize], self.column(index)?);
-        let old = place.before.map(|index| &self.change.before.columns[index]);
-        let (formatter, old_formatter) = (Formatter::new(column), Formatter::new(old.unwrap_or(column)));
+    fn shows_changes(&self) -> bool {
+        self.reviewing && !self.tab.change.before.columns.is_empty()
+    }
+
+    /// In characters, judged by the first rows and the last.
+    fn width(&self, column: &Column, old: Option<&Column>) -> u32 {
+        let formatter = Formatter::new(column);
+        let old_formatter = Formatter::new(old.unwrap_or(column));
         let length = |text: &str| text.chars().take(60).map(|c| if c > '\u{2e7f}' { 2 } else { 1 }).sum::<u32>();
-        let both = |row: RowId| {
-            let (new, old) = (column.cells.get(row), old.map(|old| old.cells.get(row)));
-            // A change is partly in bold, and has an arrow.
+        let needed = |line: &Line| {
+            let new = column.cells.get(line.row);
             let new_length = length(&formatter.show(new));
-            old.filter(|old| old.text != new.text)
-                .map_or(new_length, |old| (new_length + length(&old_formatter.show(old))) * 9 / 8 + 4)
+            match old.map(|old| old.cells.get(line.row)).filter(|old| old.text != new.text) {
+                // A change is partly in bold, and has an arrow.
+                Some(old) => (new_length + length(&old_formatter.show(old))) * 9 / 8 + 4,
+                None => new_length,
+            }
         };
-        let sample =
-            self.lines.iter().take(if self.change.columns.len() > 200 { 5 } else { 60 }).chain(self.lines.last());
+        let lines = &self.listing.lines;
+        let sampled = if self.listing.columns.len() > 200 { 5 } else { 60 };
+        lines.iter().take(sampled).chain(lines.last()).map(needed).fold(length(&column.name) + 4, u32::max)
+    }
+
+    fn grid_column(&self, place: &ColumnChange) -> Option<GridColumn> {
+        let (old, new) = self.tab.change.sides(place);
+        let column = new.or(old)?;
         Some(GridColumn {
             id: column.id,
             name: column.name.clone(),
             old_name: old.map(|old| old.name.clone()).filter(|name| *name != column.name),
-            fate: match (place.before, place.after) {
-                _ if !self.reviewing || self.change.before.columns.is_empty() => Fate::Same,
+            fate: match (old, new) {
+                _ if !self.shows_changes() => Fate::Same,
                 (None, _) => Fate::Added,
                 (_, None) => Fate::Removed,
                 _ if place.changed > 0 => Fate::Changed,
@@ -171,34 +197,31 @@ impl View {
             },
             reading: column.reading.choice(),
             kind: column.reading.type_name().to_owned(),
-            ambiguous: column.rival.is_some(),
+            ambiguous: column.alternative.is_some(),
             out_of_date: column.check_results().is_err(),
-            width: sample.map(|line| both(line.0)).fold(length(&column.name) + 4, u32::max),
+            width: self.width(column, old),
         })
     }
 
     pub fn grid(&self) -> Grid {
-        let Options { changes_only, focus, sort, filter } = self.options.clone();
-        let focus = focus.map(|focus| focus.0);
-        let columns = self.columns.get_or_init(|| {
-            (0..self.change.columns.len() as u32).filter_map(|index| self.grid_column(index)).collect()
-        });
+        let places = &self.tab.change.columns;
+        let columns = self.columns.get_or_init(|| places.iter().filter_map(|place| self.grid_column(place)).collect());
         Grid {
             version: self.version,
-            listing: format!(
-                "{} {changes_only} {focus:?} {sort:?} {filter:?} {}",
-                self.name, self.change.after.generation
-            ),
-            table: self.name.clone(),
+            listing: self.listing.id,
+            arrangement: self.arrangement,
+            id: self.tab.id,
+            table: self.tab.name.clone(),
             lines: self.line_count(),
-            rows: self.change.after.rows.len() as u32,
+            rows: self.tab.change.after.rows.len() as u32,
             columns: columns.clone(),
-            reviewing: self.reviewing && !self.change.before.columns.is_empty(),
-            editable: self.editable,
-            changes_only,
-            focus,
-            sort,
-            filter,
+            reviewing: self.shows_changes(),
+            editable: self.tab.editable,
+            changes_only: self.options.changes_only,
+            has_drifted: self.has_drifted,
+            focus: self.options.focus.as_ref().map(|focus| focus.words.clone()),
+            sort: self.options.sort,
+            filter: self.options.filter.clone(),
         }
     }
 }

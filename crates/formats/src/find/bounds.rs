@@ -4,10 +4,11 @@ use super::{footer, header};
 use crate::ReadError;
 use crate::address::Area;
 use crate::grid::Grid;
+use origin::ReadOptions;
+use origin::limits;
 use std::ops::Range;
 use std::sync::Arc;
-use table::origin::ReadOptions;
-use table::{Cell, Kind, RowId, Rows, limits};
+use table::{Cell, Kind, RowId, Rows};
 
 pub struct Bounds {
     pub header: Option<RowId>,

@@ -3,9 +3,9 @@
 use super::Finder;
 use super::bounds::Bounds;
 use crate::grid::{Grid, GridColumn};
+use origin::{cell_name, column_letters};
 use std::collections::{HashMap, HashSet};
 use table::formula::{Formulas, NO_RESULT, Unusable};
-use table::origin::{cell_name, column_letters};
 use table::text::{counted, listed, match_key, quoted};
 use table::{Column, Kind, Rows, Table};
 
@@ -73,9 +73,6 @@ fn name_columns(columns: &mut [Column], bounds: &Bounds, warnings: &mut Vec<Stri
         } else if column.name != own {
             repeated.push(quoted(&column.name));
         }
-    }
-    if bounds.header_missing {
-        warnings.push("The first row looks like data, so the columns have no names. If it holds names, set the header row (--header).".into());
     }
     if !repeated.is_empty() {
         warnings.push(format!(

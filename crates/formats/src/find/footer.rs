@@ -7,7 +7,7 @@ use crate::layout::is_total;
 use table::reading::{Class, class_of};
 use table::{Column, RowId, Rows};
 
-const MOST_FOOTER_ROWS: usize = 30;
+const MAX_FOOTER_ROWS: usize = 30;
 const TOTAL_WORDS: [&str; 24] = [
     "total",
     "totals",
@@ -86,7 +86,7 @@ pub fn start(view: &View, header: Option<RowId>, rows: &[RowId]) -> usize {
     let gap_before = |index: usize| (rows[index - 1] + 1..rows[index]).any(|row| !view.grid.hidden.rows.contains(&row));
     let gaps_are_usual = sample.len() > 2 && (1..sample.len()).all(gap_before);
     let mut start = rows.len();
-    for index in (1..rows.len()).rev().take(MOST_FOOTER_ROWS) {
+    for index in (1..rows.len()).rev().take(MAX_FOOTER_ROWS) {
         let (row, fill) = (rows[index], view.fill(rows[index]));
         let set_apart = gap_before(index) && !gaps_are_usual;
         if footer.is_total(row, &rows[..index]) || footer.is_note(row, set_apart, wide) {

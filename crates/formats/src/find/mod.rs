@@ -9,11 +9,13 @@ mod surround;
 
 use crate::grid::Grid;
 use crate::{Found, Progress, ReadError, SheetInfo};
+use crate::{Remedy, Warning};
 use bounds::Bounds;
-use std::sync::Arc;
-use table::origin::{Origin, ReadOptions, column_letters};
+use origin::HasOrigin;
+use origin::limits;
+use origin::{Origin, ReadOptions, column_letters};
+use table::Table;
 use table::text::{counted, listed};
-use table::{Table, limits};
 
 pub struct Finder<'a> {
     pub file: &'a str,
@@ -31,6 +33,7 @@ impl Finder<'_> {
     ) -> Result<Option<Found>, ReadError> {
         let hidden = hidden_content(&grid, sheet);
         let mut warnings = std::mem::take(&mut grid.warnings);
+        let mut doubts = std::mem::take(&mut grid.doubts);
         let undecided = hidden.is_some() && self.options.include_hidden.is_none();
         let sheet_withheld = sheet.is_some_and(|sheet| sheet.hidden) && !grid.hidden.included;
         let bounds = if sheet_withheld { None } else { Bounds::find(&grid, self.options)? };
@@ -46,10 +49,14 @@ impl Finder<'_> {
         let mut table = Table::default();
         match bounds {
             Some(bounds) => {
+                if bounds.header_missing {
+                    let text = "The first row looks like data, so the columns have no names. If it holds names, set the header row.";
+                    doubts.push(Warning { text: text.into(), remedy: Some(Remedy::ChooseHeader) });
+                }
                 limits::check_shape(bounds.rows.len(), bounds.columns.len())?;
                 table.columns = columns::build(&grid, &bounds, self, &mut warnings);
-                origin.subtotals = subtotals::find(&grid, &table.columns, &bounds.rows, &mut warnings);
-                (table.rows, table.origin) = (bounds.rows.clone(), Arc::new(origin.clone()));
+                table.subtotals = subtotals::find(&grid, &table.columns, &bounds.rows, &mut warnings);
+                table.rows = bounds.rows.clone();
                 origin.surround = surround::gather(&grid, &bounds, &table, &mut warnings)?;
                 (table.next_row, table.next_column) = (grid.fill.len() as u32, grid.columns.len() as u32);
             }
@@ -63,12 +70,12 @@ impl Finder<'_> {
             ));
         }
         if let Some(text) = grid.text {
-            (origin.dialect, table.verbatim) = (Some(text.dialect), text.verbatim);
+            (origin.dialect, origin.verbatim) = (Some(text.dialect), text.verbatim);
         }
-        table.origin = Arc::new(origin);
+        table.set_origin(origin);
         Ok(Some(Found {
             table,
-            warnings,
+            warnings: doubts.into_iter().chain(warnings.into_iter().map(Warning::from)).collect(),
             has_hidden: hidden.is_some(),
             undecided_hidden: hidden.filter(|_| undecided),
         }))

@@ -10,7 +10,7 @@ use table::{Column, Decimal, Reading, RowId, Rows, Value};
 const PROBED_ROWS: usize = 3_000;
 const PROBED_COLUMNS: usize = 4;
 /// A total of totals reaches back over at most this many groups, or to the top.
-const MOST_GROUPS_BACK: usize = 100;
+const MAX_GROUPS_BACK: usize = 100;
 
 const OPENING: [&str; 6] =
     ["opening balance", "beginning balance", "balance brought forward", "balance b/f", "anfangssaldo", "solde initial"];
@@ -67,7 +67,7 @@ fn labelled_sums(grid: &Grid, columns: &[Column], rows: &Rows, warnings: &mut Ve
                 each.filter(|(column, (sum, start))| is_total(column.value(row), sum.saturating_sub(**start))).count()
             };
             let right =
-                starts.iter().rev().take(MOST_GROUPS_BACK).chain(starts.first()).map(adding_up).max().unwrap_or(0);
+                starts.iter().rev().take(MAX_GROUPS_BACK).chain(starts.first()).map(adding_up).max().unwrap_or(0);
             let written = figures.iter().filter(|column| !column.cells.get(row).is_blank()).count();
             // After a group of one, a firm called Total with the same amount would pass. It has its particulars filled in.
             let stands_out = group_rows != 1 || grid.fill[row as usize] < grid.fill[rows[index - 1] as usize];

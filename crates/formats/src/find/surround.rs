@@ -4,8 +4,8 @@ use super::bounds::Bounds;
 use crate::ReadError;
 use crate::grid::Grid;
 use crate::layout::is_total;
-use table::limits::OUTSIDE_CELLS;
-use table::origin::{Line, OutsideCell, Surround, cell_name};
+use origin::limits::OUTSIDE_CELLS;
+use origin::{Line, OutsideCell, Surround, cell_name};
 use table::text::{listed, quoted};
 use table::{Cell, RowId, Table, Value};
 

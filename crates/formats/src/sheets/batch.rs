@@ -4,14 +4,15 @@ use super::{Sheet, is_formula, literal, same_entries, same_entry, same_literal};
 use crate::axis::Axis;
 use crate::number_format::NumberFormat;
 use crate::typed::{Look, Typed};
+use origin::HasOrigin;
+use origin::cell_name;
 use serde_json::{Value, json};
 use std::collections::{HashMap, HashSet};
-use table::origin::cell_name;
 use table::text::{counted, grouped, listed, quoted};
 use table::{Column, Table};
 
 /// Google's recommended ceiling.
-const MOST_BYTES: usize = 2_000_000;
+const MAX_BYTES: usize = 2_000_000;
 const MARKER_KEY: &str = "countersign-write";
 
 #[derive(Debug, thiserror::Error)]
@@ -22,7 +23,7 @@ pub enum BatchError {
     Obstacle(String),
     #[error(
         "This change takes {} KB, and the limit for one request is {} KB. Write back fewer changes at a time, or download the table.",
-        grouped(.0.div_ceil(1000)), grouped(MOST_BYTES / 1000)
+        grouped(.0.div_ceil(1000)), grouped(MAX_BYTES / 1000)
     )]
     TooLarge(usize),
 }
@@ -62,7 +63,7 @@ impl Batch {
         if before.generation != after.generation {
             return obstacle("a summary has replaced the table");
         }
-        let surround = &found.origin.surround;
+        let surround = &found.origin().surround;
         let row_places: Places = before.rows.iter().copied().zip(found.rows.iter().copied()).collect();
         let column_places: Places = ids(before).into_iter().zip(ids(found)).collect();
         let axis = |span, old: &[u32], new: &[u32], places: &Places| {
@@ -99,14 +100,14 @@ impl Batch {
         }));
         batch.body = (!writer.requests.is_empty()).then(|| json!({"requests": writer.requests}).to_string());
         match batch.body.as_ref().map_or(0, String::len) {
-            ..=MOST_BYTES => Ok(batch),
+            ..=MAX_BYTES => Ok(batch),
             bytes => Err(BatchError::TooLarge(bytes)),
         }
     }
 
     /// Whole rows and columns move, so whatever else is on them must be able to go along.
     fn check_surroundings(&mut self, sheet: &Sheet, found: &Table) -> Result<(), BatchError> {
-        let surround = &found.origin.surround;
+        let surround = &found.origin().surround;
         let is_beside = surround.beside.iter().flat_map(|line| &line.cells).any(|cell| !cell.cell().is_blank());
         if is_beside && !self.rows.is_still() {
             return obstacle("there are cells beside the table, which would move with its rows");

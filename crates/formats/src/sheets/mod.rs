@@ -7,6 +7,7 @@ pub use batch::{Batch, BatchError};
 pub use read::Sheet;
 
 use crate::typed::{Typed, settled, typed};
+use origin::HasOrigin;
 use table::{Cell, Column, Kind, RowId, Table};
 
 /// A reply is imported like a file, under a name that ends in this.
@@ -48,7 +49,7 @@ fn is_formula(column: &Column, cell: Cell) -> bool {
 /// Whether two tables have the same headers and entries, in the same order.
 pub fn same_entries(one: &Table, other: &Table) -> bool {
     let same_column = |(a, b): (&Column, &Column)| {
-        (a.header == b.header || one.origin.surround.headerless)
+        (a.header == b.header || one.origin().surround.headerless)
             && one.rows.iter().zip(other.rows.iter()).all(|(x, y)| same_entry((a, *x), (b, *y)))
     };
     (one.rows.len(), one.columns.len()) == (other.rows.len(), other.columns.len())

@@ -2,8 +2,8 @@
 
 use super::tokens::Syntax;
 use crate::ReadError;
+use origin::ReadOptions;
 use std::collections::BTreeMap;
-use table::origin::ReadOptions;
 use table::reading::number::is_number;
 
 const SAMPLE_RECORDS: usize = 200;

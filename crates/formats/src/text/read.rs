@@ -5,8 +5,9 @@ use super::tokens::{Field, Record, Syntax};
 use super::{EMPTY_LINE, dialect};
 use crate::ReadError;
 use crate::grid::{Grid, GridBuilder, TextFile};
+use crate::{Remedy, Warning};
 use encoding_rs::{Encoding, UTF_8};
-use table::origin::{Dialect, ReadOptions};
+use origin::{Dialect, ReadOptions};
 use table::text::{counted, listed};
 use table::{Cell, CellsBuilder, Kind, Tag};
 
@@ -157,10 +158,11 @@ impl Lines {
             grid.warnings.push(format!("A stray quotation mark was kept as text in {}.", rows(&self.stray_quotes)));
         }
         if !self.swallowing.is_empty() {
-            grid.warnings.push(format!(
-                "In {}, quotation marks join lines that could each be a row. If they are inch marks, read quotation marks as plain text (--literal-quotes).",
+            let text = format!(
+                "In {}, quotation marks join lines that could each be a row. If they are inch marks, read quotation marks as plain text.",
                 rows(&self.swallowing)
-            ));
+            );
+            grid.doubts.push(Warning { text, remedy: Some(Remedy::LiteralQuotes) });
         }
         grid.text =
             Some(TextFile { dialect: self.dialect, width: self.syntax.width as u32, verbatim: self.verbatim.finish() });

@@ -3,7 +3,7 @@
 //! The `csv` crate cannot do this job: it does not say which fields were quoted, it skips empty lines, and a lone
 //! quotation mark swallows the rest of the file. Here such a mark is an ordinary character.
 
-use table::limits::COLUMNS;
+use origin::limits::COLUMNS;
 use wide::u8x16;
 
 #[derive(Clone, Copy)]
@@ -120,7 +120,7 @@ impl Syntax {
             let mut end = self.next_mark(bytes, at);
             let mut field = Field { start: at, end, quoted: false, escaped: false };
             // The caller refuses a line that is too wide, so the rest of it is not needed.
-            let has_room = record.fields.len() < COLUMNS.most as usize;
+            let has_room = record.fields.len() < COLUMNS.max as usize;
             if bytes.get(end) == Some(&self.separator) && has_room {
                 record.fields.push(field);
                 at = end + 1;

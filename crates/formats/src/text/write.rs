@@ -5,7 +5,8 @@ use super::tokens::{Record, Syntax};
 use crate::layout::{Entry, Layout};
 use crate::{Progress, WriteError};
 use encoding_rs::{EncoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
-use table::origin::{Dialect, Line, cell_name};
+use origin::HasOrigin;
+use origin::{Dialect, Line, cell_name};
 use table::reading::number::is_number;
 use table::text::{counted, listed, quoted};
 use table::{Cell, Kind, RowId, Table};
@@ -17,9 +18,9 @@ pub fn write(
     progress: Progress,
 ) -> Result<Vec<u8>, WriteError> {
     let table = layout.table;
-    let surround = &table.origin.surround;
+    let surround = &table.origin().surround;
     let own =
-        table.origin.dialect.as_ref().filter(|own| (own.separator, own.quote) == (dialect.separator, dialect.quote));
+        table.origin().dialect.as_ref().filter(|own| (own.separator, own.quote) == (dialect.separator, dialect.quote));
     let mut writer = Writer::new(dialect, own.is_some());
     // Only a guess, so it need not be granted.
     let _ = writer.out.try_reserve(likely_bytes(table));
@@ -42,16 +43,17 @@ pub fn write(
             Entry::Row { row, beside } => {
                 crate::write::report(progress, position, table);
                 position += 1;
-                let is_gap =
-                    |id: &RowId| keeps_gaps && row < surround.rows.end && table.verbatim.get(*id).tag == EMPTY_LINE;
+                let is_gap = |id: &RowId| {
+                    keeps_gaps && row < surround.rows.end && table.origin().verbatim.get(*id).tag == EMPTY_LINE
+                };
                 let first_gap = (surround.rows.start..row).rev().take_while(is_gap).last().unwrap_or(row);
-                (first_gap..row).for_each(|gap| writer.verbatim(table.verbatim.get(gap).text));
+                (first_gap..row).for_each(|gap| writer.verbatim(table.origin().verbatim.get(gap).text));
                 cells.extend(table.columns.iter().map(|column| column.cells.get(row)));
                 // A last line with nothing on it would read as no row.
                 if position == table.rows.len() && matches!(cells[..], [Cell { text: "", .. }]) {
                     cells[0] = Cell::of(Kind::Quoted, "");
                 }
-                (beside, table.verbatim.get(row).text)
+                (beside, table.origin().verbatim.get(row).text)
             }
         };
         place(beside, &mut cells);
@@ -110,7 +112,7 @@ fn place<'a>(line: Option<&'a Line>, cells: &mut Vec<Cell<'a>>) {
 
 /// Whether a spreadsheet that opens the file could take the text for a formula.
 #[inline]
-fn starts_like_formula(text: &str) -> bool {
+pub(super) fn starts_like_formula(text: &str) -> bool {
     if text.as_bytes().first().is_none_or(u8::is_ascii_alphanumeric) {
         return false;
     }

@@ -110,7 +110,7 @@ impl<R: Read + Seek> Xlsx<R> {
             }
             _ => {}
         })?;
-        table::limits::SHEETS.check(sheets.len())?;
+        origin::limits::SHEETS.check(sheets.len())?;
         for link in &links {
             match &*link.kind {
                 "styles" if archive.has(&link.part) => {
@@ -162,7 +162,7 @@ impl<R: Read + Seek> Workbook for Xlsx<R> {
 
 fn cell_formats(mut xml: Xml<impl Read>) -> Result<Vec<NumberFormat>, ReadError> {
     // Excel itself allows 65,490 styles.
-    const MOST_STYLES: usize = 1 << 20;
+    const MAX_STYLES: usize = 1 << 20;
     let (mut codes, mut ids, mut section) = (HashMap::new(), Vec::new(), String::new());
     while let Some(node) = xml.next()? {
         let Node::Open(element) = node else { continue };
@@ -175,7 +175,7 @@ fn cell_formats(mut xml: Xml<impl Read>) -> Result<Vec<NumberFormat>, ReadError>
             ("xf", "cellXfs") => ids.push(element.number("numFmtId").unwrap_or(0)),
             _ => {}
         }
-        if ids.len() + codes.len() > MOST_STYLES {
+        if ids.len() + codes.len() > MAX_STYLES {
             return Err(ReadError::damaged("it has more styles than a workbook can"));
         }
     }

@@ -8,12 +8,12 @@ use crate::grid::{Grid, GridBuilder, SheetCell};
 use crate::number_format::GENERAL;
 use crate::references::Reads;
 use crate::xml::{Element, Node, Xml, is_true};
+use origin::cell_name;
+use origin::limits::COLUMNS;
 use std::collections::HashMap;
 use std::fmt::Write;
 use std::io::Read;
 use table::formula::NO_RESULT;
-use table::limits::COLUMNS;
-use table::origin::cell_name;
 use table::reading::{date, span};
 use table::{Cell, Kind, Value};
 
@@ -86,7 +86,7 @@ pub fn read(mut xml: Xml<impl Read>, name: &str, shared: &Shared, include_hidden
                 next_row = sheet.row.saturating_add(1);
             }
             "col" if element.flag("hidden") || element.get("width").is_some_and(|width| width.parse() == Ok(0.0)) => {
-                let column = |name| element.number(name).unwrap_or(1).clamp(1, COLUMNS.most as u32) as usize;
+                let column = |name| element.number(name).unwrap_or(1).clamp(1, COLUMNS.max as u32) as usize;
                 sheet.hidden_columns.resize(sheet.hidden_columns.len().max(column("max")), false);
                 sheet.hidden_columns[(column("min") - 1).min(column("max"))..column("max")].fill(true);
             }
@@ -264,7 +264,7 @@ impl Sheet<'_> {
             (Some(group), _) => {
                 _ = self.shared_formulas.insert(group, (text.clone(), reads.clone(), self.row, self.next_column))
             }
-            (None, Some(area)) if self.arrays.len() < COLUMNS.most as usize => self.arrays.push((area, text.clone())),
+            (None, Some(area)) if self.arrays.len() < COLUMNS.max as usize => self.arrays.push((area, text.clone())),
             _ => {}
         }
         (text, reads)

@@ -2,8 +2,8 @@
 
 use crate::ReadError;
 use crate::xml::{Node, Xml};
+use origin::limits;
 use std::io::Read;
-use table::limits;
 
 #[derive(Default)]
 pub struct SharedStrings {

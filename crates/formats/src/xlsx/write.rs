@@ -3,11 +3,11 @@
 use crate::layout::{Entry, Layout};
 use crate::typed::{Look, Typed, settled, typed};
 use crate::{Progress, WriteError};
+use origin::Line;
+use origin::limits::{COLUMNS, XLSX_CELL_CHARS, XLSX_ROWS};
 use rust_xlsxwriter::{Format, FormatBorder, Workbook, Worksheet};
 use std::io::Write;
 use std::sync::{Arc, Mutex, PoisonError};
-use table::limits::{COLUMNS, XLSX_CELL_CHARS, XLSX_ROWS};
-use table::origin::Line;
 use table::{Cell, Column, Formatter, Reading, Table};
 
 /// The library keeps its writer, so the bytes are collected through a second handle.
@@ -72,7 +72,7 @@ fn write_sheet(sheet: &mut Worksheet, layout: &Layout, progress: Progress) -> Re
     let mut formats: Vec<Formats> = table.columns.iter().map(|_| Formats::new()).collect();
     // Empty rows between notes give way if the sheet would otherwise overflow.
     let mut spare_rows =
-        XLSX_ROWS.most as u32 - (table.rows.len() + usize::from(layout.has_header()) + layout.outside_lines()) as u32;
+        XLSX_ROWS.max as u32 - (table.rows.len() + usize::from(layout.has_header()) + layout.outside_lines()) as u32;
     let mut line = 0;
     layout.each(|entry| {
         let beside = match entry {
@@ -140,13 +140,13 @@ fn number_format(code: String) -> Format {
 
 fn write_outside(sheet: &mut Worksheet, row: u32, line: &Line, table: &Table) -> Result<(), WriteError> {
     // A stray cell in the last column stays there when the table grows wider.
-    let overflow = line.cells.last().map_or(0, |last| (last.column + 1).saturating_sub(COLUMNS.most as u32));
+    let overflow = line.cells.last().map_or(0, |last| (last.column + 1).saturating_sub(COLUMNS.max as u32));
     for outside in &line.cells {
         let summed = outside.total_of.and_then(|id| table.column_by_id(id));
         let reading = summed.map_or(&Reading::Text, settled).clone();
         let own = Column { reading, formats: outside.format.iter().cloned().collect(), ..Column::default() };
         let cell = Cell { text: &outside.text, tag: outside.tag.with_format(outside.format.as_ref().map(|_| 0)) };
-        let place = if outside.column > COLUMNS.most as u32 / 2 {
+        let place = if outside.column > COLUMNS.max as u32 / 2 {
             outside.column - overflow.min(outside.column)
         } else {
             outside.column
@@ -158,7 +158,7 @@ fn write_outside(sheet: &mut Worksheet, row: u32, line: &Line, table: &Table) ->
 
 #[inline]
 pub fn fitting(text: &str) -> Result<&str, WriteError> {
-    if text.len() as u64 > XLSX_CELL_CHARS.most {
+    if text.len() as u64 > XLSX_CELL_CHARS.max {
         XLSX_CELL_CHARS.check(text.encode_utf16().count())?;
     }
     Ok(text)

@@ -1,5 +1,5 @@
 use super::*;
-use crate::{Commit, Hasher, Items, Kind, LedgerError, Object, Reader, Snapshot, Store, Turn};
+use crate::{Hasher, LedgerError, Object, Reader, Snapshot, Store};
 use std::collections::HashSet;
 use std::io::{self, Write};
 use table::parcel::Part;
@@ -58,24 +58,10 @@ impl<W: Write> Exporter<W> {
         self.file(&format!("{OBJECTS}{number:04}.jsonl"), &lines)
     }
 
-    /// Adds a history of one commit, which holds just these items. Returns that commit.
-    pub fn lone_commit(&mut self, items: Items, objects: &[Object], at: u64) -> Result<Digest, PortableError> {
-        let (format, title, turn) =
-            (crate::head::FORMAT, "Exported without history".to_owned(), Turn::Start { next_undo: None });
-        let commit = Commit {
-            format,
-            parent: None,
-            proposal: Digest::default(),
-            at,
-            kind: Kind::Prune,
-            title,
-            turn,
-            items,
-            recipe: None,
-            restored: None,
-        };
-        let commit = Object::Text(serde_json::to_string(&commit).unwrap_or_default().into());
-        for object in objects.iter().chain([&commit]) {
+    /// Adds a history of one commit, which holds just what this write does. Returns that commit.
+    pub fn lone_commit(&mut self, write: &crate::Write, at: u64) -> Result<Digest, PortableError> {
+        let commit = write.commit(&crate::Status::default(), Digest::default(), at).to_object();
+        for object in write.objects.iter().chain([&commit]) {
             if self.seen.insert(object.digest()) {
                 self.object(object)?;
             }
@@ -115,15 +101,12 @@ pub async fn export_history<S: Store>(
         if let Some(lost) = commit.earlier().find(|earlier| history.iter().all(|(digest, _)| digest != earlier)) {
             return Err(LedgerError::Damaged(lost).into());
         }
-        for (digest, is_snapshot) in commit.objects().chain([(*digest, false)]) {
+        for (digest, is_snapshot) in commit.objects().into_iter().chain([(*digest, false)]) {
             if !exporter.seen.insert(digest) {
                 continue;
             }
             let text = reader.text(digest).await?;
-            let snapshot = is_snapshot
-                .then(|| serde_json::from_str::<Snapshot>(&text))
-                .transpose()
-                .map_err(|_| LedgerError::Damaged(digest))?;
+            let snapshot = is_snapshot.then(|| Snapshot::from_bytes(text.as_bytes())).transpose()?;
             for part in snapshot.into_iter().flat_map(|snapshot| snapshot.parts) {
                 if exporter.seen.insert(part) {
                     exporter.object(&Object::Part(

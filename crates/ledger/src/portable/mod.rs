@@ -1,11 +1,14 @@
 //! The workspace as a ZIP of text. `docs/workspace.md` describes it.
 
+mod contents;
 mod export;
+mod folder;
 mod read;
 mod wasmhatch;
 
+pub use contents::{Contents, Objects};
 pub use export::{Exporter, export_history};
-pub use read::{Contents, Objects, Portable, open};
+pub use read::{Portable, open};
 pub use wasmhatch::Hatched;
 
 use crate::Digest;
@@ -16,7 +19,8 @@ use table::text::safe_name;
 
 const MANIFEST: &str = "manifest.json";
 const KIND: &str = "countersign.workspace";
-const VERSION: u32 = 1;
+/// Version 2 can hold commits of either version, and is otherwise laid out as version 1.
+const VERSION: u32 = 2;
 const LEDGER: &str = "ledger/ledger.jsonl";
 const OBJECTS: &str = "history/objects-";
 pub const ROOTS: [&str; 5] = ["inputs", "work", "outputs", "scripts", "workflows"];

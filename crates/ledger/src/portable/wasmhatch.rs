@@ -1,20 +1,19 @@
 //! WasmHatch's portable workspace, version 0.47.
 
-use super::read::{check_nothing_else, read_listed, read_whole};
+use super::folder::Folder;
 use super::{Listed, PortableError, faulty, is_workspace_path};
-use formats::archive::Archive;
+use origin::HasOrigin;
+use origin::{Origin, column_letters};
 use serde::Deserialize;
 use serde_json::Value;
 use std::io::{Read, Seek};
-use std::sync::Arc;
-use table::origin::{Origin, column_letters};
 use table::text::unused_name;
 use table::{Cell, CellsBuilder, Column, Kind, Table};
 
 pub(super) const MANIFEST: &str = "wasmhatch-operator-workspace/manifest.json";
 const FILES: &str = "wasmhatch-operator-workspace/files/";
-const MOST_FILES: usize = 128;
-const MOST_FILE_BYTES: u64 = 2 << 20;
+const MAX_FILES: usize = 128;
+const MAX_FILE_BYTES: u64 = 2 << 20;
 const ENDINGS: [&str; 6] = [".json", ".csv", ".md", ".markdown", ".js", ".txt"];
 
 pub struct Hatched {
@@ -41,28 +40,27 @@ struct File {
     sha256: String,
 }
 
-pub(super) fn read<R: Read + Seek>(archive: &mut Archive<R>) -> Result<Hatched, PortableError> {
+pub(super) fn read<R: Read + Seek>(folder: &mut Folder<R>) -> Result<Hatched, PortableError> {
     let malformed = || faulty(MANIFEST, "is not laid out as WasmHatch's manifest");
     let manifest: Manifest =
-        serde_json::from_str(&read_whole(archive, MANIFEST, MOST_FILE_BYTES)?).map_err(|_| malformed())?;
+        serde_json::from_str(&folder.read_whole(MANIFEST, MAX_FILE_BYTES)?).map_err(|_| malformed())?;
     let total = manifest.files.iter().fold(0u64, |sum, file| sum.saturating_add(file.bytes));
     if (manifest.schema_version, &*manifest.kind, manifest.total_bytes) != (1, "wasmhatch.operator-workspace", total)
-        || manifest.files.len() > MOST_FILES
+        || manifest.files.len() > MAX_FILES
     {
         return Err(malformed());
     }
     let mut listed = Vec::new();
     for File { path, bytes, sha256 } in &manifest.files {
-        if !is_workspace_path(path) || !ENDINGS.iter().any(|ending| path.ends_with(ending)) || *bytes > MOST_FILE_BYTES
-        {
+        if !is_workspace_path(path) || !ENDINGS.iter().any(|ending| path.ends_with(ending)) || *bytes > MAX_FILE_BYTES {
             return Err(faulty(path, "has a path, type or size that WasmHatch does not write"));
         }
         let sha256 = serde_json::from_value(sha256.trim_start_matches("sha256:").into()).map_err(|_| malformed())?;
         listed.push(Listed { path: format!("{FILES}{path}"), bytes: *bytes, sha256 });
     }
-    check_nothing_else(archive, MANIFEST, &listed)?;
+    folder.check_nothing_else(MANIFEST, &listed)?;
     let files =
-        manifest.files.iter().zip(&listed).map(|(file, listed)| Ok((file.path.clone(), read_listed(archive, listed)?)));
+        manifest.files.iter().zip(&listed).map(|(file, listed)| Ok((file.path.clone(), folder.read_listed(listed)?)));
     let files = files.collect::<Result<Vec<_>, PortableError>>()?;
 
     let is_active = |path: &String| Some(path) == manifest.active_artifact_path.as_ref();
@@ -71,7 +69,7 @@ pub(super) fn read<R: Read + Seek>(archive: &mut Archive<R>) -> Result<Hatched, 
     let mut tables: Vec<(String, Table)> = Vec::new();
     for (_, text) in wanted {
         let Some(table) = serde_json::from_str(text).ok().and_then(|snapshot| table_of(&snapshot)) else { continue };
-        let stem = table.origin.file.rsplit_once('.').map_or(&*table.origin.file, |(stem, _)| stem);
+        let stem = table.origin().file.rsplit_once('.').map_or(&*table.origin().file, |(stem, _)| stem);
         let is_taken = |name: &str| tables.iter().any(|(taken, _)| taken == name);
         let name = if is_taken(stem) { unused_name(&format!("{stem} as imported"), is_taken) } else { stem.to_owned() };
         tables.push((name, table));
@@ -115,7 +113,7 @@ fn table_of(snapshot: &Value) -> Option<Table> {
         table.insert(index, column);
     }
     let provenance = |name: &str| snapshot["provenance"][name].as_str().unwrap_or("table").to_owned();
-    table.origin = Arc::new(Origin {
+    table.set_origin(Origin {
         file: provenance("sourceName"),
         sha256: provenance("sourceSha256"),
         derived: true,

@@ -1,6 +1,6 @@
 //! Anthropic Messages. Sampling settings, forced tools and `thinking` are left out: current models refuse them.
 
-use super::{Assembly, MOST_OUTPUT_TOKENS, RawCall, Reply, append, string};
+use super::{Assembly, MAX_OUTPUT_TOKENS, RawCall, Reply, append, string};
 use crate::PlannerError;
 use crate::tools::Tool;
 use serde_json::{Value, json};
@@ -12,7 +12,7 @@ pub const HEADERS: [(&str, &str); 2] =
 pub fn body(model: &str, system: &str, tools: &[Tool], messages: Vec<Value>) -> Value {
     let tools: Vec<_> = tools.iter().map(|tool| json!({"name": tool.name, "description": tool.description, "input_schema": tool.schema(), "strict": true})).collect();
     json!({
-        "model": model, "max_tokens": MOST_OUTPUT_TOKENS, "stream": true, "system": system, "messages": messages,
+        "model": model, "max_tokens": MAX_OUTPUT_TOKENS, "stream": true, "system": system, "messages": messages,
         "tools": tools, "tool_choice": {"type": "auto", "disable_parallel_tool_use": true},
     })
 }

@@ -13,9 +13,9 @@ use crate::{Disclosed, Key, PlannerError, Provider, Wire, secrets};
 use serde_json::Value;
 use sse_core::{SseDecoder, SseEvent};
 
-const MOST_REPLY_BYTES: usize = 16 << 20;
+const MAX_REPLY_BYTES: usize = 16 << 20;
 /// Thinking counts against it, and OpenAI advises 25,000 to start with.
-const MOST_OUTPUT_TOKENS: u32 = 32_000;
+const MAX_OUTPUT_TOKENS: u32 = 32_000;
 
 pub type Headers = Vec<(&'static str, &'static str)>;
 
@@ -153,13 +153,13 @@ impl<'a> Stream<'a> {
             Wire::Responses => Box::<responses::Response>::default(),
             _ => Box::<completions::Completion>::default(),
         };
-        let decoder = SseDecoder::with_limit(std::num::NonZeroUsize::MIN.saturating_add(MOST_REPLY_BYTES));
+        let decoder = SseDecoder::with_limit(std::num::NonZeroUsize::MIN.saturating_add(MAX_REPLY_BYTES));
         Stream { provider, key, decoder, assembly, bytes: 0, complete: false }
     }
 
     pub fn feed(&mut self, mut bytes: &[u8]) -> Result<(), PlannerError> {
         self.bytes += bytes.len();
-        if self.bytes > MOST_REPLY_BYTES {
+        if self.bytes > MAX_REPLY_BYTES {
             return Err(PlannerError::Garbled("it is far too long".into()));
         }
         while let Some(event) = self.decoder.next(&mut bytes) {

@@ -1,6 +1,6 @@
 //! OpenAI Responses, with nothing stored: each request carries the history.
 
-use super::{Assembly, MOST_OUTPUT_TOKENS, RawCall, Reply, string};
+use super::{Assembly, MAX_OUTPUT_TOKENS, RawCall, Reply, string};
 use crate::PlannerError;
 use crate::tools::Tool;
 use serde_json::{Value, json};
@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 pub fn body(model: &str, system: &str, tools: &[Tool], input: Vec<Value>) -> Value {
     let tool = |tool: &Tool| json!({"type": "function", "name": tool.name, "description": tool.description, "parameters": tool.schema(), "strict": true});
     json!({
-        "model": model, "max_output_tokens": MOST_OUTPUT_TOKENS, "stream": true, "store": false, "instructions": system, "input": input,
+        "model": model, "max_output_tokens": MAX_OUTPUT_TOKENS, "stream": true, "store": false, "instructions": system, "input": input,
         "tools": tools.iter().map(tool).collect::<Vec<_>>(), "parallel_tool_calls": false,
     })
 }

@@ -4,7 +4,7 @@ use super::{Reply, string};
 use crate::Wire;
 use serde_json::{Value, json};
 
-const MOST_BYTES: usize = 1 << 20;
+const MAX_BYTES: usize = 1 << 20;
 
 pub fn body(wire: Wire, system: &str, messages: &[Value]) -> String {
     let texts = messages.iter().map(|message| string(&message["content"]));
@@ -16,7 +16,7 @@ pub fn body(wire: Wire, system: &str, messages: &[Value]) -> String {
 }
 
 pub fn reply_of(text: &str) -> Reply {
-    let text = &text[..text.floor_char_boundary(MOST_BYTES)];
+    let text = &text[..text.floor_char_boundary(MAX_BYTES)];
     Reply { text: text.to_owned(), turn: vec![json!({"role": "assistant", "content": text})], ..Reply::default() }
 }
 

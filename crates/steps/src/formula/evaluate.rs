@@ -83,7 +83,7 @@ impl<'t> Row<'t> {
             Expression::Column(column) => {
                 let cell = column.cells.get(self.id);
                 let value = column.reading.value(cell);
-                let disputed = column.rival.as_ref().is_some_and(|rival| rival.value(cell) != value);
+                let disputed = column.alternative.as_ref().is_some_and(|alternative| alternative.value(cell) != value);
                 if let Some(question) = disputed.then(|| column.question(&self.table.rows)).flatten() {
                     return Err(Stop::Fault(Box::new(StepError::Ambiguous(question.into(), None))));
                 }

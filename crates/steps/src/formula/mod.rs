@@ -6,7 +6,7 @@ mod parse;
 
 pub use evaluate::Row;
 pub use functions::FUNCTIONS;
-pub use parse::parse;
+pub use parse::{columns_named, parse};
 
 pub const GUIDE: &str = "\
 A column is written `[Unit price]` and text `\"like this\"`. The operators are `+ - * / ^`, `&` to join text, and \

@@ -4,8 +4,8 @@ use crate::{Literal, StepError};
 use table::text::quoted;
 use table::{Column, Decimal, Table, Value};
 
-const MOST_DEPTH: usize = 100;
-const MOST_BYTES: usize = 4_000;
+const MAX_DEPTH: usize = 100;
+const MAX_BYTES: usize = 4_000;
 /// How tightly `=`, `<` and the like bind.
 const COMPARISON: u8 = 1;
 
@@ -53,11 +53,11 @@ const OPERATORS: [(&str, Operator, u8); 14] = [
 ];
 
 pub fn parse<'t>(formula: &str, table: &'t Table) -> Result<Expression<'t>, StepError> {
-    if formula.len() > MOST_BYTES {
-        return Err(StepError::Formula(format!("it is longer than {MOST_BYTES} characters")));
+    if formula.len() > MAX_BYTES {
+        return Err(StepError::Formula(format!("it is longer than {MAX_BYTES} characters")));
     }
     let read = |marks| {
-        let mut parser = Parser { rest: formula, table, depth: 0, marks, doubtful: None, split_digits: false };
+        let mut parser = Parser::new(formula, table, marks);
         parser.eat("=");
         let expression = parser.expression(0)?;
         if parser.rest.trim().is_empty() {
@@ -85,10 +85,34 @@ pub fn parse<'t>(formula: &str, table: &'t Table) -> Result<Expression<'t>, Step
     }
 }
 
+/// The names in a formula that stand for columns. It need not be a sound one.
+pub fn columns_named(formula: &str) -> Vec<String> {
+    let table = Table::default();
+    let mut parser = Parser::new(formula, &table, Marks::Point);
+    let mut names = Vec::new();
+    while !parser.rest.trim().is_empty() {
+        if parser.eat("[") {
+            names.extend(parser.enclosed(']'));
+        } else if parser.eat("\"") {
+            let _ = parser.enclosed('"');
+        } else if parser.eat("“") {
+            let _ = parser.enclosed('”');
+        } else {
+            parser.rest = parser.rest.trim_start();
+            match parser.word() {
+                "" => parser.rest = &parser.rest[parser.rest.ceil_char_boundary(1)..],
+                word if word.starts_with(|c: char| c.is_ascii_digit()) || parser.eat("(") => {}
+                word => names.push(word.to_owned()),
+            }
+        }
+    }
+    names
+}
+
 /// Text that is compared with a column means what it would in that column, as in `[Due] = "31/03/2025"`.
 fn read_like_column(operands: &mut [Expression]) -> Result<(), StepError> {
     let column = operands.iter().take(2).find_map(|operand| match operand {
-        Expression::Column(column) if column.rival.is_none() => Some(*column),
+        Expression::Column(column) if column.alternative.is_none() => Some(*column),
         _ => None,
     });
     for operand in operands {
@@ -129,6 +153,14 @@ struct Parser<'s, 't> {
 }
 
 impl<'s, 't> Parser<'s, 't> {
+    fn new(formula: &'s str, table: &'t Table, marks: Marks) -> Self {
+        Parser { rest: formula, table, depth: 0, marks, doubtful: None, split_digits: false }
+    }
+
+    fn word(&mut self) -> &'s str {
+        self.take_while(|c| c.is_alphanumeric() || c == '_')
+    }
+
     fn eat(&mut self, sign: &str) -> bool {
         self.rest.trim_start().strip_prefix(sign).map(|rest| self.rest = rest).is_some()
     }
@@ -171,7 +203,7 @@ impl<'s, 't> Parser<'s, 't> {
 
     fn operand(&mut self) -> Result<Expression<'t>, StepError> {
         self.depth += 1;
-        if self.depth > MOST_DEPTH {
+        if self.depth > MAX_DEPTH {
             return Err(StepError::Formula("it has too many parts; split it over two steps".into()));
         }
         self.rest = self.rest.trim_start();
@@ -207,7 +239,7 @@ impl<'s, 't> Parser<'s, 't> {
                 number
             })));
         }
-        match self.take_while(|c| c.is_alphanumeric() || c == '_') {
+        match self.word() {
             "" => Err(self.expected("a value")),
             name if self.eat("(") => self.call(name),
             name if name.eq_ignore_ascii_case("true") => Ok(Expression::Value(Value::Bool(true))),

@@ -4,6 +4,7 @@ use super::matching::{Matching, Other, add_rows, gather, write_into};
 use super::read::{index, meaning, some};
 use crate::results::{self, add_as_free, build};
 use crate::{JoinKind, OtherColumn, Pair, Repeated, Report, StepError};
+use origin::HasOrigin;
 use std::sync::Arc;
 use table::text::{counted, listed, quoted};
 use table::{Cells, Column, Decimal, RowId, Rows, Table, Tag, Value};
@@ -143,7 +144,10 @@ fn settled<'o>(
 /// Adds rows that are meant to be like the others, and so take the formulas of calculated columns.
 fn add_records(table: &mut Table, rows: &[RowId], sources: &[(usize, &Column)]) -> Result<RowId, StepError> {
     let first = add_rows(table, rows, sources)?;
-    table.fill_formulas(first..table.next_row, &Vec::from_iter(sources.iter().map(|source| source.0)));
+    if table.origin().keeps_formulas() {
+        let given: Vec<usize> = sources.iter().map(|(index, _)| *index).collect();
+        table.fill_formulas(first..table.next_row, &given);
+    }
     Ok(first)
 }
 
@@ -163,9 +167,9 @@ pub fn append(
         add_as_free(table, results::in_style_of(table, results::like(column, Cells::default())), &column.name);
     }
     let first = add_records(table, &other.table.rows, &sources)?;
-    let is_subtotal = |row: &RowId| other.table.origin.subtotals.binary_search(row).is_ok();
+    let is_subtotal = |row: &RowId| other.table.subtotals.binary_search(row).is_ok();
     for (id, _) in (first..).zip(other.table.rows.iter()).filter(|(_, row)| is_subtotal(row)) {
-        Arc::make_mut(&mut table.origin).subtotals.push(id);
+        table.subtotals.push(id);
     }
     let lacking = table.columns.iter().enumerate().filter(|(index, column)| {
         let is_given = Some(*index) == source_index || sources.iter().any(|source| source.0 == *index);

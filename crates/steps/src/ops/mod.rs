@@ -16,18 +16,23 @@ mod summaries;
 pub mod values;
 
 use crate::results::checked_name;
-use crate::{Desk, Report, Scripts, Step, StepError};
+use crate::{Report, Scripts, Step, StepContext, StepError};
 use matching::Other;
 
-pub async fn run(desk: &mut Desk, step: &Step, sandbox: &impl Scripts, report: &mut Report) -> Result<(), StepError> {
+pub async fn run(
+    context: &mut StepContext,
+    step: &Step,
+    sandbox: &impl Scripts,
+    report: &mut Report,
+) -> Result<(), StepError> {
     use Step::*;
     let others = step
         .other_tables()
-        .iter()
-        .map(|name| desk.find(name).map(|(name, table)| Other { name: name.clone(), table: table.clone() }));
+        .into_iter()
+        .map(|name| context.find(name).map(|(name, table)| Other { name: name.clone(), table: table.clone() }));
     let others = others.collect::<Result<Vec<_>, _>>()?;
-    let today = table::reading::date::parse(&desk.fixed.today, table::reading::date::Order::YearFirst);
-    let table = &mut desk.table;
+    let today = table::reading::date::parse(&context.fixed.today, table::reading::date::Order::YearFirst);
+    let table = &mut context.table;
     match step {
         Rename { column, to } => columns::rename(table, column, to),
         RemoveColumns { columns } => columns::remove(table, columns),
@@ -74,13 +79,13 @@ pub async fn run(desk: &mut Desk, step: &Step, sandbox: &impl Scripts, report: &
         Dedupe { columns, keep, exact, flag } => rows::dedupe(table, columns, *keep, *exact, flag, report),
         Lookup { on, take, repeated, .. } => across::lookup(table, &others[0], on, take, *repeated, report),
         Join { on, keep, .. } => across::join(table, &others[0], on, *keep, report),
-        Append { source, .. } => across::append(table, &desk.name, &others[0], source, report),
+        Append { source, .. } => across::append(table, &context.name, &others[0], source, report),
         Update { on, columns, add_new, blanks, repeated, .. } => {
             across::update(table, &others[0], on, columns, (*add_new, *blanks, *repeated), report)
         }
         Reconcile { on, compare, tolerance, add_up, .. } => reconcile::reconcile(
             table,
-            desk.copied_from.as_ref().unwrap_or(&desk.name),
+            context.copied_from.as_ref().unwrap_or(&context.name),
             &others[0],
             on,
             (compare, tolerance, *add_up),
@@ -96,24 +101,24 @@ pub async fn run(desk: &mut Desk, step: &Step, sandbox: &impl Scripts, report: &
                 "outputs/{}.html",
                 table::text::safe_name(checked_name(title).or(Err(StepError::Needs("a title")))?)
             );
-            chart::draw(table, *kind, x, y, title, report).map(|page| _ = desk.files.insert(path, page))
+            chart::draw(table, *kind, x, y, title, report).map(|page| _ = context.files.insert(path, page))
         }
         NewTable { name } => {
             let (name, copy) = (checked_name(name)?.to_owned(), reshape::detached(table));
-            if desk.find(&name).is_ok() {
+            if context.find(&name).is_ok() {
                 return Err(StepError::NameTaken(name));
             }
-            let original = desk.name.clone();
-            desk.turn_to(name, copy);
-            desk.copied_from = Some(original);
+            let original = context.name.clone();
+            context.turn_to(name, copy);
+            context.copied_from = Some(original);
             Ok(())
         }
         UseTable { .. } => {
-            desk.turn_to(others[0].name.clone(), others[0].table.clone());
+            context.turn_to(others[0].name.clone(), others[0].table.clone());
             Ok(())
         }
-        Compute { column, js } => scripts::compute(table, column, js, &desk.fixed, sandbox, report).await,
-        Filter { js } => scripts::filter(table, js, &desk.fixed, sandbox).await,
-        Script { js, tables } => scripts::whole(table, js, tables, others, &desk.fixed, sandbox, report).await,
+        Compute { column, js } => scripts::compute(table, column, js, &context.fixed, sandbox, report).await,
+        Filter { js } => scripts::filter(table, js, &context.fixed, sandbox).await,
+        Script { js, tables } => scripts::whole(table, js, tables, others, &context.fixed, sandbox, report).await,
     }
 }

@@ -60,7 +60,7 @@ pub fn ranks(column: &Column, rows: &Rows, descending: bool) -> (Vec<u32>, usize
 
 /// Sorts a summary by its first column, if that holds dates, or months or quarters as the `period` step writes them.
 pub fn by_time(summary: &mut Table) {
-    let Some(first) = summary.columns.first().filter(|first| first.rival.is_none()) else { return };
+    let Some(first) = summary.columns.first().filter(|first| first.alternative.is_none()) else { return };
     let is_period = |row: &u32| {
         let text = first.cells.get(*row).text;
         matches!(

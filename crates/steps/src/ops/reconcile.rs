@@ -137,7 +137,7 @@ fn particulars<'o>(table: &Table, other: &'o Other, on: &[Pair], compare: &[Pair
     let describing = table.columns.iter().enumerate().filter(|(index, own)| {
         !is_named(*index)
             && own.formulas.is_none()
-            && own.rival.is_none()
+            && own.alternative.is_none()
             && matches!(own.reading, Reading::Text | Reading::Date(_))
     });
     describing.filter_map(|(index, own)| Some((index, other.meaning(&own.name).ok()?))).collect()

@@ -6,20 +6,25 @@ use super::read::{data, indexes, meaning, results, some};
 use super::summaries::{Groups, summarise};
 use crate::results::{self as out, add_as_free, build, carry};
 use crate::{ColumnName, Function, Report, StepError, Summary};
-use std::sync::Arc;
-use table::origin::Origin;
+use origin::HasOrigin;
+use origin::Origin;
 use table::{Cell, Cells, Column, Formatter, RowId, Table, Tag, limits};
 
 /// The table without its place in a file: no titles or totals around it, and no formulas that could be saved back.
 pub fn detached(table: &Table) -> Table {
-    let origin = Origin { surround: Default::default(), derived: true, ..Origin::clone(&table.origin) };
-    Table { origin: Arc::new(origin), verbatim: Cells::default(), ..table.clone() }
+    let mut copy = table.clone();
+    copy.set_origin(Origin {
+        surround: Default::default(),
+        verbatim: Cells::default(),
+        derived: true,
+        ..table.origin().clone()
+    });
+    copy
 }
 
 /// A table that takes the place of another, with rows of its own.
 pub fn successor(table: &Table, columns: Vec<Column>, rows: usize) -> Table {
-    let origin = Origin { subtotals: Vec::new(), ..Origin::clone(&detached(table).origin) };
-    Table { generation: table.generation + 1, origin: Arc::new(origin), ..Table::new(columns, rows) }
+    Table { generation: table.generation + 1, attachment: detached(table).attachment, ..Table::new(columns, rows) }
 }
 
 pub fn pivot(

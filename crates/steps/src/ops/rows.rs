@@ -78,11 +78,11 @@ pub fn filter(
 }
 
 fn values(column: &Column, rows: &Rows) -> String {
-    const MOST_LISTED: usize = 5_000;
+    const MAX_LISTED: usize = 5_000;
     let mut seen = foldhash::HashSet::default();
-    column.cells.tally(rows, |cell, _| !seen.insert(cell.text) || seen.len() <= MOST_LISTED);
-    if seen.len() > MOST_LISTED {
-        return format!("over {} different values", grouped(MOST_LISTED));
+    column.cells.tally(rows, |cell, _| !seen.insert(cell.text) || seen.len() <= MAX_LISTED);
+    if seen.len() > MAX_LISTED {
+        return format!("over {} different values", grouped(MAX_LISTED));
     }
     let each = table::profile::spellings(column, rows).into_iter();
     let list = listed(each.map(|(text, count)| {

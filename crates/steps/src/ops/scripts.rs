@@ -5,7 +5,7 @@ use super::read::{data, meaning};
 use super::reshape::successor;
 use crate::results::{self, Source, build};
 use crate::{Fixed, Report, Scripts, StepError, TableName};
-use sandbox::{Job, Task};
+use ::scripts::{Job, Task};
 use std::convert::Infallible;
 use std::sync::Arc;
 use table::text::quoted;
@@ -61,7 +61,7 @@ pub async fn compute(
     scripts: &impl Scripts,
     report: &mut Report,
 ) -> Result<(), StepError> {
-    let copy = copy_for(table, sandbox::scan::columns_read(js))?;
+    let copy = copy_for(table, ::scripts::scan::columns_read(js))?;
     let result = run(js, Task::Compute, vec![copy.clone()], fixed, scripts).await?;
     let typed = result.columns.first().map(|result| by_id(result, table)).unwrap_or_default();
     for column in
@@ -81,7 +81,7 @@ pub async fn compute(
 }
 
 pub async fn filter(table: &mut Table, js: &str, fixed: &Fixed, scripts: &impl Scripts) -> Result<(), StepError> {
-    let result = run(js, Task::Test, vec![copy_for(table, sandbox::scan::columns_read(js))?], fixed, scripts).await?;
+    let result = run(js, Task::Test, vec![copy_for(table, ::scripts::scan::columns_read(js))?], fixed, scripts).await?;
     let mut positions = 0..;
     table.keep_rows(|_| {
         positions

@@ -155,7 +155,7 @@ pub fn map(
             by_text.insert(key(&mapping.from.text()), index);
             by_value.extend(
                 read::literal(&mapping.from, column)?
-                    .filter(|_| !exact && column.rival.is_none())
+                    .filter(|_| !exact && column.alternative.is_none())
                     .map(|value| (value, index)),
             );
             targets.push((read::literal(&mapping.to, column)?, false));
@@ -336,7 +336,7 @@ pub fn reformat(
             Some(text_tag(cell))
         });
         column.usual_tag = column.usual_tag.map(|tag| tag.with_format(formats[0]));
-        (column.reading, column.rival, column.reading_chosen) = (reading.clone(), None, true);
+        (column.reading, column.alternative, column.reading_chosen) = (reading.clone(), None, true);
         Ok(())
     })
 }

@@ -15,7 +15,7 @@ pub fn is_placeholder(text: &str) -> bool {
 
 pub(crate) struct Detected {
     pub reading: Reading,
-    pub rival: Option<Reading>,
+    pub alternative: Option<Reading>,
     pub usual_tag: Option<Tag>,
     /// Every cell is known to fit, which saves counting those that do not.
     pub all_fit: bool,
@@ -303,7 +303,7 @@ pub(crate) fn detect(cells: &Cells, rows: &Rows, chosen: Option<Choice>) -> Dete
         // Past a third, no reading can win.
         chosen.is_some() || votes.misfits * 3 <= rows.len()
     });
-    let (choice, rival) = match chosen {
+    let (choice, alternative) = match chosen {
         Some(choice) => (choice, None),
         None if votes.misfits * 3 > rows.len() => (Choice::Text, None),
         None => votes.choices(),
@@ -314,7 +314,7 @@ pub(crate) fn detect(cells: &Cells, rows: &Rows, chosen: Option<Choice>) -> Dete
     Detected {
         all_fit: choice == Choice::Text || unanimous,
         reading: votes.reading(choice),
-        rival: rival.map(|rival| votes.reading(rival)),
+        alternative: alternative.map(|alternative| votes.reading(alternative)),
         usual_tag: usual.map(|usual| usual.0),
     }
 }

@@ -226,6 +226,28 @@ pub fn is_number(text: &str) -> bool {
     Spelt::scan(text).is_some_and(|spelt| spelt.digits(false).or(spelt.digits(true)).is_some())
 }
 
+pub struct Amount<'a> {
+    /// A percentage is given as a fraction.
+    pub number: Decimal,
+    /// A currency, `%` or nothing.
+    pub unit: &'a str,
+}
+
+/// A number in any unit.
+pub fn parse_amount(text: &str, decimal_comma: bool) -> Option<Amount<'_>> {
+    let spelt = Spelt::scan(text)?;
+    Some(Amount { number: spelt.value(decimal_comma)?, unit: spelt.unit() })
+}
+
+/// The currencies and percent signs that an Excel number format shows.
+pub fn units_in_format(code: &str) -> Vec<String> {
+    // In `[$£-809]`, the dollar sign only opens the name of the currency.
+    let code = code.replace("[$", "[").replace('\\', "");
+    let signs = code.chars().filter(|sign| *sign == '%' || CURRENCY_SIGNS.contains(*sign)).map(String::from);
+    let words = CURRENCY_WORDS.into_iter().filter(|word| code.contains(word)).map(String::from);
+    signs.chain(words).collect()
+}
+
 impl NumberStyle {
     pub fn unit(&self) -> &str {
         unit_of(&self.prefix, &self.suffix)

@@ -1,17 +1,18 @@
 //! Reads, writes or hashes one file.
 
+use engine::jobs::JobError;
 use futures::future::LocalBoxFuture;
 use std::io::{self, Read};
 use web_sys::Blob;
 use worker::blob::{BlobReader, blob_of};
-use worker::helper::{FileJob, FileOutcome, Link, report, serve};
+use worker::helper::{EngineLink, FileJob, FileOutcome, report, serve};
 use worker::parcel::Delivery;
 use worker::stream::BlobStream;
 
 const HASH_BLOCK_BYTES: u64 = 1 << 20;
 
 /// A text file comes in from the browser as its cells go out to the engine.
-struct Relay<'a>(BlobStream, &'a mut Link);
+struct Relay<'a>(BlobStream, &'a mut EngineLink);
 
 impl formats::Stream for Relay<'_> {
     fn fill<'a>(&'a mut self, start: u64, block: &'a mut Vec<u8>) -> LocalBoxFuture<'a, io::Result<()>> {
@@ -22,7 +23,7 @@ impl formats::Stream for Relay<'_> {
     }
 
     fn forward(&mut self, columns: &[table::CellsBuilder]) {
-        self.1.courier.send_ahead(columns);
+        self.1.channel.send_ahead(columns);
     }
 }
 
@@ -43,9 +44,9 @@ async fn hash(file: &Blob) -> io::Result<ledger::Digest> {
 
 async fn work(
     Delivery { body, tables, file }: Delivery<FileJob>,
-    link: &mut Link,
-) -> Result<Delivery<FileOutcome>, String> {
-    let failed = |error: io::Error| engine::EngineError::from(error).to_string();
+    link: &mut EngineLink,
+) -> Result<Delivery<FileOutcome>, JobError> {
+    let failed = |error: io::Error| JobError::from(engine::EngineError::from(error).to_string());
     match (body, file) {
         (FileJob::Read(job), Some(file)) => {
             worker::make_room_for(&file);

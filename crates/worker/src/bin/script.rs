@@ -28,7 +28,7 @@ fn warm_up() {
     let table = table::Table::from_text(&["text", "number"], &vec![vec![" Some text", "1.5"]; 4_000]);
     let source = "row => row.text.trim().toLowerCase() + row.number * 2".into();
     sandbox::run(
-        &sandbox::Job { source, task: sandbox::Task::Compute, fixed: Default::default() },
+        &scripts::Job { source, task: scripts::Task::Compute, fixed: Default::default() },
         &[table],
         Box::new(Watch(None)),
     );

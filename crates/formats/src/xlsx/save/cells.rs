@@ -3,8 +3,8 @@
 use super::SaveError;
 use super::styles::Styles;
 use crate::typed::{Look, Typed, settled, typed};
+use origin::{cell_name, push_cell_name};
 use std::fmt::Write;
-use table::origin::{cell_name, push_cell_name};
 use table::{Cell, Column, Kind};
 
 /// Days from 1900's epoch to 1904's.

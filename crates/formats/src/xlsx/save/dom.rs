@@ -6,7 +6,7 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, escape};
 
 pub const DECLARATION: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n";
-const MOST_DEPTH: usize = 256;
+const MAX_DEPTH: usize = 256;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Document {
@@ -44,7 +44,7 @@ impl Document {
         loop {
             let start = reader.buffer_position() as usize;
             let closed = match reader.read_event().map_err(ReadError::damaged)? {
-                Event::Start(_) if open.len() == MOST_DEPTH => {
+                Event::Start(_) if open.len() == MAX_DEPTH => {
                     return Err(ReadError::damaged("its XML is nested too deeply"));
                 }
                 Event::Start(start) => {

@@ -3,8 +3,8 @@
 use super::formulas::copied;
 use super::{SaveError, obstacle};
 use crate::references::Reads;
+use origin::limits::XLSX_ROWS;
 use std::collections::HashMap;
-use table::limits::XLSX_ROWS;
 use table::text::quoted;
 
 /// The formula that most of a column has, as one row spells it.
@@ -19,7 +19,7 @@ impl Pattern {
     /// `formulas` are the column's, each with its row, from the top. `first_new` is the first row to be filled.
     pub fn of(column: &str, formulas: &[(u32, &str)], first_new: u32) -> Result<Pattern, SaveError> {
         // Formulas that were filled down are the same once they are all copied to one row.
-        let shape = |(row, text): &(u32, &str)| copied(text, XLSX_ROWS.most as i64 - i64::from(*row), 0);
+        let shape = |(row, text): &(u32, &str)| copied(text, XLSX_ROWS.max as i64 - i64::from(*row), 0);
         let shapes = formulas.iter().map(shape).collect::<Result<Vec<_>, _>>()?;
         let mut counts: HashMap<&str, usize> = HashMap::new();
         shapes.iter().for_each(|shape| *counts.entry(shape).or_default() += 1);

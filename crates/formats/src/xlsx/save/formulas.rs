@@ -5,7 +5,7 @@ use super::{SaveError, obstacle};
 use crate::address::{Area, Corner};
 use crate::references::split_sheet;
 use formualizer_parse::tokenizer::{TokenStream, TokenSubType, TokenType};
-use table::origin::column_letters;
+use origin::column_letters;
 use table::text::quoted;
 
 /// Where a formula stands.
@@ -25,7 +25,7 @@ struct Reference {
 impl Reference {
     fn parse(text: &str) -> Option<Reference> {
         let (from, to) = text.split_once(':').unwrap_or((text, text));
-        Area::parse(text).filter(|area| *area.rows.start() < table::limits::XLSX_ROWS.most as u32)?;
+        Area::parse(text).filter(|area| *area.rows.start() < origin::limits::XLSX_ROWS.max as u32)?;
         Some(Reference { corners: [Corner::parse(from)?, Corner::parse(to)?], is_range: text.contains(':') })
     }
 

@@ -24,8 +24,9 @@ mod verify;
 use super::Xlsx;
 use super::package::relationships;
 use crate::archive::Archive;
-use crate::{Progress, ReadError, Scope, Written};
+use crate::{Progress, ReadError, Remedy, Scope, Written};
 use moves::Edited;
+use origin::HasOrigin;
 use parts::Parts;
 use std::io::{Read, Seek};
 use table::Table;
@@ -42,7 +43,9 @@ pub struct Saved {
 
 #[derive(Debug, thiserror::Error)]
 pub enum SaveError {
-    #[error("{OBSTACLE}: {0}. Add the result as a new sheet instead (--new-sheet), or download values only.")]
+    #[error(
+        "This change cannot be carried into the workbook with certainty: {0}. Add the result as a new sheet instead, or download values only."
+    )]
     Obstacle(String),
     #[error(transparent)]
     Read(#[from] ReadError),
@@ -52,8 +55,11 @@ pub enum SaveError {
     Io(#[from] std::io::Error),
 }
 
-/// How every obstacle's message starts.
-pub const OBSTACLE: &str = "This change cannot be carried into the workbook with certainty";
+impl SaveError {
+    pub fn remedy(&self) -> Option<Remedy> {
+        matches!(self, SaveError::Obstacle(_)).then_some(Remedy::AddNewSheet)
+    }
+}
 
 fn obstacle<T>(cause: impl Into<String>) -> Result<T, SaveError> {
     Err(SaveError::Obstacle(cause.into()))
@@ -66,7 +72,7 @@ pub fn save_into(
 ) -> Result<Written, SaveError> {
     let (mut edits, mut new_sheets, mut notes) = (Vec::<Edited>::new(), Vec::new(), Vec::new());
     for Saved { name, table, import, as_new_sheet } in tables {
-        let Some(sheet) = table.origin.sheet.clone().filter(|_| !as_new_sheet && !table.origin.derived) else {
+        let Some(sheet) = table.origin().sheet.clone().filter(|_| !as_new_sheet && !table.origin().derived) else {
             table.columns.iter().try_for_each(table::Column::check_results).map_err(crate::WriteError::from)?;
             new_sheets.push((name, table));
             continue;
@@ -74,7 +80,7 @@ pub fn save_into(
         if edits.iter().any(|edit| edit.sheet == sheet) {
             return obstacle(format!("two of the tables are the sheet {}", quoted(&sheet)));
         }
-        let options = table::origin::ReadOptions { sheet: Some(sheet.clone()), ..table.origin.options.clone() };
+        let options = origin::ReadOptions { sheet: Some(sheet.clone()), ..table.origin().options.clone() };
         let import = match import {
             Some(import) => import,
             None => {

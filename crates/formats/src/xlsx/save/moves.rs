@@ -3,10 +3,11 @@
 use super::{SaveError, obstacle};
 use crate::address::Area;
 use crate::axis::Axis;
+use origin::HasOrigin;
+use origin::limits::{COLUMNS, XLSX_ROWS};
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use table::change::Change;
-use table::limits::{COLUMNS, XLSX_ROWS};
 use table::{Column, RowId, Table};
 
 pub struct Edited {
@@ -31,24 +32,24 @@ pub struct NewRow {
 
 impl Edited {
     pub fn new(sheet: String, before: Table, after: Table) -> Result<Edited, SaveError> {
-        let surround = &before.origin.surround;
+        let surround = &before.origin().surround;
         let header = (!surround.headerless).then_some(surround.rows.start);
         let new_rows: Vec<_> = after.rows.iter().map(|row| before.rows.holds(*row).then_some(*row)).collect();
         let rows = Axis::new(
             surround.rows.start + u32::from(header.is_some())..surround.rows.end,
             &before.rows,
             &new_rows,
-            XLSX_ROWS.most as u32,
+            XLSX_ROWS.max as u32,
         );
         let old_columns: Vec<_> = before.columns.iter().map(|column| column.id).collect();
         let new_columns: Vec<_> =
             after.columns.iter().map(|column| old_columns.contains(&column.id).then_some(column.id)).collect();
-        let columns = Axis::new(surround.columns.clone(), &old_columns, &new_columns, COLUMNS.most as u32);
+        let columns = Axis::new(surround.columns.clone(), &old_columns, &new_columns, COLUMNS.max as u32);
         let last_row = surround.below.last().map_or(0, |line| line.row + 1) + rows.new_end;
         let last_column =
             surround.cells().map(|cell| cell.column.saturating_sub(surround.columns.end - 1)).max().unwrap_or(0)
                 + columns.new_end;
-        if u64::from(last_row) > XLSX_ROWS.most || u64::from(last_column) > COLUMNS.most {
+        if u64::from(last_row) > XLSX_ROWS.max || u64::from(last_column) > COLUMNS.max {
             return obstacle("cells would be pushed off the edge of the sheet");
         }
         if header.is_none()
@@ -116,7 +117,7 @@ impl Edited {
 
     /// Whether a column that is not in the table goes along with its rows: one that was left out, not a note beside it.
     pub fn moves_with_rows(&self, column: u32) -> bool {
-        let beside = &self.change.before.origin.surround.beside;
+        let beside = &self.change.before.origin().surround.beside;
         self.columns.span.contains(&column)
             || beside.iter().take(1000).flat_map(|line| &line.cells).all(|cell| cell.column != column)
     }

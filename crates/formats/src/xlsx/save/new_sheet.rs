@@ -18,7 +18,7 @@ pub fn add<R: Read + Seek>(
     wanted: &str,
     table: &Table,
 ) -> Result<String, SaveError> {
-    table::limits::XLSX_ROWS.check(table.rows.len() + 1).map_err(crate::WriteError::from)?;
+    origin::limits::XLSX_ROWS.check(table.rows.len() + 1).map_err(crate::WriteError::from)?;
     let (main, mut name, mut namespace, mut kind) = (parts.main.clone(), String::new(), String::new(), String::new());
     let folder = main.rsplit_once('/').map_or(String::new(), |(folder, _)| format!("{folder}/"));
     let number = (1..).find(|number| !parts.has(&format!("{folder}worksheets/added{number}.xml"))).unwrap_or(0);

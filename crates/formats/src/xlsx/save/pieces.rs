@@ -8,14 +8,14 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 const PIECE_BYTES: usize = 1 << 17;
-const MOST_HELD_BYTES: u64 = 800_000_000;
+const MAX_HELD_BYTES: u64 = 800_000_000;
 
 /// For the XML that cannot be streamed.
 pub fn check_held(bytes: u64) -> Result<(), SaveError> {
-    if bytes <= MOST_HELD_BYTES {
+    if bytes <= MAX_HELD_BYTES {
         return Ok(());
     }
-    let [bytes, most] = [bytes, MOST_HELD_BYTES].map(grouped);
+    let [bytes, most] = [bytes, MAX_HELD_BYTES].map(grouped);
     obstacle(format!("at least {bytes} bytes of it would have to be in memory at once, and the limit is {most}"))
 }
 

@@ -7,8 +7,8 @@ use super::parts::Parts;
 use super::{SaveError, obstacle};
 use crate::address::Area;
 use crate::xlsx::package::relationships_part;
+use origin::limits::COLUMNS;
 use std::io::{Read, Seek};
-use table::limits::COLUMNS;
 use table::text::{counted, listed};
 
 const NEED_CHILDREN: [&str; 13] = [
@@ -164,7 +164,7 @@ fn follow_rule(element: &mut Element, home: Home, edit: Option<&Edited>, edits: 
         let column = first
             .columns
             .clone()
-            .take(COLUMNS.most as usize)
+            .take(COLUMNS.max as usize)
             .find(|column| edit.cell(row, *column).is_some_and(|place| place.1 == *new.columns.start()))
             .unwrap_or(*first.columns.start());
         offset =
@@ -235,7 +235,7 @@ fn follow_widths(columns: &mut Element, edit: &Edited) -> Visit {
     let mut by_column = std::collections::BTreeMap::new();
     for (index, entry) in columns.elements().enumerate() {
         let olds =
-            entry.number("min").unwrap_or(1).max(1) - 1..entry.number("max").unwrap_or(0).min(COLUMNS.most as u32);
+            entry.number("min").unwrap_or(1).max(1) - 1..entry.number("max").unwrap_or(0).min(COLUMNS.max as u32);
         by_column.extend(olds.filter_map(|old| edit.columns.place(old)).map(|new| (new, (index, false))));
     }
     let mut neighbour = None;

@@ -11,10 +11,10 @@ use super::{SaveError, obstacle};
 use crate::address::Area;
 use crate::references::Reads;
 use crate::xlsx::strings::SharedStrings;
+use origin::cell_name;
 use std::collections::{HashMap, HashSet};
 use std::io::{Read, Write};
 use std::ops::Range;
-use table::origin::cell_name;
 use table::text::quoted;
 use table::{Cell, Column, Kind, RowId};
 
@@ -331,7 +331,7 @@ impl<'a> Rewriter<'a, '_> {
         let (added, mut patterns) = (edit.change.added_rows(), Vec::new());
         for (column, place) in edit.change.after.columns.iter().zip(&edit.columns.slots) {
             let written = |row: &u32| Some((*row, &**self.findings.formulas.get(&(edit.sheet.clone(), *row, *place))?));
-            let is_data = |row: &RowId| edit.change.after.origin.subtotals.binary_search(row).is_err();
+            let is_data = |row: &RowId| edit.change.after.subtotals.binary_search(row).is_err();
             let slots = || edit.change.after.rows.iter().zip(&edit.rows.slots).filter(|(row, _)| is_data(row));
             let first_new = slots().find(|(row, _)| added.holds(**row) && column.cells.get(**row).tag.is_formula());
             let formulas = || Vec::from_iter(slots().filter_map(|(_, slot)| written(slot)));

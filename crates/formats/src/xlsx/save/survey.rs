@@ -153,9 +153,8 @@ fn describe_hidden(frame: &Frame, sheet: &str, notes: &mut Vec<String>) {
         .all("col")
         .into_iter()
         .filter(|column| column.get("hidden").is_some_and(|flag| crate::xml::is_true(&flag)));
-    let letters = |column: &super::dom::Element, end| {
-        table::origin::column_letters(column.number(end).unwrap_or(1).saturating_sub(1))
-    };
+    let letters =
+        |column: &super::dom::Element, end| origin::column_letters(column.number(end).unwrap_or(1).saturating_sub(1));
     let columns = listed(hidden.map(|column| {
         if column.get("min") == column.get("max") {
             letters(column, "min")

@@ -8,9 +8,9 @@ use crate::read::{Heartbeat, Workbook};
 use crate::typed::{Typed, settled, typed};
 use crate::xlsx::Xlsx;
 use crate::{Progress, ReadError};
+use origin::cell_name;
 use std::collections::HashMap;
 use std::io::Cursor;
-use table::origin::cell_name;
 use table::text::quoted;
 use table::{Cell, Column, Reading, Table};
 

@@ -1,0 +1,131 @@
+//! The two ways to really delete.
+
+use super::Reviewing;
+use crate::context::Context;
+use crate::review::Reviewed;
+use crate::{EngineError, Host, Outcome};
+use ledger::{Item, Key, Kind, LedgerError, Snapshot, Source, Turn, Write};
+use origin::{HasOrigin, Origin};
+use protocol::size_in_words;
+use std::collections::HashMap;
+use table::text::{counted, listed, quoted};
+use table::{Cells, Table, TableId};
+
+pub fn size_of(key: &Key, item: &Item) -> String {
+    match key {
+        Key::Table(_) => counted(item.size as usize, "row"),
+        Key::File(_) => size_in_words(item.size),
+    }
+}
+
+/// A write that starts the history again, and keeps the ledgers of restored workspaces.
+async fn fresh_start<H: Host>(context: &mut Context<H>, kind: Kind, title: &str) -> Write {
+    let mut write = Write::new(kind, title.to_owned());
+    write.turn = Turn::Start { undo_stack: Vec::new() };
+    // Erasing must work whatever is damaged.
+    for ledger in context.workspace.adopted_ledgers().await.unwrap_or_default() {
+        let digest = write.add_text(&ledger);
+        write.ledgers.push(digest);
+    }
+    write
+}
+
+/// The same table with no trace of the rows and values that it no longer holds.
+fn compacted(table: &Table) -> Table {
+    let mut compact = table.compacted();
+    compact.set_origin(Origin { verbatim: Cells::default(), ..table.origin().clone() });
+    compact
+}
+
+/// The present tables and files with no trace of earlier versions. Also names what is damaged, and so left out.
+pub async fn present_state<H: Host>(context: &mut Context<H>, title: &str) -> Outcome<(Write, Vec<String>)> {
+    let mut write = fresh_start(context, Kind::Prune, title).await;
+    let items = context.workspace.items().clone();
+    let mut damaged = Vec::new();
+    let mut versions = HashMap::new();
+    for (key, item) in &items {
+        let copied = match key {
+            Key::Table(id) => copy_table(context, *id, item, &mut write).await.map(|snapshots| {
+                versions.insert(key.clone(), snapshots);
+            }),
+            Key::File(path) => context.workspace.text(path).await.map(|text| {
+                write.put_text(path, &text, item.source.clone()).inputs = item.inputs.clone();
+            }),
+        };
+        match copied {
+            Err(EngineError::Damaged { .. } | EngineError::Ledger(LedgerError::Damaged(_))) => {
+                damaged.push(quoted(&item.name))
+            }
+            other => other?,
+        }
+    }
+    let copies = write.edits.clone();
+    for item in write.edits.values_mut().flatten() {
+        if let Source::Plan { record, .. } = &mut item.source {
+            *record = None;
+        }
+        // What was up to date stays so, although its input has a new hash.
+        for input in &mut item.inputs {
+            let (Some(old), Some(Some(new))) = (items.get(&input.key), copies.get(&input.key)) else { continue };
+            let Some([before, after]) = versions.get(&input.key) else { continue };
+            let read = input.columns.as_mut();
+            if input.version == old.object
+                || read.as_ref().is_some_and(|read| read.fingerprint == before.fingerprint(&read.ids))
+            {
+                input.version = new.object;
+                if let Some(read) = read {
+                    read.fingerprint = after.fingerprint(&read.ids);
+                }
+            }
+        }
+    }
+    Ok((write, damaged))
+}
+
+/// Returns the table's snapshots before and after.
+async fn copy_table<H: Host>(
+    context: &mut Context<H>,
+    id: TableId,
+    item: &Item,
+    write: &mut Write,
+) -> Outcome<[Snapshot; 2]> {
+    let table = context.workspace.table(id).await?;
+    let is_as_imported = item.import() == Some(item.object);
+    let kept = if is_as_imported { table.clone() } else { compacted(&table) };
+    context.hash_parts(&kept).await;
+    let copy = write.put_table(id, &item.name, &kept, item.source.clone());
+    copy.inputs = item.inputs.clone();
+    copy.next_ids = copy.next_ids.max(item.next_ids);
+    copy.set_import(is_as_imported.then_some(copy.object));
+    Ok([Snapshot::of(&table).0, Snapshot::of(&kept).0])
+}
+
+pub async fn prune<H: Host>(context: &mut Context<H>) -> Outcome<Reviewing> {
+    let (write, damaged) = present_state(context, "Forgets the earlier history.").await?;
+    let mut reviewed = Reviewed::new("Forget the history");
+    reviewed.say("erases every earlier version, and keeps the tables and files as they are now");
+    reviewed.warn(
+        "This cannot be undone. Deleted rows, old values and the tables as first imported are erased from this device.",
+    );
+    if !damaged.is_empty() {
+        reviewed.warn(format!("Damaged, and erased too: {}.", listed(damaged)));
+    }
+    let base = context.workspace.whole_base();
+    Ok(Reviewing::proposing(context, reviewed, (write, base), "and erase").await)
+}
+
+pub async fn clear<H: Host>(context: &mut Context<H>) -> Reviewing {
+    let mut reviewed = Reviewed::new("Clear the workspace");
+    let items = context.workspace.items();
+    if !items.is_empty() {
+        reviewed.say(format!("removes {}", listed(items.values().map(|item| quoted(&item.name)))));
+    }
+    for (key, item) in items {
+        reviewed.warn(format!("Removes {} ({})", item.name, size_of(key, item)));
+    }
+    reviewed.say("erases the whole history");
+    reviewed.warn("This cannot be undone. Only the ledger stays, which holds no names or values.");
+    let write = fresh_start(context, Kind::Clear, "Clears the workspace.").await;
+    let base = context.workspace.whole_base();
+    Reviewing::proposing(context, reviewed, (write, base), "and erase everything").await
+}

@@ -1,0 +1,15 @@
+//! A plan being tried out: its record, what each entry did, and what that makes of the tables.
+
+mod edits;
+mod identity;
+pub mod recipe;
+mod record;
+mod run;
+mod sources;
+mod stored;
+mod stored_v1;
+
+pub use identity::{ColumnRef, Identities, RowRef, RowSet, Scope};
+pub use record::{Action, Alias, Edit, Entry, HandEdits, Mark, Record, Unticked};
+pub use run::{PlanRun, Stage, TableResult};
+pub use sources::{Sources, Used};

@@ -1,0 +1,100 @@
+//! Fitting a recipe to the table that it is run on. The page and the command both start from here.
+
+use super::Record;
+use origin::{HasOrigin, ReadOptions};
+use steps::{Fixed, Plan, Step};
+use table::reading::{Choice, Reading};
+use table::text::safe_name;
+use table::{Column, Table, TableId};
+
+pub fn path(name: &str) -> String {
+    format!("workflows/{}{}", safe_name(name), protocol::RECIPE_ENDING)
+}
+
+/// The tables that must be supplied, besides the one that it is run on.
+pub fn other_tables(recipe: &Plan) -> Vec<String> {
+    super::record::other_tables(steps::INPUT, &recipe.steps.iter().collect::<Vec<_>>())
+}
+
+pub fn record_for(recipe: &Plan, id: TableId, name: &str, fixed: Fixed, new_id: impl Fn() -> u64) -> Record {
+    let mut record = Record::new(id, name.to_owned(), fixed);
+    record.insert_steps(0, named_after(recipe, name), new_id);
+    record.rename_table(steps::INPUT, name);
+    record
+}
+
+/// The recipe's steps, with "January summary" turned into "February summary".
+fn named_after(recipe: &Plan, input: &str) -> Vec<Step> {
+    let mut steps = recipe.steps.clone();
+    for index in 0..steps.len() {
+        let (Step::NewTable { name } | Step::Chart { title: name, .. }) = &mut steps[index] else { continue };
+        let Some(renamed) = replace_word(name, &recipe.input, input) else { continue };
+        let earlier = std::mem::replace(name, renamed.as_str().into());
+        if matches!(steps[index], Step::NewTable { .. }) {
+            for later in &mut steps[index..] {
+                later.rename_table(earlier.trim(), renamed.trim());
+            }
+        }
+    }
+    steps
+}
+
+/// `None` unless `word` stands in the text, and not inside a longer word.
+pub fn replace_word(text: &str, word: &str, with: &str) -> Option<String> {
+    let sides = |(at, _): (usize, &str)| (&text[..at], &text[at + word.len()..]);
+    let stands_alone = |(before, after): &(&str, &str)| {
+        !word.is_empty() && !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)
+    };
+    let (before, after) = text.match_indices(word).map(sides).find(stands_alone)?;
+    Some(format!("{before}{with}{after}"))
+}
+
+/// How this table's file was read, in a form that suits next month's file too.
+pub fn reusable_options(table: &Table) -> ReadOptions {
+    if table.origin().derived {
+        return ReadOptions::default();
+    }
+    // Next month's file may lack the one cell that showed how this month's numbers or dates are written.
+    let shown_reading = |column: &Column| {
+        let is_shown = match &column.reading {
+            Reading::Number(style) => style.decimal_comma || style.places > 0 || style.thousands.is_some(),
+            other => matches!(other.choice(), Choice::Dmy | Choice::Mdy),
+        };
+        let is_settled = is_shown && column.alternative.is_none() && !column.named_from_cells;
+        is_settled.then(|| (column.name.clone(), column.reading.choice()))
+    };
+    let options = &table.origin().options;
+    // It also has another number of rows, so a range loses its last one.
+    let range = options.range.as_deref().filter(|range| range.contains(':'));
+    let range = range.map(|range| range.trim_end_matches(|c: char| c.is_ascii_digit() || c == '$'));
+    ReadOptions {
+        range: range.filter(|range| !range.ends_with(':')).map(str::to_owned),
+        if_unclear: table.columns.iter().filter_map(shown_reading).collect(),
+        ..options.clone()
+    }
+}
+
+/// The steps that make a table, which has been read already, read as a recipe's did.
+pub fn reading_steps(table: &Table, options: &ReadOptions) -> Vec<Step> {
+    let step = |column: &Column| {
+        let is_for_column = |name: &str| table.column_named(name).is_some_and(|named| named.id == column.id);
+        let chosen = options.readings.iter().find(|(name, _)| is_for_column(name)).map(|(_, choice)| *choice);
+        let differing = chosen.filter(|choice| column.alternative.is_some() || column.reading.choice() != *choice);
+        let reading = differing.or(options.settling(column))?;
+        Some(Step::ReadAs { column: column.name.as_str().into(), reading })
+    };
+    table.columns.iter().filter_map(step).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::replace_word;
+
+    #[test]
+    fn only_a_whole_name_is_replaced() {
+        assert_eq!(replace_word("sales-jan summary", "sales-jan", "feb").as_deref(), Some("feb summary"));
+        assert_eq!(replace_word("Totals of t", "t", "feb").as_deref(), Some("Totals of feb"));
+        assert_eq!(replace_word("January", "Jan", "Feb"), None);
+        assert_eq!(replace_word("Totals by region", "", "Feb"), None);
+    }
+}

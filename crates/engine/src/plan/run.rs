@@ -1,0 +1,333 @@
+//! Runs a record, keeping the tables after each entry so that a small change repeats little work.
+
+use super::{Action, Entry, Identities, Mark, Record, Scope};
+use crate::Host;
+use protocol::Event;
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use steps::{Note, PlanError, Report, Step, StepContext, StepError};
+use table::change::Change;
+use table::groups::Group;
+use table::text::{counted, quoted, unused_name};
+use table::veto::Veto;
+use table::{Column, Table, TableId};
+
+/// The tables at one point of the plan.
+#[derive(Clone)]
+pub struct State {
+    pub context: StepContext,
+    /// By the plan's name for each table.
+    identities: BTreeMap<String, Rc<Identities>>,
+}
+
+impl State {
+    pub fn identities_of(&self, name: &str) -> Rc<Identities> {
+        let unknown = || Rc::new(Identities::of_stored(TableId::default(), &Table::default()));
+        self.identities.get(name).cloned().unwrap_or_else(unknown)
+    }
+
+    /// Those of the table that the plan is working on.
+    pub fn identities(&self) -> Rc<Identities> {
+        self.identities_of(&self.context.name)
+    }
+}
+
+/// One entry, and what it did.
+pub struct Stage {
+    pub entry: Entry,
+    marks: Vec<Rc<Mark>>,
+    pub input: Rc<State>,
+    /// With nothing left out, so that leaving out more or less does not run the step again.
+    whole: Rc<State>,
+    pub output: Rc<State>,
+    pub report: Rc<Report>,
+    /// What came of leaving things out.
+    pub notes: Vec<Note>,
+    offer: OnceCell<Option<(Change, Vec<Group>)>>,
+}
+
+impl Stage {
+    /// What the entry would do with every group ticked, less what is marked. `None` if it turns to another table.
+    pub fn offer(&self) -> Option<&(Change, Vec<Group>)> {
+        let work_out = || {
+            let mut change = self.whole_change()?;
+            let marked = self.marked();
+            if !marked.is_empty() && change.rows_replaced.is_none() {
+                change = Change::between(&change.before, &change.without(&marked).table);
+            }
+            let groups = if change.rows_replaced.is_some() { Vec::new() } else { change.groups() };
+            Some((change, groups))
+        };
+        self.offer.get_or_init(work_out).as_ref()
+    }
+
+    fn whole_change(&self) -> Option<Change> {
+        let (before, after) = (&self.input.context, &self.whole.context);
+        (before.name == after.name).then(|| Change::between(&before.table, &after.table))
+    }
+
+    fn marked(&self) -> Vec<Veto> {
+        let identities = self.whole.identities();
+        self.marks.iter().flat_map(|mark| mark.vetoes(&identities)).collect()
+    }
+
+    /// Sets `output` to the whole result less what is marked or unticked.
+    fn leave_out(&mut self) {
+        let identities = self.whole.identities();
+        let mut vetoes = self.marked();
+        for group in &self.entry.unticked {
+            match group.column.as_ref().map(|column| identities.column(column)) {
+                Some(None) => {}
+                column => vetoes.push(Veto::Group(group.kind, column.flatten())),
+            }
+        }
+        if vetoes.is_empty() {
+            return;
+        }
+        let Some(change) = self.whole_change().filter(|change| change.rows_replaced.is_none()) else { return };
+        let remainder = change.without(&vetoes);
+        let mut table = remainder.table;
+        // A formula is out of date only if what it reads still changes.
+        for column in table.columns.iter_mut().filter(|column| column.formulas.is_some()) {
+            column.formulas = change.before.column_by_id(column.id).and_then(|old| old.formulas.clone());
+        }
+        table.outdate_formulas(&change.before);
+        for (id, rows) in remainder.respelt {
+            let Some(old) = change.before.column_by_id(id) else { continue };
+            let text = format!(
+                "In {}, {} cannot stay as written: among the others, {} would mean something else. The value is kept, in the new style.",
+                quoted(&old.name),
+                counted(rows.len(), "left-out cell"),
+                quoted(rows.first().map_or("", |row| old.cells.get(*row).text)),
+            );
+            self.notes.push(Note { text, warning: true, rows });
+        }
+        let mut output = State::clone(&self.whole);
+        output.context.table = table;
+        self.output = Rc::new(output);
+    }
+}
+
+/// A table that the plan changed or made.
+pub struct TableResult {
+    pub id: TableId,
+    pub name: String,
+    pub is_new: bool,
+    pub change: Change,
+    pub identities: Rc<Identities>,
+}
+
+pub struct PlanRun {
+    record: Record,
+    stored: BTreeMap<TableId, Table>,
+    /// The first generation that none of the stored tables has had.
+    next_generation: u32,
+    start: Rc<State>,
+    stages: Vec<Rc<Stage>>,
+    /// Stages from before the record was last revised. Any whose input turns out the same is used again.
+    outdated: Vec<Rc<Stage>>,
+}
+
+fn starting_state(record: &Record, stored: &BTreeMap<TableId, Table>) -> State {
+    let mut tables = BTreeMap::new();
+    let mut identities = BTreeMap::new();
+    for (name, id) in &record.tables {
+        let Some(mut table) = stored.get(id).cloned() else { continue };
+        for alias in record.aliases.iter().filter(|alias| alias.table == *id) {
+            // Another column may have that name by now, and must make way.
+            let spare_name = unused_name(&alias.known_as, |name| table.find(name).is_some());
+            for column in &mut table.columns {
+                if column.id == alias.column {
+                    column.name = alias.known_as.clone();
+                } else if column.name == alias.known_as {
+                    column.name = spare_name.clone();
+                }
+            }
+        }
+        identities.insert(name.clone(), Rc::new(Identities::of_stored(*id, &table)));
+        tables.insert(name.clone(), table);
+    }
+    let table = tables.remove(&record.table).unwrap_or_default();
+    State { context: StepContext::new(record.table.clone(), table, tables, record.fixed.clone()), identities }
+}
+
+impl PlanRun {
+    pub fn new(record: Record, stored: BTreeMap<TableId, Table>, next_generation: u32) -> PlanRun {
+        let start = Rc::new(starting_state(&record, &stored));
+        PlanRun { record, stored, next_generation, start, stages: Vec::new(), outdated: Vec::new() }
+    }
+
+    pub fn record(&self) -> &Record {
+        &self.record
+    }
+
+    pub fn stages(&self) -> &[Rc<Stage>] {
+        &self.stages
+    }
+
+    pub fn stored(&self) -> &BTreeMap<TableId, Table> {
+        &self.stored
+    }
+
+    /// Supplies a table that the next record will name.
+    pub fn add_stored(&mut self, id: TableId, table: Table, next_generation: u32) {
+        self.stored.insert(id, table);
+        self.next_generation = self.next_generation.max(next_generation);
+    }
+
+    /// Takes another record, and keeps the stages that it leaves as they were. Returns the earlier record.
+    pub fn revise(&mut self, record: Record) -> Record {
+        let earlier = std::mem::replace(&mut self.record, record);
+        if earlier.tables != self.record.tables || earlier.aliases != self.record.aliases {
+            self.start = Rc::new(starting_state(&self.record, &self.stored));
+            self.stages.clear();
+            self.outdated.clear();
+        }
+        let still_holds =
+            |(stage, entry): &(&Rc<Stage>, &Entry)| stage.entry == **entry && stage.marks == self.marks_for(entry);
+        let valid = self.stages.iter().zip(&self.record.entries).take_while(still_holds).count();
+        self.outdated.extend(self.stages.split_off(valid));
+        earlier
+    }
+
+    fn marks_for(&self, entry: &Entry) -> Vec<Rc<Mark>> {
+        let overrides = match &entry.action {
+            Action::Edits(edits) => &edits.overrides[..],
+            Action::Step(_) => &[],
+        };
+        self.record.marks.iter().filter(|mark| !overrides.contains(&mark.id)).cloned().collect()
+    }
+
+    /// The tables as the entry at `index` meets them, or as far as the plan has run.
+    pub fn state_before(&self, index: usize) -> &Rc<State> {
+        let done = &self.stages[..index.min(self.stages.len())];
+        done.last().map_or(&self.start, |stage| &stage.output)
+    }
+
+    pub fn latest(&self) -> &Rc<State> {
+        self.state_before(usize::MAX)
+    }
+
+    /// Finds what is wrong with the steps that have not run, without running them.
+    pub async fn check(&self) -> Result<(), PlanError> {
+        let waiting = self.record.entries.iter().enumerate().skip(self.stages.len());
+        let (indexes, steps): (Vec<usize>, Vec<Step>) = waiting
+            .filter(|(_, entry)| !entry.skipped)
+            .filter_map(|(index, entry)| Some((index, entry.step()?.clone())))
+            .unzip();
+        match self.latest().context.check(&steps).await {
+            Err(PlanError::Step { number, cause }) => Err(PlanError::at(indexes[number - 1], *cause)),
+            outcome => outcome,
+        }
+    }
+
+    /// Checks the entries that have not run, then runs them.
+    pub async fn run(&mut self, host: &impl Host) -> Result<(), PlanError> {
+        self.check().await?;
+        let count = self.record.entries.len();
+        for index in self.stages.len()..count {
+            if index > 0 {
+                host.emit(Event::Progress(index as f32 / count as f32));
+            }
+            host.pause(0).await;
+            let stage = self.run_entry(index, host).await.map_err(|cause| PlanError::at(index, cause))?;
+            self.stages.push(Rc::new(stage));
+        }
+        self.outdated.clear();
+        Ok(())
+    }
+
+    async fn run_entry(&self, index: usize, host: &impl Host) -> Result<Stage, StepError> {
+        let entry = self.record.entries[index].clone();
+        let input = self.latest().clone();
+        let is_same_work = |stage: &&Rc<Stage>| {
+            let own = &stage.entry;
+            Rc::ptr_eq(&stage.input, &input)
+                && own.id == entry.id
+                && own.skipped == entry.skipped
+                && own.action == entry.action
+        };
+        let earlier = self.outdated.iter().find(is_same_work);
+        let (whole, report) = match earlier {
+            Some(earlier) => (earlier.whole.clone(), earlier.report.clone()),
+            None => self.work_out(&entry, &input, host).await?,
+        };
+        let marks = self.marks_for(&entry);
+        let output = whole.clone();
+        let mut stage = Stage { entry, marks, input, whole, output, report, notes: Vec::new(), offer: OnceCell::new() };
+        stage.leave_out();
+        // If a mark makes no difference here, the next entry need not run again either.
+        if let Some(earlier) = earlier
+            && Change::between(&earlier.output.context.table, &stage.output.context.table).is_empty()
+        {
+            stage.output = earlier.output.clone();
+        }
+        Ok(stage)
+    }
+
+    async fn work_out(
+        &self,
+        entry: &Entry,
+        input: &Rc<State>,
+        host: &impl Host,
+    ) -> Result<(Rc<State>, Rc<Report>), StepError> {
+        if entry.skipped {
+            return Ok((input.clone(), Rc::default()));
+        }
+        let mut state = State::clone(input);
+        let mut identities = Identities::clone(&input.identities());
+        let before = &input.context.table;
+        let report = match &entry.action {
+            Action::Edits(edits) => edits.apply(&mut state.context.table, &mut identities)?,
+            Action::Step(step) => {
+                let report = state.context.run(step, host).await?;
+                let after = &mut state.context.table;
+                match step.access().writes {
+                    steps::Writes::Turn => return Ok((Rc::new(state), Rc::new(report))),
+                    steps::Writes::Copy => identities.scope = Scope { table: TableId(entry.id.0), ..identities.scope },
+                    writes => {
+                        if after.generation != before.generation {
+                            after.generation = after.generation.max(self.next_generation);
+                        }
+                        identities.note_step(entry.id, &writes, before, after);
+                    }
+                }
+                report
+            }
+        };
+        state.identities.insert(state.context.name.clone(), Rc::new(identities));
+        Ok((Rc::new(state), Rc::new(report)))
+    }
+
+    /// A column's own name, if the plan knows it by another.
+    pub fn true_name<'a>(&'a self, table: TableId, column: &'a Column) -> &'a str {
+        let name = self.record.tables.iter().find(|(_, id)| **id == table).map_or("", |(name, _)| name);
+        let at_start = self.start.context.find(name).ok().and_then(|(_, table)| table.column_by_id(column.id));
+        let is_unrenamed = at_start.is_some_and(|own| own.name == column.name && own.header == column.header);
+        let stored = self.stored.get(&table).and_then(|stored| stored.column_by_id(column.id));
+        stored.filter(|_| is_unrenamed).map_or(&column.name, |stored| &stored.name)
+    }
+
+    /// Each table that the plan changed or made, the one that it ended on first.
+    pub fn results(&self) -> Vec<TableResult> {
+        let state = self.latest();
+        let mut results = Vec::new();
+        for (name, table) in state.context.tables() {
+            let identities = state.identities_of(name);
+            let id = identities.scope.table;
+            let mut table = table.clone();
+            if !self.record.aliases.is_empty() {
+                for column in &mut table.columns {
+                    column.name = self.true_name(id, column).to_owned();
+                }
+            }
+            let stored = self.stored.get(&id);
+            let change = stored.map_or_else(|| Change::creating(&table), |stored| Change::between(stored, &table));
+            if !change.is_empty() {
+                results.push(TableResult { id, name: name.clone(), is_new: stored.is_none(), change, identities });
+            }
+        }
+        results
+    }
+}

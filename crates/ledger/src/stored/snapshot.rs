@@ -1,0 +1,239 @@
+//! A table's snapshot, version 1.
+
+use super::{Stored, format_of, parse, to_json};
+use crate::{Digest, LedgerError, mirror};
+use origin::ReadOptions;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::ops::Range;
+use table::Tag;
+
+const FORMAT: u32 = 1;
+
+mirror! {
+    struct Snapshot for crate::Snapshot {
+        outline: Outline,
+        parts: Vec<Digest>,
+    }
+
+    enum Reading for table::Reading {
+        Text,
+        Number(style: NumberStyle),
+        Date(style: DateStyle),
+        Time,
+        Duration,
+        Bool,
+    }
+
+    struct NumberStyle for table::reading::NumberStyle {
+        decimal_comma: bool,
+        thousands: Option<char>,
+        places: u32,
+        prefix: String,
+        suffix: String,
+        negative: Negative,
+    }
+
+    enum Negative for table::reading::number::Negative {
+        Minus,
+        Brackets,
+        TrailingMinus,
+    }
+
+    struct DateStyle for table::reading::DateStyle {
+        order: Order,
+        pattern: String,
+        time_mark: Option<char>,
+        seconds: bool,
+    }
+
+    enum Order for table::reading::date::Order {
+        DayFirst,
+        MonthFirst,
+        YearFirst,
+    }
+
+    struct Formulas for table::formula::Formulas {
+        example: String,
+        columns: BTreeSet<u32>,
+        sheets: BTreeSet<String>,
+        reads_other_rows: bool,
+        reads_anything: bool,
+        unusable: Option<Unusable>,
+    }
+
+    enum Unusable for table::formula::Unusable {
+        Missing,
+        Stale,
+    }
+
+    struct Dialect for origin::Dialect {
+        encoding: String,
+        byte_order_mark: bool,
+        preamble: String,
+        separator: char,
+        quote: Option<char>,
+        line_end: String,
+        ends_with_line_end: bool,
+    }
+
+    struct Surround for origin::Surround {
+        above: Vec<Line>,
+        header: Line,
+        beside: Vec<Line>,
+        below: Vec<Line>,
+        rows: Range<u32>,
+        columns: Range<u32>,
+        width: u32,
+        headerless: bool,
+    }
+
+    struct Line for origin::Line {
+        row: u32,
+        cells: Vec<OutsideCell>,
+        verbatim: String,
+        alone: bool,
+    }
+
+    struct OutsideCell for origin::OutsideCell {
+        column: u32,
+        text: String,
+        tag: Tag,
+        format: Option<String>,
+        total_of: Option<u32>,
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Outline {
+    columns: Vec<(Column, Vec<usize>)>,
+    verbatim: Vec<usize>,
+    rows: usize,
+    next_row: u32,
+    next_column: u32,
+    generation: u32,
+    origin: Origin,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Column {
+    id: u32,
+    name: String,
+    header: String,
+    named_from_cells: bool,
+    reading: Reading,
+    #[serde(rename = "rival")]
+    alternative: Option<Reading>,
+    reading_chosen: bool,
+    formats: Vec<String>,
+    usual_tag: Option<Tag>,
+    formulas: Option<Formulas>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Origin {
+    file: String,
+    sha256: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    link: Option<String>,
+    sheet: Option<String>,
+    options: ReadOptions,
+    dialect: Option<Dialect>,
+    surround: Surround,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    subtotals: Vec<u32>,
+    derived: bool,
+}
+
+impl Stored<table::Column> for Column {
+    fn from_live(live: &table::Column) -> Self {
+        Column {
+            id: live.id,
+            name: live.name.clone(),
+            header: live.header.clone(),
+            named_from_cells: live.named_from_cells,
+            reading: Stored::from_live(&live.reading),
+            alternative: Stored::from_live(&live.alternative),
+            reading_chosen: live.reading_chosen,
+            formats: live.formats.clone(),
+            usual_tag: live.usual_tag,
+            formulas: Stored::from_live(&live.formulas),
+        }
+    }
+
+    fn into_live(self) -> table::Column {
+        table::Column {
+            id: self.id,
+            name: self.name,
+            header: self.header,
+            named_from_cells: self.named_from_cells,
+            reading: self.reading.into_live(),
+            alternative: self.alternative.into_live(),
+            reading_chosen: self.reading_chosen,
+            formats: self.formats,
+            usual_tag: self.usual_tag,
+            formulas: self.formulas.into_live(),
+            cells: table::Cells::default(),
+        }
+    }
+}
+
+impl Stored<origin::Outline> for Outline {
+    fn from_live(live: &origin::Outline) -> Self {
+        let origin = Origin {
+            file: live.origin.file.clone(),
+            sha256: live.origin.sha256.clone(),
+            link: live.origin.link.clone(),
+            sheet: live.origin.sheet.clone(),
+            options: live.origin.options.clone(),
+            dialect: Stored::from_live(&live.origin.dialect),
+            surround: Stored::from_live(&live.origin.surround),
+            subtotals: live.subtotals.clone(),
+            derived: live.origin.derived,
+        };
+        Outline {
+            columns: live.columns.iter().map(|(column, chunks)| (Column::from_live(column), chunks.clone())).collect(),
+            verbatim: live.verbatim.clone(),
+            rows: live.rows,
+            next_row: live.next_row,
+            next_column: live.next_column,
+            generation: live.generation,
+            origin,
+        }
+    }
+
+    fn into_live(self) -> origin::Outline {
+        let origin = origin::Origin {
+            file: self.origin.file,
+            sha256: self.origin.sha256,
+            link: self.origin.link,
+            sheet: self.origin.sheet,
+            options: self.origin.options,
+            dialect: self.origin.dialect.into_live(),
+            surround: self.origin.surround.into_live(),
+            verbatim: table::Cells::default(),
+            derived: self.origin.derived,
+        };
+        origin::Outline {
+            columns: self.columns.into_iter().map(|(column, chunks)| (column.into_live(), chunks)).collect(),
+            verbatim: self.verbatim,
+            rows: self.rows,
+            subtotals: self.origin.subtotals,
+            next_row: self.next_row,
+            next_column: self.next_column,
+            generation: self.generation,
+            origin,
+        }
+    }
+}
+
+impl crate::Snapshot {
+    pub(crate) fn to_json(&self) -> String {
+        to_json(FORMAT, Snapshot::from_live(self))
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Result<crate::Snapshot, LedgerError> {
+        format_of(bytes, FORMAT)?;
+        Ok(parse::<Snapshot>(bytes)?.into_live())
+    }
+}

@@ -1,0 +1,91 @@
+//! What a change does, as data. The review puts it into words.
+
+use crate::Column;
+use crate::change::Change;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Effect<'a> {
+    Created,
+    /// So many earlier rows give way to a table that has nothing to do with them.
+    Replaced(usize),
+    CellsChanged(&'a Column, usize),
+    RowsRemoved(usize),
+    RowsAdded(usize),
+    ColumnRemoved(&'a Column),
+    ColumnAdded(&'a Column),
+    RowsReordered,
+    ColumnsReordered,
+    Renamed {
+        old: &'a Column,
+        new: &'a Column,
+    },
+    NewFormat(&'a Column),
+    ReadingUnsettled(&'a Column),
+    ReadingSettled(&'a Column),
+    FormulasDropped {
+        column: &'a Column,
+        may_be_stale: bool,
+    },
+    ResultsOutdated(&'a Column),
+}
+
+impl Change {
+    pub fn is_empty(&self) -> bool {
+        self.effects().is_empty()
+    }
+
+    pub fn effects(&self) -> Vec<Effect<'_>> {
+        if let Some(rows) = self.rows_replaced {
+            return vec![Effect::Replaced(rows)];
+        }
+        if self.before.columns.is_empty() {
+            return vec![Effect::Created];
+        }
+        let mut effects = Vec::new();
+        for place in &self.columns {
+            match self.sides(place) {
+                (Some(old), Some(new)) => add_column_effects(old, new, place.changed, &mut effects),
+                (None, Some(new)) => effects.push(Effect::ColumnAdded(new)),
+                (Some(old), None) => effects.push(Effect::ColumnRemoved(old)),
+                (None, None) => {}
+            }
+        }
+        if self.rows_removed > 0 {
+            effects.push(Effect::RowsRemoved(self.rows_removed));
+        }
+        if self.rows_added > 0 {
+            effects.push(Effect::RowsAdded(self.rows_added));
+        }
+        if self.rows_reordered {
+            effects.push(Effect::RowsReordered);
+        }
+        if self.columns_reordered {
+            effects.push(Effect::ColumnsReordered);
+        }
+        effects
+    }
+}
+
+fn add_column_effects<'a>(old: &'a Column, new: &'a Column, changed: usize, effects: &mut Vec<Effect<'a>>) {
+    if old.header != new.header {
+        effects.push(Effect::Renamed { old, new });
+    }
+    let was_open = old.alternative.is_some();
+    let is_open = new.alternative.is_some();
+    let is_newly_chosen = new.reading_chosen && !old.reading_chosen;
+    if changed > 0 {
+        effects.push(Effect::CellsChanged(new, changed));
+    } else if old.formats != new.formats {
+        effects.push(Effect::NewFormat(new));
+    } else if is_open && !was_open {
+        effects.push(Effect::ReadingUnsettled(new));
+    } else if (was_open && !is_open) || is_newly_chosen || old.reading.choice() != new.reading.choice() {
+        effects.push(Effect::ReadingSettled(new));
+    }
+    if old.formulas.is_some() && new.formulas.is_none() {
+        let may_be_stale = old.check_results().is_err() && changed == 0;
+        effects.push(Effect::FormulasDropped { column: new, may_be_stale });
+    } else if old.check_results().is_ok() && new.check_results().is_err() {
+        effects.push(Effect::ResultsOutdated(new));
+    }
+}

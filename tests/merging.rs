@@ -1,0 +1,56 @@
+//! Refreshing from a Google Sheet loses neither side.
+
+use crate::editing::input;
+use crate::support::tab::{Disk, Tab};
+use crate::support::*;
+use protocol::*;
+
+fn imported(name: &str) -> (Tab, String) {
+    let sheet = String::from_utf8(input(name)).unwrap();
+    let tab = Tab::open(Disk::default());
+    tab.import_sheet(&sheet);
+    (tab, sheet)
+}
+
+fn clashes(screen: &Screen) -> Vec<Clash> {
+    screen.merge().unwrap().clashes.clone()
+}
+
+#[test]
+fn a_corrected_name_or_heading_does_not_cost_an_amount() {
+    for (from, to, name) in [("Brich", "Birch", "Birch"), ("Owed", "Due", "Brich")] {
+        let (tab, sheet) = imported("sheet-owed.csv");
+        tab.type_at(1, 2, "250");
+        tab.approve();
+        assert_eq!(clashes(&tab.refresh_sheet(&sheet.replace(from, to))), []);
+        tab.approve();
+        has(tab.grid(), &format!("a / {name} & Co|York|250|b / Kestrel"));
+    }
+}
+
+#[test]
+fn their_edit_in_a_row_that_i_removed_is_a_clash_and_is_kept_unless_i_say() {
+    let (tab, sheet) = imported("sheet-owed.csv");
+    tab.edit_at(2, 0, EditCommand::DeleteRows);
+    tab.approve();
+    let clash = clashes(&tab.refresh_sheet(&sheet.replace("300", "333"))).remove(0);
+    has(&clash.about, "Kestrel");
+    assert_eq!((&*clash.mine, &*clash.theirs), ("removed", "kept, with “Owed” now “333”"));
+    has(tab.grid(), "+Kestrel|Cork|333|c");
+    tab.send(Command::Resolve(Some(clash.id), Side::Mine));
+    tab.approve();
+    assert!(!tab.grid().contains("Kestrel"));
+}
+
+#[test]
+fn a_sheet_with_no_key_shows_both_values_of_a_clash() {
+    let (tab, sheet) = imported("sheet-no-id.csv");
+    tab.type_at(1, 1, "225");
+    tab.type_at(2, 2, "paid");
+    tab.approve();
+    let found = clashes(&tab.refresh_sheet(&sheet.replace("220", "230").replace("340", "345")));
+    assert_eq!(found.iter().map(|clash| [&*clash.mine, &*clash.theirs]).collect::<Vec<_>>(), [["“225”", "“230”"]]);
+    tab.send(Command::Resolve(None, Side::Mine));
+    tab.approve();
+    assert_eq!(tab.grid(), "Acme|100|open / Acme|225|open / Birch|345|paid / Birch|460|open");
+}

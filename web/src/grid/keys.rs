@@ -1,0 +1,140 @@
+//! The grid's keys, which are a spreadsheet's.
+
+use super::editor::{self, Amending};
+use super::{Place, Sheet};
+use crate::browser::focus_now;
+use crate::commands::query;
+use leptos::ev::KeyboardEvent;
+use leptos::prelude::*;
+use protocol::{EditCommand, Query};
+use std::cell::Cell;
+
+thread_local! {
+    /// Tab is on its way out of the grid, so focus is not handed back to the text area.
+    static LEAVING: Cell<bool> = const { Cell::new(false) };
+}
+
+struct Press {
+    key: String,
+    control: bool,
+    shift: bool,
+    alt: bool,
+}
+
+pub fn take_focus(sheet: Sheet) {
+    if !LEAVING.take() {
+        sheet.focus();
+    }
+}
+
+/// Where a key moves to, from a place.
+fn target(sheet: Sheet, press: &Press, (line, column): Place) -> Option<Place> {
+    let page = sheet.view.page_lines();
+    let last_line = sheet.last_line();
+    Some(match (&*press.key, press.control) {
+        ("ArrowUp", true) => (0, column),
+        ("ArrowDown", true) => (last_line, column),
+        ("ArrowLeft", true) | ("Home", false) => (line, 0),
+        ("ArrowRight", true) | ("End", false) => (line, sheet.last_column()),
+        ("Home", true) => (0, 0),
+        ("End", true) => (last_line, sheet.last_column()),
+        ("PageUp", _) => (line.saturating_sub(page), column),
+        ("PageDown", _) => ((line + page).min(last_line), column),
+        ("ArrowUp", _) => (line.saturating_sub(1), column),
+        ("Enter", false) if press.shift => (line.saturating_sub(1), column),
+        ("ArrowDown" | "Enter", false) => (line + 1, column),
+        ("ArrowLeft", _) => (line, column.saturating_sub(1)),
+        ("Tab", _) if press.shift => (line, column.saturating_sub(1)),
+        ("ArrowRight" | "Tab", _) => (line, column + 1),
+        _ => return None,
+    })
+}
+
+/// As in Excel, Tab goes on along a row that is being typed, and Enter then starts the next.
+fn move_cursor(sheet: Sheet, press: &Press) -> bool {
+    let cursor = sheet.cursor.get_untracked();
+    let run_start = sheet.run_start.get_value();
+    let extend = press.shift && !matches!(&*press.key, "Enter" | "Tab");
+    let from = match run_start {
+        Some(column) if press.key == "Enter" => (cursor.active.0, column),
+        _ if extend => cursor.corner,
+        _ => cursor.active,
+    };
+    let Some(place) = target(sheet, press, from) else { return false };
+    sheet.run_start.set_value((press.key == "Tab").then(|| run_start.unwrap_or(cursor.active.1)));
+    sheet.go_to(place, extend);
+    true
+}
+
+/// These return whether the key was used.
+fn while_typing(sheet: Sheet, press: &Press) -> bool {
+    let is_amending = sheet.amending.get_untracked() != Amending::No;
+    match &*press.key {
+        "Escape" => {
+            editor::cancel(sheet);
+            sheet.run_start.set_value(None);
+        }
+        "F2" => editor::amend(sheet),
+        "Enter" if press.alt => editor::insert_line_break(sheet),
+        "ArrowLeft" | "ArrowRight" if is_amending || press.shift || press.control => return false,
+        "Enter" | "Tab" | "ArrowUp" | "ArrowDown" | "ArrowLeft" | "ArrowRight" => {
+            editor::commit(sheet);
+            move_cursor(sheet, press);
+        }
+        _ => return false,
+    }
+    true
+}
+
+fn select_between(sheet: Sheet, active: Place, corner: Place) {
+    sheet.select(active, false);
+    sheet.select(corner, true);
+}
+
+fn while_selecting(sheet: Sheet, press: &Press) -> bool {
+    let (line, column) = sheet.active();
+    let is_in_run = sheet.run_start.get_value().is_some() && column < sheet.last_column() && !press.shift;
+    match (&*press.key, press.control) {
+        ("Tab", _) if !is_in_run => {
+            LEAVING.set(true);
+            focus_now(".grid");
+            return false;
+        }
+        ("Escape", _) => {
+            editor::cancel(sheet);
+            sheet.run_start.set_value(None);
+        }
+        ("ArrowDown", _) if press.alt => {
+            sheet.menu.set(sheet.grid.read_untracked().columns.get(column as usize).map(|column| column.id));
+        }
+        ("F2", _) => editor::amend(sheet),
+        ("Delete" | "Backspace", _) => sheet.edit(EditCommand::Clear),
+        ("a" | "A", true) => select_between(sheet, (0, 0), (u32::MAX, u32::MAX)),
+        (" ", true) => select_between(sheet, (0, column), (u32::MAX, column)),
+        (" ", false) if press.shift => select_between(sheet, (line, 0), (line, u32::MAX)),
+        ("c" | "C", true) => query(Query::Copy(sheet.cursor.get_untracked())),
+        ("x" | "X", true) => sheet.edit(EditCommand::Cut),
+        ("f" | "F", true) => focus_now("#find"),
+        _ if move_cursor(sheet, press) => _ = editor::cancel(sheet),
+        _ => return false,
+    }
+    true
+}
+
+pub fn key(sheet: Sheet, event: &KeyboardEvent) {
+    // Safari ends a composition before it reports the key that ended it.
+    if event.is_composing() || event.key_code() == 229 {
+        return;
+    }
+    let press = Press {
+        key: event.key(),
+        control: event.ctrl_key() || event.meta_key(),
+        shift: event.shift_key(),
+        alt: event.alt_key(),
+    };
+    let is_typing = sheet.is_editing.get_untracked();
+    let is_used = if is_typing { while_typing(sheet, &press) } else { while_selecting(sheet, &press) };
+    if is_used {
+        event.prevent_default();
+    }
+}
