@@ -64,9 +64,7 @@ fn tables_and_what_is_out_of_date_come_back() {
 fn undo_and_redo_go_through_the_whole_history() {
     for tab in month_ends() {
         let at_start = tab.state();
-        tab.turn(Command::Redo);
-        assert_eq!(grid_of(&tab, "prices"), "Ada|1,50");
-        for _ in 0..8 {
+        for _ in 0..7 {
             tab.turn(Command::Undo);
         }
         assert_eq!(grid_of(&tab, "jan"), "Ada|North|1 / Ben|South|2 / Cy|North|3");
@@ -74,6 +72,11 @@ fn undo_and_redo_go_through_the_whole_history() {
             tab.turn(Command::Redo);
         }
         assert_eq!(tab.reopened().state(), at_start);
+    }
+    for version in VERSIONS {
+        let tab = Tab::open(store(&format!("month-end-store-{version}.zip")));
+        tab.turn(Command::Redo);
+        assert_eq!(grid_of(&tab, "prices"), "Ada|1,50");
     }
 }
 
