@@ -8,5 +8,9 @@ export default defineConfig({
   workers: 2,
   reporter: "list",
   forbidOnly: true,
-  use: { viewport: { width: 1440, height: 900 }, actionTimeout: 30_000, screenshot: "only-on-failure" },
+  use: {
+    viewport: { width: 1440, height: 900 },
+    actionTimeout: 30_000,
+    screenshot: "only-on-failure",
+  },
 });

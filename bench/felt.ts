@@ -4,11 +4,24 @@ import { copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { Ours, UNTIL } from "./ours.ts";
-import { COMMAND, csvFile, type Figure, FOLDER, inProfile, median, origin, RUNS, tiersFile } from "./stage.ts";
+import {
+  COMMAND,
+  csvFile,
+  type Figure,
+  FOLDER,
+  inProfile,
+  median,
+  origin,
+  RUNS,
+  tiersFile,
+} from "./stage.ts";
 
 const SIZES = (process.env.SIZES ?? "1000,100000,1000000").split(",").map(Number);
 const STEPS: Record<string, object[]> = {
-  clean: [{ op: "trim", columns: ["email"] }, { op: "change_case", columns: ["email"], to: "lower" }],
+  clean: [
+    { op: "trim", columns: ["email"] },
+    { op: "change_case", columns: ["email"], to: "lower" },
+  ],
   calculate: [{ op: "calculate", column: "total", formula: "[amount] * [qty]" }],
   filter: [{ op: "remove_rows", where: [{ column: "status", test: "equals", value: "void" }] }],
   sort: [{ op: "sort", by: [{ column: "email" }] }],
@@ -18,7 +31,11 @@ const STEPS: Record<string, object[]> = {
   pivot: [{ op: "pivot", by: ["city"], across: "status", fn: "sum", column: "amount" }],
   javascript: [{ op: "compute", column: "total", js: "row => row.amount * row.qty" }],
 };
-const exportAs = (format: string): object => ({ Export: { Table: { format, with_surround: true, changed_only: false, also: [], as_new_sheet: false } } });
+const exportAs = (format: string): object => ({
+  Export: {
+    Table: { format, with_surround: true, changed_only: false, also: [], as_new_sheet: false },
+  },
+});
 
 async function pageTimes(page: Ours, size: number): Promise<Record<string, number>> {
   const times: Record<string, number> = {};
@@ -38,10 +55,28 @@ async function pageTimes(page: Ours, size: number): Promise<Record<string, numbe
     await page.run("Discard");
   }
   await time("column_profile", { Query: { Profile: 1 } }, '"Profile"');
-  await time("find", { Query: { Find: { text: "absent", after: [0, 0], backwards: false } } }, '"Found"');
+  await time(
+    "find",
+    { Query: { Find: { text: "absent", after: [0, 0], backwards: false } } },
+    '"Found"',
+  );
   await time("view_sorted", { View: { Sort: [3, true] } });
   await page.run({ View: { Sort: null } });
-  await time("ask", { Ask: { Compose: { words: "tidy", settings: { provider: "chat", model: "", mode: "WhenValuesLeave", without_tables: [], with_files: [], reveal_names: false } } } });
+  await time("ask", {
+    Ask: {
+      Compose: {
+        words: "tidy",
+        settings: {
+          provider: "chat",
+          model: "",
+          mode: "WhenValuesLeave",
+          without_tables: [],
+          with_files: [],
+          reveal_names: false,
+        },
+      },
+    },
+  });
   await time("type_in_cell", await page.typing(5, 2, "Bern"));
   times.approve_cell = await page.approve();
   await time("undo", "Undo");
@@ -63,9 +98,19 @@ async function restoreTime(page: Ours): Promise<number> {
 async function page_feel(): Promise<Figure[]> {
   const figures: Figure[] = [];
   for (const rows of SIZES) {
-    const times = await inProfile(async (context) => pageTimes(await Ours.start(context, origin), rows));
-    times.restore = await inProfile(async (context) => restoreTime(await Ours.start(context, origin)));
-    figures.push(...Object.entries(times).map(([name, ms]) => ({ name: `page_${name}`, rows, ours_ms: Math.round(ms) })));
+    const times = await inProfile(async (context) =>
+      pageTimes(await Ours.start(context, origin), rows),
+    );
+    times.restore = await inProfile(async (context) =>
+      restoreTime(await Ours.start(context, origin)),
+    );
+    figures.push(
+      ...Object.entries(times).map(([name, ms]) => ({
+        name: `page_${name}`,
+        rows,
+        ours_ms: Math.round(ms),
+      })),
+    );
   }
   return figures;
 }
@@ -83,10 +128,25 @@ async function command_feel(): Promise<Figure[]> {
     };
     const apply = (name: string, steps: object[], output = "out.csv"): Figure => {
       writeFileSync(recipe, JSON.stringify({ version: 1, steps }));
-      return time(name, "apply", recipe, file, "--table", `tiers=${tiersFile(rows)}`, "-o", join(FOLDER, output), "--yes");
+      return time(
+        name,
+        "apply",
+        recipe,
+        file,
+        "--table",
+        `tiers=${tiersFile(rows)}`,
+        "-o",
+        join(FOLDER, output),
+        "--yes",
+      );
     };
     const applied = Object.entries(STEPS).map(([name, steps]) => apply(name, steps));
-    return [time("show", "show", file), ...applied, time("diff", "diff", file, join(FOLDER, "out.csv")), apply("to_xlsx", [], "out.xlsx")];
+    return [
+      time("show", "show", file),
+      ...applied,
+      time("diff", "diff", file, join(FOLDER, "out.csv")),
+      apply("to_xlsx", [], "out.xlsx"),
+    ];
   });
 }
 
@@ -96,14 +156,21 @@ async function scroll_review(): Promise<Figure[]> {
     await page.import(csvFile("mixed", 1_000_000));
     await page.idle();
     await page.longTasks();
-    await page.run({ Plan: { Add: [...(STEPS.clean ?? []), ...(STEPS.filter ?? [])] } }, UNTIL.settled, true);
+    await page.run(
+      { Plan: { Add: [...(STEPS.clean ?? []), ...(STEPS.filter ?? [])] } },
+      UNTIL.settled,
+      true,
+    );
     await page.page.mouse.move(700, 400);
-    for (let turn = 0; turn < 60; turn += 1) await (turn % 3 === 0 ? page.scrollTo(turn / 57) : page.page.mouse.wheel(0, 400));
+    for (let turn = 0; turn < 60; turn += 1)
+      await (turn % 3 === 0 ? page.scrollTo(turn / 57) : page.page.mouse.wheel(0, 400));
     await page.field("Changes only").check();
     await page.settled();
     await page.press("Approve changes");
     const tasks = await page.longTasks();
-    return [{ name: "scroll_review", tasks_over_50_ms: tasks.length, longest_ms: Math.max(0, ...tasks) }];
+    return [
+      { name: "scroll_review", tasks_over_50_ms: tasks.length, longest_ms: Math.max(0, ...tasks) },
+    ];
   });
 }
 
@@ -117,7 +184,8 @@ async function reopen(): Promise<Figure[]> {
       await page.approve();
       if (edits !== 10 && edits !== 1000) continue;
       const laps: number[] = [];
-      while (laps.length < RUNS) laps.push(await page.page.reload().then(() => page.until(UNTIL.settled, true)));
+      while (laps.length < RUNS)
+        laps.push(await page.page.reload().then(() => page.until(UNTIL.settled, true)));
       figures.push({ name: `reopen_after_${edits}_edits`, ours_ms: median(laps) });
     }
     return figures;
@@ -156,21 +224,60 @@ async function memory(): Promise<Figure[]> {
   if (process.platform !== "linux") return [];
   return inProfile(async (context) => {
     const [page, file] = [await Ours.start(context, origin), csvFile("mixed", 1_000_000)];
-    const { processInfo } = await (await context.browser()!.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
+    const { processInfo } = await (
+      await context.browser()!.newBrowserCDPSession()
+    ).send("SystemInfo.getProcessInfo");
     const bytes = (field: string): number[] =>
-      processInfo.filter(({ type }) => type === "renderer").map(({ id }) => 1024 * Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]));
+      processInfo
+        .filter(({ type }) => type === "renderer")
+        .map(
+          ({ id }) =>
+            1024 *
+            Number(
+              new RegExp(`${field}:\\s+(\\d+)`).exec(
+                readFileSync(`/proc/${id}/status`, "utf8"),
+              )?.[1],
+            ),
+        );
     const before = bytes("VmRSS");
     await page.import(file);
     const growth = Math.max(...bytes("VmHWM").map((peak, index) => peak - (before[index] ?? 0)));
-    return [{ name: "csv_memory", file_bytes: statSync(file).size, peak_growth_bytes: growth, times_the_file: Number((growth / statSync(file).size).toFixed(2)) }];
+    return [
+      {
+        name: "csv_memory",
+        file_bytes: statSync(file).size,
+        peak_growth_bytes: growth,
+        times_the_file: Number((growth / statSync(file).size).toFixed(2)),
+      },
+    ];
   });
 }
 
 async function download_size(): Promise<Figure[]> {
   const folder = join("dist", readdirSync("dist").find((name) => name.startsWith("app-")) ?? "");
-  const size = (...names: string[]): number => names.reduce((sum, name) => sum + gzipSync(readFileSync(join(folder, name))).length, 0);
-  const workers = Object.fromEntries(["engine", "files", "script"].map((name) => [`${name}_bytes`, size(`${name}.js`, `${name}_bg.wasm`)]));
-  return [{ name: "download_size", page_bytes: size("../index.html", "start.js", "style.css", "page.js", "page_bg.wasm"), ...workers }];
+  const size = (...names: string[]): number =>
+    names.reduce((sum, name) => sum + gzipSync(readFileSync(join(folder, name))).length, 0);
+  const workers = Object.fromEntries(
+    ["engine", "files", "script"].map((name) => [
+      `${name}_bytes`,
+      size(`${name}.js`, `${name}_bg.wasm`),
+    ]),
+  );
+  return [
+    {
+      name: "download_size",
+      page_bytes: size("../index.html", "start.js", "style.css", "page.js", "page_bg.wasm"),
+      ...workers,
+    },
+  ];
 }
 
-export const FELT: Record<string, () => Promise<Figure[]>> = { page_feel, command_feel, scroll_review, reopen, stop, memory, download_size };
+export const FELT: Record<string, () => Promise<Figure[]>> = {
+  page_feel,
+  command_feel,
+  scroll_review,
+  reopen,
+  stop,
+  memory,
+  download_size,
+};

@@ -3,7 +3,13 @@ import type { BrowserContext } from "@playwright/test";
 import { App } from "../tools/app.ts";
 
 /** What an event's JSON must contain. */
-export const UNTIL = { table: '"Importing":{', stepDone: '"label":"Comparing"', review: '"review":{', proposal: '"approval":{', settled: '"settled":true' };
+export const UNTIL = {
+  table: '"Importing":{',
+  stepDone: '"label":"Comparing"',
+  review: '"review":{',
+  proposal: '"approval":{',
+  settled: '"settled":true',
+};
 
 interface Probe {
   engine?: Worker;
@@ -45,8 +51,14 @@ function installProbe(): void {
       });
     }
   };
-  addEventListener("change", () => Object.assign(own, { events: [], started: performance.now() }), true);
-  new PerformanceObserver((list) => own.longTasks.push(...list.getEntries().map((task) => task.duration))).observe({ type: "longtask" });
+  addEventListener(
+    "change",
+    () => Object.assign(own, { events: [], started: performance.now() }),
+    true,
+  );
+  new PerformanceObserver((list) =>
+    own.longTasks.push(...list.getEntries().map((task) => task.duration)),
+  ).observe({ type: "longtask" });
   Object.assign(globalThis, { probe: own });
 }
 
@@ -64,7 +76,7 @@ export class Ours extends App {
   async idle(): Promise<void> {
     await this.settled();
     while (this.page.workers().length < 3) await this.page.waitForTimeout(20);
-    for (let quick = 0; quick < 4; ) {
+    for (let quick = 0; quick < 4;) {
       const start = performance.now();
       await this.page.workers()[0]?.evaluate(() => new Promise((done) => setTimeout(done, 20)));
       quick = performance.now() - start < 30 ? quick + 1 : 0;
@@ -73,14 +85,18 @@ export class Ours extends App {
 
   /** Milliseconds from the last command or attachment to the event, or to the frame that shows it. */
   until(text: string, painted = false): Promise<number> {
-    return this.page.evaluate(async ([wanted, paint]) => {
-      const [at, json] = await probe.wait(wanted);
-      if (json.includes('"is_error":true') || json.includes('"error":"')) throw new Error(json.slice(0, 2000));
-      if (!paint) return at - probe.started;
-      do await new Promise(requestAnimationFrame);
-      while (document.querySelector('.sheet:not([hidden]) [aria-busy="true"]'));
-      return performance.now() - probe.started;
-    }, [text, painted] as const);
+    return this.page.evaluate(
+      async ([wanted, paint]) => {
+        const [at, json] = await probe.wait(wanted);
+        if (json.includes('"is_error":true') || json.includes('"error":"'))
+          throw new Error(json.slice(0, 2000));
+        if (!paint) return at - probe.started;
+        do await new Promise(requestAnimationFrame);
+        while (document.querySelector('.sheet:not([hidden]) [aria-busy="true"]'));
+        return performance.now() - probe.started;
+      },
+      [text, painted] as const,
+    );
   }
 
   async send(command: unknown): Promise<void> {
@@ -124,11 +140,18 @@ export class Ours extends App {
   /** The number of rows, and these columns of the first, middle and last. */
   async sample(names: string[]): Promise<unknown[]> {
     const { grid } = (await this.event(UNTIL.settled)).Screen;
-    const columns = names.map((name) => grid.columns.findIndex((column: { name: string }) => column.name === name));
+    const columns = names.map((name) =>
+      grid.columns.findIndex((column: { name: string }) => column.name === name),
+    );
     const cells: string[] = [];
     for (const line of [0, Math.floor(grid.rows / 2), grid.rows - 1]) {
-      await this.send({ Query: { Window: { lines: { start: line, end: line + 1 }, columns: { start: 0, end: 50 } } } });
-      const [{ cells: own }] = (await this.event(`"lines":{"start":${line},"end":${line + 1}}`)).Window.lines;
+      await this.send({
+        Query: {
+          Window: { lines: { start: line, end: line + 1 }, columns: { start: 0, end: 50 } },
+        },
+      });
+      const [{ cells: own }] = (await this.event(`"lines":{"start":${line},"end":${line + 1}}`))
+        .Window.lines;
       cells.push(...columns.map((index) => own[index].text));
     }
     return [grid.rows, ...cells];

@@ -6,7 +6,10 @@ import * as XLSX from "xlsx";
 
 const files = () => document.querySelector("input").files;
 const places = (count) => [0, Math.floor(count / 2), count - 1];
-const sample = (rows, columns) => [rows.length, ...places(rows.length).flatMap((place) => columns.map((column) => rows[place][column]))];
+const sample = (rows, columns) => [
+  rows.length,
+  ...places(rows.length).flatMap((place) => columns.map((column) => rows[place][column])),
+];
 const rowsOf = (bytes) => {
   const book = XLSX.read(bytes, { dense: true });
   return XLSX.utils.sheet_to_json(book.Sheets[book.SheetNames[0]], { header: 1 });
@@ -20,7 +23,10 @@ async function timed(work) {
 
 globalThis.peers = {
   async "DuckDB-Wasm"({ sql, order, columns }) {
-    const database = new duckdb.AsyncDuckDB(new duckdb.VoidLogger(), new Worker("duckdb/duckdb-browser-eh.worker.js"));
+    const database = new duckdb.AsyncDuckDB(
+      new duckdb.VoidLogger(),
+      new Worker("duckdb/duckdb-browser-eh.worker.js"),
+    );
     await database.instantiate(new URL("duckdb/duckdb-eh.wasm", location).href);
     const connection = await database.connect();
     const load = async (name, file) => {
@@ -30,8 +36,18 @@ globalThis.peers = {
     let [ms] = await timed(() => load(sql ? "t" : "result", files()[0]));
     if (files()[1]) await load("tiers", files()[1]);
     if (sql) [ms] = await timed(() => connection.query(`CREATE TABLE result AS ${sql}`));
-    const result = await connection.query(`SELECT ${columns.map((name) => `coalesce(${name}::VARCHAR, '') AS ${name}`)} FROM result ORDER BY result.${order ?? "rowid"}`);
-    return { ms, sample: [result.numRows, ...places(result.numRows).flatMap((place) => columns.map((name) => result.get(place)[name]))] };
+    const result = await connection.query(
+      `SELECT ${columns.map((name) => `coalesce(${name}::VARCHAR, '') AS ${name}`)} FROM result ORDER BY result.${order ?? "rowid"}`,
+    );
+    return {
+      ms,
+      sample: [
+        result.numRows,
+        ...places(result.numRows).flatMap((place) =>
+          columns.map((name) => result.get(place)[name]),
+        ),
+      ],
+    };
   },
 
   async SheetJS({ write }) {
@@ -49,7 +65,9 @@ globalThis.peers = {
     const [ms, sheet] = await timed(async () => {
       const book = await new ExcelJS.Workbook().xlsx.load(await files()[0].arrayBuffer());
       if (save) {
-        book.worksheets[0].getColumn(2).eachCell((cell, row) => void (row > 1 && (cell.value = cell.value.toUpperCase())));
+        book.worksheets[0]
+          .getColumn(2)
+          .eachCell((cell, row) => void (row > 1 && (cell.value = cell.value.toUpperCase())));
         await book.xlsx.writeBuffer();
       }
       return book.worksheets[0];
@@ -59,12 +77,18 @@ globalThis.peers = {
 
   async "quickjs-emscripten"({ js }) {
     const [names, ...lists] = rowsOf(await files()[0].arrayBuffer());
-    const rows = lists.map((list) => Object.fromEntries(names.map((name, index) => [name, list[index] ?? null])));
-    const quickjs = await newQuickJSWASMModule(newVariant(RELEASE_SYNC, { wasmLocation: "quickjs/emscripten-module.wasm" }));
+    const rows = lists.map((list) =>
+      Object.fromEntries(names.map((name, index) => [name, list[index] ?? null])),
+    );
+    const quickjs = await newQuickJSWASMModule(
+      newVariant(RELEASE_SYNC, { wasmLocation: "quickjs/emscripten-module.wasm" }),
+    );
     const [ms, result] = await timed(() => {
       const context = quickjs.newContext();
       context.setProp(context.global, "input", context.newString(JSON.stringify(rows)));
-      const output = context.evalCode(`const f = ${js}; const rows = JSON.parse(input); for (const row of rows) row.email = f(row); JSON.stringify(rows)`);
+      const output = context.evalCode(
+        `const f = ${js}; const rows = JSON.parse(input); for (const row of rows) row.email = f(row); JSON.stringify(rows)`,
+      );
       return JSON.parse(context.getString(context.unwrapResult(output)));
     });
     return { ms, sample: sample(result, ["id", "email", "amount"]) };

@@ -5,9 +5,11 @@ import { RACES, runRace } from "./races.ts";
 import { type Figure, server } from "./stage.ts";
 
 const wanted = process.argv.slice(2);
-const isWanted = ([name]: [string, unknown]): boolean => wanted.length === 0 || wanted.some((start) => name.startsWith(start));
+const isWanted = ([name]: [string, unknown]): boolean =>
+  wanted.length === 0 || wanted.some((start) => name.startsWith(start));
 const figures: Figure[] = [];
-for (const [name, race] of Object.entries(RACES).filter(isWanted)) figures.push(await runRace(name, race));
+for (const [name, race] of Object.entries(RACES).filter(isWanted))
+  figures.push(await runRace(name, race));
 console.table(figures, ["name", "shape", "ours_ms", "peer", "peer_ms", "ratio"]);
 for (const [, measure] of Object.entries(FELT).filter(isWanted)) {
   const own = await measure();

@@ -22,8 +22,17 @@ export const COMMAND = resolve("target/release/countersign");
 export const FOLDER = resolve("target/bench");
 
 mkdirSync(FOLDER, { recursive: true });
-writeFileSync(join(FOLDER, "index.html"), '<input type="file" multiple><script type="module" src="peers.js"></script>');
-execFileSync("bench/node_modules/.bin/esbuild", ["bench/peers.js", "--bundle", "--format=esm", "--log-level=error", `--outfile=${FOLDER}/peers.js`]);
+writeFileSync(
+  join(FOLDER, "index.html"),
+  '<input type="file" multiple><script type="module" src="peers.js"></script>',
+);
+execFileSync("bench/node_modules/.bin/esbuild", [
+  "bench/peers.js",
+  "--bundle",
+  "--format=esm",
+  "--log-level=error",
+  `--outfile=${FOLDER}/peers.js`,
+]);
 export const { server, origin } = await serve({
   "/peers/duckdb/": "bench/node_modules/@duckdb/duckdb-wasm/dist",
   "/peers/quickjs/": "bench/node_modules/@jitl/quickjs-wasmfile-release-sync/dist",
@@ -48,7 +57,15 @@ export function csvFile(shape: Shape, count: number): string {
 
 /** A tier for every tenth id. */
 export function tiersFile(count: number): string {
-  return cached(`tiers-${count}`, "tiers.csv", () => csv([["id", "tier"], ...Array.from({ length: count / 10 }, (_, index) => [count - index * 10, `tier ${index % 7}`])]));
+  return cached(`tiers-${count}`, "tiers.csv", () =>
+    csv([
+      ["id", "tier"],
+      ...Array.from({ length: count / 10 }, (_, index) => [
+        count - index * 10,
+        `tier ${index % 7}`,
+      ]),
+    ]),
+  );
 }
 
 /** Written by SheetJS with shared strings, as Excel writes them. */
@@ -56,7 +73,10 @@ export async function xlsxFile(shape: Shape, count: number): Promise<string> {
   const sheetjs = await import("xlsx" as string);
   return cached(`${shape}-${count}`, "t.xlsx", () => {
     const book = sheetjs.utils.book_new();
-    sheetjs.utils.book_append_sheet(book, sheetjs.utils.aoa_to_sheet([...rows(shape, count, SEED)]));
+    sheetjs.utils.book_append_sheet(
+      book,
+      sheetjs.utils.aoa_to_sheet([...rows(shape, count, SEED)]),
+    );
     return sheetjs.write(book, { type: "buffer", compression: true, bookSST: true });
   });
 }
@@ -64,7 +84,11 @@ export async function xlsxFile(shape: Shape, count: number): Promise<string> {
 /** A new browser with an empty profile on disk, so that storage is as a user has it. */
 export async function inProfile<T>(work: (context: BrowserContext) => Promise<T>): Promise<T> {
   const profile = mkdtempSync(join(tmpdir(), "countersign-"));
-  const context = await chromium.launchPersistentContext(profile, { ...launchOptions(), viewport: { width: 1440, height: 900 }, serviceWorkers: "block" });
+  const context = await chromium.launchPersistentContext(profile, {
+    ...launchOptions(),
+    viewport: { width: 1440, height: 900 },
+    serviceWorkers: "block",
+  });
   context.setDefaultTimeout(200_000);
   try {
     return await work(context);

@@ -21,7 +21,14 @@ async function outcomes(app) {
 
 test.describe("Google Sheets", () => {
   test.beforeEach(async ({ app, services }) => {
-    services.sheet = [["Orders, 2026"], [], ["Name", "Due", "Qty", "Twice", "Note"], ["Cy", day(46_023), 3, twice(6), "=not a formula"], ["Ben", day(46_024), 2, twice(4)], ["Ada", day(46_025), 1, twice(2)]];
+    services.sheet = [
+      ["Orders, 2026"],
+      [],
+      ["Name", "Due", "Qty", "Twice", "Note"],
+      ["Cy", day(46_023), 3, twice(6), "=not a formula"],
+      ["Ben", day(46_024), 2, twice(4)],
+      ["Ada", day(46_025), 1, twice(2)],
+    ];
     await give(app, ADDRESS);
     await app.field("Google client ID").fill("test-client");
     expect(services.requests).toEqual([]);
@@ -30,10 +37,19 @@ test.describe("Google Sheets", () => {
 
   const preview = (app) => app.press("Write back", "Approve and read", "Sign in to allow writing");
 
-  test("a sheet is read like a workbook, with a token that only reads and is stored nowhere", async ({ app, services }) => {
-    expect(await app.rows()).toEqual(["Cy|01/01/2026|3|6|=not a formula", "Ben|02/01/2026|2|4|", "Ada|03/01/2026|1|2|"]);
+  test("a sheet is read like a workbook, with a token that only reads and is stored nowhere", async ({
+    app,
+    services,
+  }) => {
+    expect(await app.rows()).toEqual([
+      "Cy|01/01/2026|3|6|=not a formula",
+      "Ben|02/01/2026|2|4|",
+      "Ada|03/01/2026|1|2|",
+    ]);
     await expect(app.page.locator(".formula")).toHaveCount(3);
-    expect(Object.values(services.tokens)).toEqual(["https://www.googleapis.com/auth/spreadsheets.readonly"]);
+    expect(Object.values(services.tokens)).toEqual([
+      "https://www.googleapis.com/auth/spreadsheets.readonly",
+    ]);
     expect(await stored(app.page)).not.toContain("ya29");
     await give(app, `${ADDRESS}&range=A3:C5`);
     await app.press("Approve and read");
@@ -44,20 +60,40 @@ test.describe("Google Sheets", () => {
     await app.reload();
     services.forgedState = "guess";
     await app.press("Refresh");
-    const [popup] = await Promise.all([context.waitForEvent("page"), app.press("Sign in with Google")]);
+    const [popup] = await Promise.all([
+      context.waitForEvent("page"),
+      app.press("Sign in with Google"),
+    ]);
     await expect.poll(() => popup.isClosed()).toBe(true);
     await app.settled();
     await expect(app.button("Approve and read")).toHaveCount(0);
   });
 
-  test("rows, columns, a sort and literal values go in one batch, and a second write follows", async ({ app, services }) => {
-    await app.edit(REMOVE_BEN, { op: "sort", by: [{ column: "Name" }] }, { op: "calculate", column: "Code", formula: '"=" & [Name]' }, { op: "reorder", columns: ["Note"] });
+  test("rows, columns, a sort and literal values go in one batch, and a second write follows", async ({
+    app,
+    services,
+  }) => {
+    await app.edit(
+      REMOVE_BEN,
+      { op: "sort", by: [{ column: "Name" }] },
+      { op: "calculate", column: "Code", formula: '"=" & [Name]' },
+      { op: "reorder", columns: ["Note"] },
+    );
     await preview(app);
     await expect(app.panel).toContainText("same instant");
     await app.press("Approve and write");
-    expect(entered(services)).toEqual(['|"Orders, 2026"', "", '"Note"|"Name"|"Due"|"Qty"|"Twice"|"Code"', '|"Ada"|46025|1|=C#*2|"=Ada"', '"=not a formula"|"Cy"|46023|3|=C#*2|"=Cy"']);
+    expect(entered(services)).toEqual([
+      '|"Orders, 2026"',
+      "",
+      '"Note"|"Name"|"Due"|"Qty"|"Twice"|"Code"',
+      '|"Ada"|46025|1|=C#*2|"=Ada"',
+      '"=not a formula"|"Cy"|46023|3|=C#*2|"=Cy"',
+    ]);
     expect(writes(services)).toHaveLength(1);
-    await app.edit({ op: "script", js: 'rows => [...rows, {Name: "Di", Due: "2026-02-01", Qty: 9}]' });
+    await app.edit({
+      op: "script",
+      js: 'rows => [...rows, {Name: "Di", Due: "2026-02-01", Qty: 9}]',
+    });
     await app.press("Write back", "Approve and read", "Approve and write");
     expect(entered(services).at(-1)).toBe('|"Di"|46054|9');
     expect(services.metadata).toHaveLength(1);
@@ -69,10 +105,17 @@ test.describe("Google Sheets", () => {
     await preview(app);
     await expect(app.panel).toContainText("1 formula will be replaced by plain values: D5 =C5*2");
     await app.press("Approve and write");
-    expect(entered(services).slice(3).map((row) => row.split("|")[3])).toEqual(["=C#*2", "5", "=C#*2"]);
+    expect(
+      entered(services)
+        .slice(3)
+        .map((row) => row.split("|")[3]),
+    ).toEqual(["=C#*2", "5", "=C#*2"]);
   });
 
-  test("an edit between preview and approval is a conflict, and a refresh keeps both sides' changes", async ({ app, services }) => {
+  test("an edit between preview and approval is a conflict, and a refresh keeps both sides' changes", async ({
+    app,
+    services,
+  }) => {
     await app.edit(REMOVE_BEN);
     await preview(app);
     services.sheet[5][4] = "rang";
@@ -83,11 +126,18 @@ test.describe("Google Sheets", () => {
     await app.press("Approve and read");
     await expect(app.sentence).toHaveText("Changes 1 cell in “Note”, adds 1 row.");
     await app.press("Approve refresh", "Write back", "Approve and read", "Approve and write");
-    expect(entered(services).slice(3)).toEqual(['"Eve"|46030|5', '"Cy"|46023|3|=C#*2|"=not a formula"', '"Ada"|46025|1|=C#*2|"rang"']);
+    expect(entered(services).slice(3)).toEqual([
+      '"Eve"|46030|5',
+      '"Cy"|46023|3|=C#*2|"=not a formula"',
+      '"Ada"|46025|1|=C#*2|"rang"',
+    ]);
     expect(await outcomes(app)).toEqual(["committed", "conflict"]);
   });
 
-  test("a cell that both sides changed is shown with both values, and the one that is picked is written", async ({ app, services }) => {
+  test("a cell that both sides changed is shown with both values, and the one that is picked is written", async ({
+    app,
+    services,
+  }) => {
     await app.edit({ op: "replace", columns: ["Name"], find: "Ben", with: "Benno" });
     services.sheet[4][0] = "Benedict";
     await app.press("Refresh", "Approve and read");
@@ -107,7 +157,10 @@ test.describe("Google Sheets", () => {
     services.tokens = {};
     await app.press("Approve and write");
     await expect(app.alert).toContainText("sign-in has expired");
-    services.faults.push({ when: "^POST", answer: (reply) => reply.json(429, { error: { code: 429, status: "RESOURCE_EXHAUSTED" } }) });
+    services.faults.push({
+      when: "^POST",
+      answer: (reply) => reply.json(429, { error: { code: 429, status: "RESOURCE_EXHAUSTED" } }),
+    });
     await app.press("Sign in to allow writing", "Approve and write");
     await expect(app.alert).toContainText("60 writes a minute");
     await expect(app.sentence).toHaveText("Removes 1 row.");
@@ -115,10 +168,20 @@ test.describe("Google Sheets", () => {
     expect(services.sheet).toHaveLength(5);
   });
 
-  test("a reply lost after the write is uncertain, is not resent, and a comparison settles it", async ({ app, services }) => {
+  test("a reply lost after the write is uncertain, is not resent, and a comparison settles it", async ({
+    app,
+    services,
+  }) => {
     await app.edit(REMOVE_BEN);
     await preview(app);
-    services.faults.push({ when: "^POST", answer: (reply, usual) => usual({ json: () => reply.writeHead(200, { "content-length": 99 }).write("{", () => reply.destroy()) }) });
+    services.faults.push({
+      when: "^POST",
+      answer: (reply, usual) =>
+        usual({
+          json: () =>
+            reply.writeHead(200, { "content-length": 99 }).write("{", () => reply.destroy()),
+        }),
+    });
     await app.press("Approve and write");
     await expect(app.alert).toContainText("not certain whether");
     await app.press("Approve and read");
@@ -129,32 +192,52 @@ test.describe("Google Sheets", () => {
     expect(await outcomes(app)).toEqual(["uncertain"]);
   });
 
-  test("a write that the browser repeats by itself deletes its row once", async ({ app, services }) => {
+  test("a write that the browser repeats by itself deletes its row once", async ({
+    app,
+    services,
+  }) => {
     await app.edit(REMOVE_BEN);
     await preview(app);
-    services.faults.push({ when: "^POST", answer: (reply, usual) => usual({ json: () => reply.destroy() }) });
+    services.faults.push({
+      when: "^POST",
+      answer: (reply, usual) => usual({ json: () => reply.destroy() }),
+    });
     await app.press("Approve and write");
-    expect(entered(services).slice(3).map((row) => row.split("|")[0])).toEqual(['"Cy"', '"Ada"']);
+    expect(
+      entered(services)
+        .slice(3)
+        .map((row) => row.split("|")[0]),
+    ).toEqual(['"Cy"', '"Ada"']);
   });
 
   test("a change too large for one request is refused with its size", async ({ app, services }) => {
     await app.edit({ op: "compute", column: "Note", js: 'row => "x".repeat(700000)' });
     await app.press("Write back", "Approve and read");
-    await expect(app.alert).toContainText(/takes 2,10\d KB, and the limit for one request is 2,000 KB/);
+    await expect(app.alert).toContainText(
+      /takes 2,10\d KB, and the limit for one request is 2,000 KB/,
+    );
     expect(writes(services)).toEqual([]);
   });
 });
 
 test.describe("GitHub", () => {
-  test("a file is attached with its commit, through a branch with a slash", async ({ app, services }) => {
+  test("a file is attached with its commit, through a branch with a slash", async ({
+    app,
+    services,
+  }) => {
     await give(app, "https://github.com/acme/books/blob/year/2026/data/stock%20list.csv");
     await app.press("Approve and fetch", "Approve import");
     expect(await app.rows()).toEqual(["bolt|4"]);
-    await expect(app.page.getByRole("navigation")).toContainText(`https://github.com/acme/books/blob/${COMMIT}/data/stock%20list.csv`);
+    await expect(app.page.getByRole("navigation")).toContainText(
+      `https://github.com/acme/books/blob/${COMMIT}/data/stock%20list.csv`,
+    );
     expect(services.requests.filter((request) => request.headers.authorization)).toEqual([]);
   });
 
-  test("a folder lists what can be attached, and says when the list is cut short", async ({ app, services }) => {
+  test("a folder lists what can be attached, and says when the list is cut short", async ({
+    app,
+    services,
+  }) => {
     services.truncated = true;
     await give(app, "github.com/acme/books/tree/year/2026/data");
     await app.press("Approve and fetch");
@@ -166,11 +249,15 @@ test.describe("GitHub", () => {
     await app.panel.getByLabel("large.csv").uncheck();
     await app.panel.getByLabel("notes.md").check();
     await app.press("Approve and fetch", "Approve import", /^notes\.md/);
-    await expect(app.page.getByText(`From https://github.com/acme/books/blob/${COMMIT}/data/notes.md`)).toBeVisible();
+    await expect(
+      app.page.getByText(`From https://github.com/acme/books/blob/${COMMIT}/data/notes.md`),
+    ).toBeVisible();
   });
 
   test("a rate limit is explained", async ({ app, services }) => {
-    services.faults.push({ answer: (reply) => reply.json(403, { message: "API rate limit exceeded for 192.0.2.1." }) });
+    services.faults.push({
+      answer: (reply) => reply.json(403, { message: "API rate limit exceeded for 192.0.2.1." }),
+    });
     await give(app, "https://github.com/acme/books");
     await app.press("Approve and fetch");
     await expect(app.alert).toContainText("60 requests an hour");

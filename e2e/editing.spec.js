@@ -28,7 +28,11 @@ test("rows stay put in a sorted view until it is applied again", async ({ app })
   await app.press("Add a row");
   await keys(app, "N2<Enter>");
   const rows = await app.rows();
-  expect(rows.slice(0, 3)).toEqual(["B2|Banana|10 → 99|closed → recount|n2", "N1||||", "D4|Date|20|open|n4"]);
+  expect(rows.slice(0, 3)).toEqual([
+    "B2|Banana|10 → 99|closed → recount|n2",
+    "N1||||",
+    "D4|Date|20|open|n4",
+  ]);
   expect(rows.at(-1)).toBe("N2||||");
   await app.press("Apply again");
   expect((await app.rows())[0]).toMatch(/^D4/);
@@ -43,7 +47,10 @@ test("Enter on the last row goes on to a new one, and arrows end the typing", as
   expect((await app.rows()).slice(2)).toEqual(["Stool|55", "Rug|8", "Mat|9", "Bieen|"]);
 });
 
-test("cut, paste over a selection, undo and redo work on edits and on steps", async ({ app, page }) => {
+test("cut, paste over a selection, undo and redo work on edits and on steps", async ({
+  app,
+  page,
+}) => {
   await app.import(input("mine.csv"));
   await cell(app, "100").click();
   await keys(app, "<Control+x>");
@@ -72,7 +79,11 @@ test("a selection is left out, and what is then typed in it stands", async ({ ap
   expect(await app.rows()).toEqual(["Desk|7", "Lamp|20", "Chair|110"]);
 });
 
-test("typing lands on its record when another tab sorts the table meanwhile", async ({ app, context, site }) => {
+test("typing lands on its record when another tab sorts the table meanwhile", async ({
+  app,
+  context,
+  site,
+}) => {
   await app.import(input("mine.csv"));
   const other = await App.open(await context.newPage(), site);
   await cell(app, "100").click();
@@ -83,7 +94,10 @@ test("typing lands on its record when another tab sorts the table meanwhile", as
   expect(await app.rows()).toEqual(["Lamp|20", "Chair|55", "Desk|100 → 123"]);
 });
 
-test("the second press of a double click, or a held key, neither approves nor discards", async ({ app, page }) => {
+test("the second press of a double click, or a held key, neither approves nor discards", async ({
+  app,
+  page,
+}) => {
   await app.import(input("stock.csv"));
   const openForm = () => app.press(/^Item/, "Change case");
   const isStillUnapproved = async () => {
@@ -102,7 +116,10 @@ test("the second press of a double click, or a held key, neither approves nor di
     await page.mouse.up({ clickCount: 2 });
     await isStillUnapproved();
   }
-  expect(covered).toEqual(["Approve changes", expect.stringMatching(/^(Approve changes|Discard)$/)]);
+  expect(covered).toEqual([
+    "Approve changes",
+    expect.stringMatching(/^(Approve changes|Discard)$/),
+  ]);
 
   await page.keyboard.down("Control");
   await page.keyboard.down("Enter");
@@ -113,7 +130,9 @@ test("the second press of a double click, or a held key, neither approves nor di
   await isStillUnapproved();
 });
 
-test("a form with a mistake stays open as it was filled in, and names the field", async ({ app }) => {
+test("a form with a mistake stays open as it was filled in, and names the field", async ({
+  app,
+}) => {
   await app.import(input("stock.csv"));
   await app.press(/^Qty/, /^Round/);
   await app.field("Decimals").fill("two");
@@ -126,14 +145,23 @@ test("a form with a mistake stays open as it was filled in, and names the field"
   await expect(app.field("New name")).toHaveValue(" ");
 });
 
-test("Stop ends a step on 5,000,000 rows, offers no result and keeps the plan", async ({ app, page, onDisk }) => {
-  const rows = Array.from({ length: 5_000_000 }, (_, row) => `k${(row * 7919) % 4_999_999},${row % 97}\n`);
+test("Stop ends a step on 5,000,000 rows, offers no result and keeps the plan", async ({
+  app,
+  page,
+  onDisk,
+}) => {
+  const rows = Array.from(
+    { length: 5_000_000 },
+    (_, row) => `k${(row * 7919) % 4_999_999},${row % 97}\n`,
+  );
   await app.import(onDisk("tall.csv", `key,n\n${rows.join("")}`));
   await cell(app, "k0").click();
   await keys(app, "typed<Enter>");
   await app.press("Add a step", "Calculate a column");
   await app.field("Column to fill").fill("slow");
-  await page.getByLabel(/^Formula/).fill('PROPER([key] & "x") & TEXT(DATE(2020, 1, 1) + [n], "mmm yyyy") & [n] / 7');
+  await page
+    .getByLabel(/^Formula/)
+    .fill('PROPER([key] & "x") & TEXT(DATE(2020, 1, 1) + [n], "mmm yyyy") & [n] / 7');
   await app.button("Preview").click();
   await app.button("Stop").click();
   await expect(page.getByRole("status")).toContainText("Stopped. Nothing was changed.");

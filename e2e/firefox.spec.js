@@ -34,13 +34,20 @@ async function scrollToEnd({ attach, button, rows }) {
   return (await rows("last")).at(-1);
 }
 
-test("in Firefox, the main job survives a reload, and its backup restores in a fresh profile", async ({ onDisk }, info) => {
+test("in Firefox, the main job survives a reload, and its backup restores in a fresh profile", async ({
+  onDisk,
+}, info) => {
   const tidied = ["1|Ada|ada@canary.example|2|paid", "2|Cy|cy@example.com|6|paid"];
-  const plan = JSON.stringify({ version: 1, steps: [...TIDY, { op: "compute", column: "qty", js: "row => row.qty * 2" }] });
+  const plan = JSON.stringify({
+    version: 1,
+    steps: [...TIDY, { op: "compute", column: "qty", js: "row => row.qty * 2" }],
+  });
   onDisk(PEOPLE.name, PEOPLE.text);
   const [, { shown, csv, backup }] = await inFirefox(info.outputPath(), plan, tidy, download);
   expect(shown).toEqual(tidied);
-  expect(csv).toBe("name,email,qty,status\nAda,ada@canary.example,2,paid\nCy,cy@example.com,6,paid\n");
+  expect(csv).toBe(
+    "name,email,qty,status\nAda,ada@canary.example,2,paid\nCy,cy@example.com,6,paid\n",
+  );
   expect(await inFirefox(info.outputPath(), backup, restore)).toEqual([tidied]);
 });
 

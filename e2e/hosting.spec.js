@@ -4,7 +4,11 @@ import { App } from "../tools/app.ts";
 import { serve } from "../tools/serve.ts";
 import { expect, PEOPLE, test, TIDY } from "./support/fixtures.js";
 
-const reach = (url) => fetch(new Request(url)).then(() => "reached", () => "blocked");
+const reach = (url) =>
+  fetch(new Request(url)).then(
+    () => "reached",
+    () => "blocked",
+  );
 
 test("the policy binds the page and every worker", async ({ app, services }) => {
   await expect.poll(() => app.page.workers().length).toBe(3);
@@ -15,11 +19,15 @@ test("the policy binds the page and every worker", async ({ app, services }) => 
   expect(services.requests.filter((request) => request.url.host === "elsewhere.test")).toEqual([]);
 });
 
-test("after one visit, the main job works offline and the app can be installed", async ({ page }) => {
+test("after one visit, the main job works offline and the app can be installed", async ({
+  page,
+}) => {
   const { server, origin } = await serve({ "/": "dist" });
   const app = await App.open(page, origin);
   await page.evaluate(() => navigator.serviceWorker.ready.then(() => {}));
-  const { installabilityErrors } = await (await page.context().newCDPSession(page)).send("Page.getInstallabilityErrors");
+  const { installabilityErrors } = await (
+    await page.context().newCDPSession(page)
+  ).send("Page.getInstallabilityErrors");
   expect(installabilityErrors.filter((error) => error.errorId !== "in-incognito")).toEqual([]);
   server.close().closeAllConnections();
   await app.reload();
@@ -31,14 +39,28 @@ test("after one visit, the main job works offline and the app can be installed",
   expect(await app.rows()).toHaveLength(1);
 });
 
-test("the site's files come from the cache without the service worker, which may be handing over", async ({ app }) => {
+test("the site's files come from the cache without the service worker, which may be handing over", async ({
+  app,
+}) => {
   await app.page.evaluate(() => navigator.serviceWorker.ready.then(() => {}));
   await app.reload();
   const sources = await app.page.evaluate(() => {
-    const loads = performance.getEntries().filter(({ entryType, name }) => entryType === "navigation" || name.startsWith(globalThis.appFolder));
-    return Object.fromEntries(loads.map((load) => [load.name.split("/").at(-1) || "index", load.workerFinalSourceType]));
+    const loads = performance
+      .getEntries()
+      .filter(
+        ({ entryType, name }) =>
+          entryType === "navigation" || name.startsWith(globalThis.appFolder),
+      );
+    return Object.fromEntries(
+      loads.map((load) => [load.name.split("/").at(-1) || "index", load.workerFinalSourceType]),
+    );
   });
-  expect(sources).toMatchObject({ index: "cache", "start.js": "cache", "page_bg.wasm": "cache", "engine_bg.wasm": "cache" });
+  expect(sources).toMatchObject({
+    index: "cache",
+    "start.js": "cache",
+    "page_bg.wasm": "cache",
+    "engine_bg.wasm": "cache",
+  });
 });
 
 test("an update waits for a review to end, and never mixes versions", async ({ context }, info) => {
@@ -52,8 +74,15 @@ test("an update waits for a review to end, and never mixes versions", async ({ c
   await app.preview(...TIDY);
   const old = readdirSync(folder).find((name) => name.startsWith("app-"));
   renameSync(join(folder, old), join(folder, "app-next"));
-  for (const name of ["index.html", "offline.js"]) writeFileSync(join(folder, name), readFileSync(join(folder, name), "utf8").replaceAll(old, "app-next"));
-  const isWaiting = () => navigator.serviceWorker.ready.then((registration) => registration.update()).then((registration) => !!registration.waiting);
+  for (const name of ["index.html", "offline.js"])
+    writeFileSync(
+      join(folder, name),
+      readFileSync(join(folder, name), "utf8").replaceAll(old, "app-next"),
+    );
+  const isWaiting = () =>
+    navigator.serviceWorker.ready
+      .then((registration) => registration.update())
+      .then((registration) => !!registration.waiting);
   await expect.poll(() => app.page.evaluate(isWaiting)).toBe(true);
   await app.press("Approve changes");
   expect(await app.csv()).not.toContain("Ben");

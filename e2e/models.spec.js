@@ -15,8 +15,15 @@ async function send(app, provider, key = KEY) {
 test.beforeEach(({ app }) => app.import(PEOPLE));
 
 for (const provider of ["anthropic", "openai", "openrouter"]) {
-  test(`${provider} sees no value after a refusal, a script error and a repair, and the key is stored nowhere`, async ({ app, services }) => {
-    services.calls.push(VALUES, plan([{ op: "compute", column: "x", js: "row => { throw new Error(row.email) }" }]), plan(TIDY));
+  test(`${provider} sees no value after a refusal, a script error and a repair, and the key is stored nowhere`, async ({
+    app,
+    services,
+  }) => {
+    services.calls.push(
+      VALUES,
+      plan([{ op: "compute", column: "x", js: "row => { throw new Error(row.email) }" }]),
+      plan(TIDY),
+    );
     await send(app, provider);
     await expect(app.field("What will be sent")).toContainText("canary");
     await app.press("Refuse, and let it go on", "Preview");
@@ -41,9 +48,21 @@ test("values go only once they have been shown and allowed", async ({ app, servi
 
 const FAILURES = {
   "a dead network": [(reply) => reply.destroy(), "could not be reached"],
-  "a spending limit": [(reply) => reply.json(429, { error: { type: "rate_limit_error", details: { error_code: "enforced_spend_limit_reached" } } }), "spending limit"],
+  "a spending limit": [
+    (reply) =>
+      reply.json(429, {
+        error: {
+          type: "rate_limit_error",
+          details: { error_code: "enforced_spend_limit_reached" },
+        },
+      }),
+    "spending limit",
+  ],
   "a cut stream": [(reply) => reply.writeHead(200).end('data: {"type":"ping"}\n\n'), "cut off"],
-  "a redirect": [(reply) => reply.writeHead(307, { location: "https://api.openai.com/v1/responses" }).end(), "could not be reached"],
+  "a redirect": [
+    (reply) => reply.writeHead(307, { location: "https://api.openai.com/v1/responses" }).end(),
+    "could not be reached",
+  ],
 };
 for (const [name, [answer, cause]] of Object.entries(FAILURES)) {
   test(`${name} is named, changes nothing and is not tried again`, async ({ app, services }) => {
@@ -51,7 +70,9 @@ for (const [name, [answer, cause]] of Object.entries(FAILURES)) {
     services.faults.push({ answer }, { answer }, { answer });
     await send(app, "anthropic");
     await expect(app.alert).toContainText(cause);
-    expect(new Set(services.requests.map((request) => request.url.host))).toEqual(new Set(["api.anthropic.com"]));
+    expect(new Set(services.requests.map((request) => request.url.host))).toEqual(
+      new Set(["api.anthropic.com"]),
+    );
     await app.press("Ledger");
     await expect(app.page.getByRole("cell", { name: "send", exact: true })).toHaveCount(1);
     await expect(app.page.locator(".history li")).toHaveCount(1);
@@ -65,7 +86,10 @@ test("a wrong key is named and never shown", async ({ app }) => {
 });
 
 test("an overloaded provider is tried again, and Stop ends a wait", async ({ app, services }) => {
-  services.faults.push({ answer: (reply) => reply.json(529, { error: { type: "overloaded_error" } }) }, { answer: (reply) => reply.writeHead(200).write(": wait\n\n") });
+  services.faults.push(
+    { answer: (reply) => reply.json(529, { error: { type: "overloaded_error" } }) },
+    { answer: (reply) => reply.writeHead(200).write(": wait\n\n") },
+  );
   const sending = send(app, "anthropic");
   await expect.poll(() => services.requests.length).toBe(2);
   await app.press("Stop");
@@ -80,14 +104,25 @@ test("models are listed by their provider", async ({ app }) => {
   await expect(app.page.locator("#models option")).toHaveAttribute("value", "claude-listed");
 });
 
-test("your own chat gets a request with no value, and its answer may come with prose", async ({ app }) => {
+test("your own chat gets a request with no value, and its answer may come with prose", async ({
+  app,
+}) => {
   await app.field("What should change?").fill("who ordered most?");
   await app.press("Approve and copy");
   const request = await app.page.evaluate(() => navigator.clipboard.readText());
   expect(request).toContain("who ordered most?");
   expect(request).not.toMatch(/canary/i);
-  const answer = { version: 1, only_answer: true, steps: [{ op: "sort", by: [{ column: "qty", descending: true }] }, { op: "top", count: 1 }] };
-  await app.field("The AI's answer").fill(`Here {it} is:\n\`\`\`json\n${JSON.stringify(answer)}\n\`\`\`\nAnything else?`);
+  const answer = {
+    version: 1,
+    only_answer: true,
+    steps: [
+      { op: "sort", by: [{ column: "qty", descending: true }] },
+      { op: "top", count: 1 },
+    ],
+  };
+  await app
+    .field("The AI's answer")
+    .fill(`Here {it} is:\n\`\`\`json\n${JSON.stringify(answer)}\n\`\`\`\nAnything else?`);
   await app.press("Use this answer", "Preview");
   expect((await app.rows())[0]).toBe("Cy|cy@example.com|3|paid");
   await expect(app.button("Approve changes")).toHaveCount(0);
@@ -99,7 +134,10 @@ test("Chrome's model gets a short request with no value, bound by a schema", asy
       globalThis.asked = { text, schema: options.responseConstraint };
       return JSON.stringify({ version: 1, steps });
     };
-    globalThis.LanguageModel = { availability: async () => "available", create: async () => ({ prompt, destroy() {} }) };
+    globalThis.LanguageModel = {
+      availability: async () => "available",
+      create: async () => ({ prompt, destroy() {} }),
+    };
   }, TIDY);
   await app.reload();
   await app.field("Who to ask").selectOption("device");

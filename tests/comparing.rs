@@ -8,16 +8,27 @@ use protocol::*;
 fn compared(old: &str, new: &str) -> (Tab, Review) {
     let tab = opened(&format!("{old}.csv"));
     tab.import(&format!("{new}.csv"), input(&format!("{new}.csv")));
-    let comparison = Comparison { old: (tab.id(old), None), new: (tab.id(new), None), ..Default::default() };
+    let comparison = Comparison {
+        old: (tab.id(old), None),
+        new: (tab.id(new), None),
+        ..Default::default()
+    };
     let screen = tab.send(Command::Compare(comparison));
-    let review = screen.review().unwrap_or_else(|| panic!("{:?}", screen.notice)).clone();
+    let review = screen
+        .review()
+        .unwrap_or_else(|| panic!("{:?}", screen.notice))
+        .clone();
     (tab, review)
 }
 
 #[test]
 fn a_line_number_is_not_the_key_and_the_report_names_the_record() {
     let (tab, _) = compared("list-march", "list-april");
-    has(tab.grid(), "+1|A-05|Anchor|5.00 / 1>2|B-10|Bolt|1.50 / 2>3|C-20|Chain|8.40 / 3>4|H-30|Hinge|12.00>12.50 / ");
+    has(
+        tab.grid(),
+        "+1|A-05|Anchor|5.00 / 1>2|B-10|Bolt|1.50 / 2>3|C-20|Chain|8.40 / \
+         3>4|H-30|Hinge|12.00>12.50 / ",
+    );
     let report = String::from_utf8(tab.download(Export::ChangeReport)).unwrap();
     has(report.lines().find(|line| line.contains("12.50")), "H-30");
 }
@@ -25,7 +36,11 @@ fn a_line_number_is_not_the_key_and_the_report_names_the_record() {
 #[test]
 fn totals_are_right_across_decimal_marks() {
     let (tab, review) = compared("prices-march", "prices-april-eu");
-    let total = review.alerts.iter().find(|alert| alert.text.contains("total")).unwrap();
+    let total = review
+        .alerts
+        .iter()
+        .find(|alert| alert.text.contains("total"))
+        .unwrap();
     has(&total.text, "from 1,278.00 to 1,332.65");
     assert_eq!(tab.grid().matches('>').count(), 3);
 }
@@ -34,9 +49,16 @@ fn totals_are_right_across_decimal_marks() {
 fn dates_are_compared_by_the_day_that_they_mean() {
     let (tab, _) = compared("p-old", "p-new");
     let grid = tab.grid();
-    let line = |start: &str| grid.split(" / ").find(|line| line.starts_with(start)).unwrap_or_else(|| panic!("{grid}"));
+    let line = |start: &str| {
+        grid.split(" / ")
+            .find(|line| line.starts_with(start))
+            .unwrap_or_else(|| panic!("{grid}"))
+    };
     assert!(line("Nut|M6").contains('>'), "{grid}");
-    assert!(!line("Bolt|M4").contains('>') && !line("Lock|L").contains('>'), "{grid}");
+    assert!(
+        !line("Bolt|M4").contains('>') && !line("Lock|L").contains('>'),
+        "{grid}"
+    );
 }
 
 #[test]

@@ -19,29 +19,42 @@ fn paste(tab: &Tab, line: u32, column: u32, text: &str) -> Screen {
 }
 
 fn selected(tab: &Tab, selection: Selection) -> Selected {
-    let Some(Event::Selected(selected)) = tab.ask(Query::Select(selection)) else { panic!() };
+    let Some(Event::Selected(selected)) = tab.ask(Query::Select(selection)) else {
+        panic!()
+    };
     selected
 }
 
 fn copied(tab: &Tab, selection: Selection) -> String {
-    let Some(Event::Clipboard(Some(text))) = tab.ask(Query::Copy(selection)) else { panic!() };
+    let Some(Event::Clipboard(Some(text))) = tab.ask(Query::Copy(selection)) else {
+        panic!()
+    };
     text
 }
 
 #[test]
 fn rows_stay_put_until_the_view_is_applied_again() {
-    for view in [ViewCommand::Sort(Some((2, false))), ViewCommand::Filter(Some((2, "<25".into())))] {
+    for view in [
+        ViewCommand::Sort(Some((2, false))),
+        ViewCommand::Filter(Some((2, "<25".into()))),
+    ] {
         let tab = opened("stock.csv");
         tab.view(view);
         tab.type_at(0, 2, "99");
         assert!(tab.type_at(0, 3, "recount").grid.unwrap().has_drifted);
         tab.edit_at(1, 0, EditCommand::InsertRowsAbove);
         tab.type_at(1, 0, "N1");
-        has(tab.grid(), "B2|Banana|10>99|closed>recount|n2 / +N1|||| / D4|Date|20|open|n4");
+        has(
+            tab.grid(),
+            "B2|Banana|10>99|closed>recount|n2 / +N1|||| / D4|Date|20|open|n4",
+        );
         assert!(!tab.view(ViewCommand::ApplyAgain).grid.unwrap().has_drifted);
         assert!(tab.grid().starts_with("D4|Date"));
         tab.approve();
-        has(tab.text(), "B2,Banana,99,recount,n2\nC3,Cherry,50,open,n3\nN1,,,,\nD4,Date,20,open,n4");
+        has(
+            tab.text(),
+            "B2,Banana,99,recount,n2\nC3,Cherry,50,open,n3\nN1,,,,\nD4,Date,20,open,n4",
+        );
     }
 }
 
@@ -49,8 +62,10 @@ fn rows_stay_put_until_the_view_is_applied_again() {
 fn the_cursor_follows_its_cell_when_another_tab_moves_the_rows() {
     let tab = opened("stock.csv");
     let banana = tab.cell(1, 2);
-    tab.reopened()
-        .edit(json!([{"op": "sort", "by": [{"column": "Qty"}]}, {"op": "remove_columns", "columns": ["SKU"]}]));
+    tab.reopened().edit(json!([
+        {"op": "sort", "by": [{"column": "Qty"}]},
+        {"op": "remove_columns", "columns": ["SKU"]},
+    ]));
     tab.send(Command::Refresh);
     assert_eq!(selected(&tab, banana).now.active, (0, 1));
     tab.send(Command::Edit(banana, EditCommand::Type("11".into())));
@@ -61,10 +76,16 @@ fn formatted_workbook() -> Tab {
     let mut book = rust_xlsxwriter::Workbook::new();
     let sheet = book.add_worksheet();
     sheet.write_row(0, 0, ["Done", "Cost", "Due"]).unwrap();
-    for (row, numbers) in (1..).zip([[1.0, 1300.0, 45_750.0], [1.2, 20.126, 45_780.0], [0.12345, 5.0, 45_790.0]]) {
+    for (row, numbers) in (1..).zip([
+        [1.0, 1300.0, 45_750.0],
+        [1.2, 20.126, 45_780.0],
+        [0.12345, 5.0, 45_790.0],
+    ]) {
         for (column, code) in (0..).zip(["0%", "£#,##0.00", "dd/mm/yyyy"]) {
             let format = rust_xlsxwriter::Format::new().set_num_format(code);
-            sheet.write_with_format(row, column, numbers[column as usize], &format).unwrap();
+            sheet
+                .write_with_format(row, column, numbers[column as usize], &format)
+                .unwrap();
         }
     }
     Tab::with("t.xlsx", book.save_to_buffer().unwrap())
@@ -76,24 +97,42 @@ fn cells_are_edited_copied_and_found_as_they_are_shown_with_every_digit() {
     assert_eq!(selected(&tab, tab.cell(1, 0)).text, "120%");
     assert_eq!(selected(&tab, tab.cell(2, 0)).text, "12.345%");
     let block = copied(&tab, tab.range((0, 0), (1, 2)));
-    assert_eq!(block, "100%\t£1,300.00\t03/04/2025\r\n120%\t£20.126\t03/05/2025\r\n");
+    assert_eq!(
+        block,
+        "100%\t£1,300.00\t03/04/2025\r\n120%\t£20.126\t03/05/2025\r\n"
+    );
     for (text, place) in [("03/05/2025", (1, 2)), ("1,300", (0, 1)), ("120%", (1, 0))] {
-        let found = tab.ask(Query::Find { text: text.into(), after: (2, 2), backwards: false });
+        let found = tab.ask(Query::Find {
+            text: text.into(),
+            after: (2, 2),
+            backwards: false,
+        });
         assert_eq!(found, Some(Event::Found(Some(tab.cell(place.0, place.1)))));
     }
     let review = paste(&tab, 1, 0, &block).review().cloned().unwrap();
     has(&review.groups, "120%");
     tab.approve();
     assert_eq!(copied(&tab, tab.range((1, 0), (2, 2))), block);
-    assert_eq!(selected(&tab, tab.range((0, 1), (2, 1))).sum.unwrap(), "£2,620.126");
+    assert_eq!(
+        selected(&tab, tab.range((0, 1), (2, 1))).sum.unwrap(),
+        "£2,620.126"
+    );
     tab.view(ViewCommand::Filter(Some((2, "/05/".into()))));
     assert_eq!(tab.grid(), "120%|£20.13|03/05/2025");
 }
 
 #[test]
 fn pasting_what_was_copied_changes_nothing() {
-    let tables = [formatted_workbook(), opened("progress.xlsx"), opened("p-old.csv"), opened("prices-april-eu.csv")];
-    for tab in tables.into_iter().chain([Tab::with("t.csv", "a,b\n=1+2,007\n-x,'y\n")]) {
+    let tables = [
+        formatted_workbook(),
+        opened("progress.xlsx"),
+        opened("p-old.csv"),
+        opened("prices-april-eu.csv"),
+    ];
+    for tab in tables
+        .into_iter()
+        .chain([Tab::with("t.csv", "a,b\n=1+2,007\n-x,'y\n")])
+    {
         let grid = tab.screen().grid.unwrap();
         let all = tab.range((0, 0), (grid.lines - 1, grid.columns.len() as u32 - 1));
         let before = tab.grid();
@@ -116,23 +155,40 @@ fn what_is_typed_into_a_left_out_cell_stands() {
 fn a_selection_is_left_out_and_no_longer_counted() {
     let tab = opened("amounts.csv");
     tab.preview(set("Amount", "[Amount] * 2"));
-    let screen = tab.send(Command::Edit(tab.range((1, 2), (2, 2)), EditCommand::LeaveOut(Extent::Cells)));
+    let screen = tab.send(Command::Edit(
+        tab.range((1, 2), (2, 2)),
+        EditCommand::LeaveOut(Extent::Cells),
+    ));
     has(&screen.review().unwrap().groups[0].words, "2 cells");
-    assert_eq!(tab.grid(), "1|Ada|10>20|open / 2|Ben|20|open / 3|Cy|30|paid / 4|Di|40>80|open");
+    assert_eq!(
+        tab.grid(),
+        "1|Ada|10>20|open / 2|Ben|20|open / 3|Cy|30|paid / 4|Di|40>80|open"
+    );
 }
 
 #[test]
 fn a_typed_value_keeps_its_column_and_its_group_when_an_earlier_step_goes() {
-    let remove_first = |tab: &Tab| tab.plan(PlanCommand::Remove(tab.screen().plan().unwrap().steps[0].id));
+    let remove_first = |tab: &Tab| {
+        tab.plan(PlanCommand::Remove(
+            tab.screen().plan().unwrap().steps[0].id,
+        ))
+    };
     let tab = opened("mine.csv");
-    tab.preview(json!([set("One", "1")[0], set("Two", "2")[0], set("Three", "3")[0]]));
+    tab.preview(json!([
+        set("One", "1")[0],
+        set("Two", "2")[0],
+        set("Three", "3")[0]
+    ]));
     tab.type_at(0, 3, "9");
     remove_first(&tab);
     assert_eq!(tab.grid(), "Desk|100|9|3 / Lamp|20|2|3 / Chair|55|2|3");
 
     let tab = opened("amounts.csv");
     let sort = json!({"op": "sort", "by": [{"column": "Status", "descending": true}]});
-    tab.preview(json!([sort, {"op": "group", "by": ["Status"], "values": [{"fn": "sum", "column": "Amount"}]}]));
+    tab.preview(json!([
+        sort,
+        {"op": "group", "by": ["Status"], "values": [{"fn": "sum", "column": "Amount"}]},
+    ]));
     tab.type_at(0, 1, "31");
     remove_first(&tab);
     tab.approve();
@@ -157,9 +213,17 @@ fn a_paste_passes_over_deleted_rows_and_is_taken_back_whole() {
 #[test]
 fn a_paste_fills_a_selection_and_a_cut_empties_one() {
     let tab = opened("mine.csv");
-    tab.send(Command::Edit(tab.range((0, 1), (2, 1)), EditCommand::Paste("5\r\n".into())));
+    tab.send(Command::Edit(
+        tab.range((0, 1), (2, 1)),
+        EditCommand::Paste("5\r\n".into()),
+    ));
     tab.edit_at(1, 0, EditCommand::Cut);
-    assert!(tab.host().events.borrow().contains(&Event::Clipboard(Some("Lamp\r\n".into()))));
+    assert!(
+        tab.host()
+            .events
+            .borrow()
+            .contains(&Event::Clipboard(Some("Lamp\r\n".into())))
+    );
     assert_eq!(tab.grid(), "Desk|100>5 / Lamp>|20>5 / Chair|55>5");
 }
 
@@ -172,9 +236,18 @@ fn a_date_left_out_of_a_reformat_keeps_its_meaning() {
         tab.approve();
         tab.edit(json!([{"op": "period", "column": "Date", "unit": "month", "as": "Month"}]));
         let grid = tab.grid();
-        let months: Vec<_> = grid.split(" / ").map(|line| line.split('|').nth(2).unwrap()).collect();
-        let months_last: Vec<_> = grid.split(" / ").map(|line| line.rsplit('|').next().unwrap()).collect();
-        assert!([months, months_last].contains(&vec!["2025-01", "2025-04", "2025-02"]), "{grid}");
+        let months: Vec<_> = grid
+            .split(" / ")
+            .map(|line| line.split('|').nth(2).unwrap())
+            .collect();
+        let months_last: Vec<_> = grid
+            .split(" / ")
+            .map(|line| line.rsplit('|').next().unwrap())
+            .collect();
+        assert!(
+            [months, months_last].contains(&vec!["2025-01", "2025-04", "2025-02"]),
+            "{grid}"
+        );
     }
 }
 
@@ -189,17 +262,29 @@ fn two_tabs_each_add_a_row_and_a_column() {
         tab.type_at(3, 2, &item.len().to_string());
     }
     first.approve();
-    has(second.try_approve().plan().unwrap().conflict.clone(), "“mine”");
+    has(
+        second.try_approve().plan().unwrap().conflict.clone(),
+        "“mine”",
+    );
     second.plan(PlanCommand::Rerun);
     second.approve();
-    assert_eq!(second.grid(), "Desk|100|0|0 / Lamp|20|0|0 / Chair|55|0|0 / Shelf||5|0 / Rug|||3");
+    assert_eq!(
+        second.grid(),
+        "Desk|100|0|0 / Lamp|20|0|0 / Chair|55|0|0 / Shelf||5|0 / Rug|||3"
+    );
 }
 
 #[test]
 fn a_mistake_in_a_form_leaves_the_plan_as_it_was() {
     let tab = opened("mine.csv");
-    for (step, cause) in [(set("x", "[Cost] +")[0].clone(), "formula"), (set("x", "[Nope]")[0].clone(), "“Nope”")] {
-        let screen = tab.plan(PlanCommand::Submit { steps: vec![step], replaces: None });
+    for (step, cause) in [
+        (set("x", "[Cost] +")[0].clone(), "formula"),
+        (set("x", "[Nope]")[0].clone(), "“Nope”"),
+    ] {
+        let screen = tab.plan(PlanCommand::Submit {
+            steps: vec![step],
+            replaces: None,
+        });
         assert!(screen.plan().is_none());
         has(screen.notice, cause);
     }

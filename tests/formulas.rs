@@ -21,7 +21,10 @@ fn formulas() {
         ("IF([text] = \"ACME LTD\", \"y\", \"n\")", "y"),
         ("IFS([n] > 10, \"big\", [n] > 1, \"mid\", \"small\")", "mid"),
         ("[blank] < 5", "FALSE"),
-        ("PROPER(TRIM([text])) & \"/\" & PAD(7, 3) & [n]", "Acme Ltd/0074.50"),
+        (
+            "PROPER(TRIM([text])) & \"/\" & PAD(7, 3) & [n]",
+            "Acme Ltd/0074.50",
+        ),
         ("EDATE([day], 1)", "2026-02-28"),
         ("TODAY() - [day]", "43"),
         ("[day] + 1", "2026-02-01"),
@@ -31,20 +34,29 @@ fn formulas() {
         ("HOURS([time]) * 2", "3.0"),
     ] {
         assert_eq!(
-            run(&table, json!([{"op": "calculate", "column": "out", "formula": formula}])).to_text()[0][6],
+            run(
+                &table,
+                json!([{"op": "calculate", "column": "out", "formula": formula}])
+            )
+            .to_text()[0][6],
             expected,
             "{formula}"
         );
     }
     has(
-        gives("a,b\n1,\n", json!({"op": "calculate", "column": "c", "formula": "[a] * [b]"}), "a|b|c / 1||"),
+        gives(
+            "a,b\n1,\n",
+            json!({"op": "calculate", "column": "c", "formula": "[a] * [b]"}),
+            "a|b|c / 1||",
+        ),
         "1 row left blank",
     );
 }
 
 #[test]
 fn a_formula_has_one_decimal_mark_and_never_guesses() {
-    let (commas, points) = ("a;n\nx;1250,00\n", "a,n\nx,1250.00\n");
+    let commas = "a;n\nx;1250,00\n";
+    let points = "a,n\nx,1250.00\n";
     let calculate = |formula: &str| json!([{"op": "calculate", "column": "a", "formula": formula}]);
     for formula in [
         "MAX([n]*0,19;0)",
@@ -56,9 +68,12 @@ fn a_formula_has_one_decimal_mark_and_never_guesses() {
     ] {
         gives(commas, calculate(formula), "a|n / 237,5000|1250,00");
     }
-    for (source, formula) in
-        [(commas, "IF([n]>1.000;1;0)"), (commas, "[n]>1.000"), (commas, "MAX([n]*0,19)"), (points, "[n]*1,000")]
-    {
+    for (source, formula) in [
+        (commas, "IF([n]>1.000;1;0)"),
+        (commas, "[n]>1.000"),
+        (commas, "MAX([n]*0,19)"),
+        (points, "[n]*1,000"),
+    ] {
         fails(source, calculate(formula), "could mean two things");
     }
     fails(points, calculate("IF([n]>1, 2; 3)"), "it needs a semicolon");
@@ -77,8 +92,12 @@ fn absent_amounts_are_blank_to_every_function() {
 fn a_formula_reads_quoted_values_as_their_column_does_or_refuses_them() {
     let table = csv("day;sum;note\n31/03/2025;1,50;1.500 CR\n");
     let result = |formula: &str| {
-        try_run(&table, &[], json!([{"op": "calculate", "column": "x", "formula": formula}]))
-            .map(|(table, _)| table.to_text()[0][3].to_owned())
+        try_run(
+            &table,
+            &[],
+            json!([{"op": "calculate", "column": "x", "formula": formula}]),
+        )
+        .map(|(table, _)| table.to_text()[0][3].to_owned())
     };
     for formula in [
         r#"[day] = "31/03/2025""#,
@@ -90,13 +109,27 @@ fn a_formula_reads_quoted_values_as_their_column_does_or_refuses_them() {
     ] {
         assert_eq!(result(formula).as_deref(), Ok("TRUE"), "{formula}");
     }
-    has(result(r#"EOMONTH([day], 0) = "31/03/2025""#), "must be spelt like 2025-03-31");
-    has(result(r#"VALUE(SUBSTITUTE([note], " CR", ""))"#), "could mean two numbers");
+    has(
+        result(r#"EOMONTH([day], 0) = "31/03/2025""#),
+        "must be spelt like 2025-03-31",
+    );
+    has(
+        result(r#"VALUE(SUBSTITUTE([note], " CR", ""))"#),
+        "could mean two numbers",
+    );
     has(result(r#"LEFT([note], 5) * 2"#), "could mean two numbers");
 }
 
 #[test]
 fn a_row_with_no_amounts_does_not_cost_the_others_their_cents() {
-    let net = json!({"op": "calculate", "column": "net", "formula": "IFBLANK([in], 0) - IFBLANK([out], 0)"});
-    gives("k,in,out\nx,,\ny,5.50,\nz,,2.00\n", net, "k|in|out|net / x|||0.00 / y|5.50||5.50 / z||2.00|-2.00");
+    let net = json!({
+        "op": "calculate",
+        "column": "net",
+        "formula": "IFBLANK([in], 0) - IFBLANK([out], 0)",
+    });
+    gives(
+        "k,in,out\nx,,\ny,5.50,\nz,,2.00\n",
+        net,
+        "k|in|out|net / x|||0.00 / y|5.50||5.50 / z||2.00|-2.00",
+    );
 }

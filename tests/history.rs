@@ -12,7 +12,12 @@ pub fn set(column: &str, formula: &str) -> Value {
 }
 
 pub fn drop_canary() -> Value {
-    json!([{"op": "remove_rows", "where": [{"column": "name", "test": "starts_with", "value": "can"}]}])
+    json!([
+        {
+            "op": "remove_rows",
+            "where": [{"column": "name", "test": "starts_with", "value": "can"}],
+        },
+    ])
 }
 
 #[test]
@@ -31,7 +36,11 @@ fn nothing_is_stored_or_downloaded_without_an_approval_and_an_approval_works_onc
         (tab.reopened().grid(), tab.ledger()),
         (
             "Ada|1 / Ben|2 / Canary|3".into(),
-            vec!["import committed".into(), "edit rejected".into(), "download rejected".into()]
+            vec![
+                "import committed".into(),
+                "edit rejected".into(),
+                "download rejected".into()
+            ]
         )
     );
 }
@@ -41,11 +50,21 @@ fn a_proposals_id_covers_its_content_base_and_policy() {
     use ledger::{Base, Digest, Kind, Policy, Proposal, Write};
     let id = |text: &str, base, policy| {
         let mut write = Write::new(Kind::Save, String::new());
-        write.put_text("inputs/a.txt", text, ledger::Source::Import { from: String::new(), version: None });
+        write.put_text(
+            "inputs/a.txt",
+            text,
+            ledger::Source::Import {
+                from: String::new(),
+                version: None,
+            },
+        );
         Proposal::new(write, Base::Commit(base), policy, 1, 1).id()
     };
     let other = Digest::of("abc");
-    assert_eq!(other.to_string(), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+    assert_eq!(
+        other.to_string(),
+        "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
+    );
     let ids = [
         id("a", None, Policy::Ask),
         id("a", None, Policy::Ask),
@@ -53,7 +72,10 @@ fn a_proposals_id_covers_its_content_base_and_policy() {
         id("a", Some(other), Policy::Ask),
         id("a", None, Policy::Granted(other)),
     ];
-    assert_eq!(ids.iter().collect::<std::collections::HashSet<_>>().len(), 4);
+    assert_eq!(
+        ids.iter().collect::<std::collections::HashSet<_>>().len(),
+        4
+    );
 }
 
 #[test]
@@ -73,21 +95,46 @@ fn undo_and_redo_go_to_any_depth_across_reloads_and_leave_the_import_as_it_was()
     tab.edit(drop_canary());
     tab.rename("t", "stock");
     let mut seen = Vec::new();
-    for command in "uuurrruuuu".chars().map(|key| if key == 'u' { Command::Undo } else { Command::Redo }) {
+    for command in "uuurrruuuu".chars().map(|key| {
+        if key == 'u' {
+            Command::Undo
+        } else {
+            Command::Redo
+        }
+    }) {
         let tab = tab.reopened();
         tab.turn(command);
         seen.push(
             tab.state()
                 .into_iter()
-                .map(|(name, grid)| format!("{name}{}", grid.replace(|c: char| !c.is_ascii_digit(), "")))
+                .map(|(name, grid)| {
+                    format!("{name}{}", grid.replace(|c: char| !c.is_ascii_digit(), ""))
+                })
                 .collect::<String>(),
         );
     }
-    assert_eq!(seen, ["t1020", "t102030", "t123", "t102030", "t1020", "stock1020", "t1020", "t102030", "t123", ""]);
+    assert_eq!(
+        seen,
+        [
+            "t1020",
+            "t102030",
+            "t123",
+            "t102030",
+            "t1020",
+            "stock1020",
+            "t1020",
+            "t102030",
+            "t123",
+            ""
+        ]
+    );
     let tab = tab.reopened();
     assert!(!tab.screen().workspace.can_undo);
     tab.turn(Command::Redo);
-    assert_eq!(tab.download(Export::Table(Default::default())), TABLE.as_bytes());
+    assert_eq!(
+        tab.download(Export::Table(Default::default())),
+        TABLE.as_bytes()
+    );
 }
 
 #[test]
@@ -98,7 +145,10 @@ fn one_change_is_undone_alone_unless_a_later_one_depends_on_it() {
     tab.edit(set("twice", "[qty] * 2"));
     let history = tab.screen().workspace.history;
     has(
-        tab.send(Command::History(HistoryCommand::UndoAlone(history[1].commit.clone()))).notice,
+        tab.send(Command::History(HistoryCommand::UndoAlone(
+            history[1].commit.clone(),
+        )))
+        .notice,
         "a later one depends on it: Adds “twice”.",
     );
     tab.history(HistoryCommand::UndoAlone(history[2].commit.clone()));
@@ -110,10 +160,15 @@ fn a_stale_proposal_is_a_conflict_that_can_be_run_again() {
     let first = Tab::with("t.csv", TABLE);
     first.import("rates.csv", "name,rate\nAda,5\n");
     first.open_table("t");
-    first.preview(json!([{"op": "lookup", "table": "rates", "on": [{"column": "name"}], "take": ["rate"]}]));
+    first.preview(
+        json!([{"op": "lookup", "table": "rates", "on": [{"column": "name"}], "take": ["rate"]}]),
+    );
     let second = first.reopened();
     second.edit(set("rate", "6"));
-    has(first.try_approve().plan().cloned().unwrap().conflict, "“rates”");
+    has(
+        first.try_approve().plan().cloned().unwrap().conflict,
+        "“rates”",
+    );
     assert_eq!(second.state()[1].1, "Ada|1 / Ben|2 / Canary|3");
     first.send(Command::Plan(PlanCommand::Rerun));
     first.approve();
@@ -125,29 +180,57 @@ fn a_stale_proposal_is_a_conflict_that_can_be_run_again() {
 fn prune_and_clear_really_delete_and_the_ledger_never_held_a_value() {
     let tab = Tab::with("Canary file.csv", "name,qty\nAda,1\nBen\nCanary,3\n");
     tab.rename("Canary file", "t");
-    assert!(!String::from_utf8(tab.download(Export::Ledger)).unwrap().contains("Canary"));
+    assert!(
+        !String::from_utf8(tab.download(Export::Ledger))
+            .unwrap()
+            .contains("Canary")
+    );
     let tab = Tab::with("t.csv", "name,qty\nAda,1\nBen,2\nCanary\n");
     tab.edit(drop_canary());
     assert!(tab.disk.holds("Canary"));
     tab.history(HistoryCommand::Prune);
-    assert!(!tab.disk.holds("Canary") && tab.reopened().grid() == "Ada|1 / Ben|2" && !tab.screen().workspace.can_undo);
+    assert!(
+        !tab.disk.holds("Canary")
+            && tab.reopened().grid() == "Ada|1 / Ben|2"
+            && !tab.screen().workspace.can_undo
+    );
     tab.history(HistoryCommand::Clear);
     assert!(!tab.disk.holds("Ada") && tab.reopened().state().is_empty());
-    assert_eq!(tab.ledger(), ["import committed", "edit committed", "prune committed", "clear committed"]);
+    assert_eq!(
+        tab.ledger(),
+        [
+            "import committed",
+            "edit committed",
+            "prune committed",
+            "clear committed"
+        ]
+    );
 }
 
 #[test]
 fn a_damaged_table_is_named_and_the_rest_still_opens_and_exports() {
     let tab = Tab::with("good.csv", "a,b\nx,1\n");
     tab.import("bad.csv", TABLE);
-    let (name, mut bytes) = tab.disk.contents().into_iter().find(|file| file.0.starts_with("objects")).unwrap();
-    let at = bytes.windows(6).position(|window| window == b"Canary").unwrap();
+    let (name, mut bytes) = tab
+        .disk
+        .contents()
+        .into_iter()
+        .find(|file| file.0.starts_with("objects"))
+        .unwrap();
+    let at = bytes
+        .windows(6)
+        .position(|window| window == b"Canary")
+        .unwrap();
     bytes[at] = b'K';
     block_on(tab.disk.files.write(&name, 0, &bytes)).unwrap();
     let tab = tab.reopened();
     has(tab.notice(), "The table “bad” cannot be opened");
     has(
-        tab.send(Command::Export(Export::Backup { history: true })).download().cloned().unwrap().notes,
+        tab.send(Command::Export(Export::Backup { history: true }))
+            .download()
+            .cloned()
+            .unwrap()
+            .notes,
         "Damaged, and left out: “bad”",
     );
     assert_eq!(
@@ -161,8 +244,12 @@ fn a_damaged_table_is_named_and_the_rest_still_opens_and_exports() {
 
 #[test]
 fn a_one_cell_edit_stores_one_chunk() {
-    let tab =
-        Tab::with("t.csv", (0..100_000).fold("id,v\n".to_owned(), |text, row| text + &format!("{row},value {row}\n")));
+    let tab = Tab::with(
+        "t.csv",
+        (0..100_000).fold("id,v\n".to_owned(), |text, row| {
+            text + &format!("{row},value {row}\n")
+        }),
+    );
     let before = tab.screen().workspace.bytes;
     tab.type_at(50_000, 1, "x");
     tab.approve();
@@ -175,28 +262,54 @@ fn a_recipe_is_saved_from_history_and_asks_about_what_is_missing() {
     let tab = Tab::with("jan.csv", TABLE);
     tab.edit(set("qty", "[qty] * 10"));
     tab.edit(json!([{"op": "filter", "js": "row => row.qty > 10"}]));
-    let commits = tab.screen().workspace.history.into_iter().map(|entry| entry.commit).collect();
-    tab.history(HistoryCommand::SaveRecipe { name: "Monthly".into(), commits });
+    let commits = tab
+        .screen()
+        .workspace
+        .history
+        .into_iter()
+        .map(|entry| entry.commit)
+        .collect();
+    tab.history(HistoryCommand::SaveRecipe {
+        name: "Monthly".into(),
+        commits,
+    });
     tab.import("feb.csv", "name,Units\nAl,1\nBo,5\n");
     let plan = tab.run_recipe("Monthly").plan().cloned().unwrap();
-    assert!(!plan.previewed && matches!(plan.question, Some(Question::Column { wanted, .. }) if wanted == "qty"));
+    assert!(
+        !plan.previewed
+            && matches!(plan.question, Some(Question::Column { wanted, .. }) if wanted == "qty")
+    );
     tab.send(Command::Plan(PlanCommand::UseColumn(1)));
     tab.send(Command::Plan(PlanCommand::Preview));
     tab.approve();
-    assert_eq!(tab.download(Export::Table(Default::default())), b"name,Units\nBo,50\n");
+    assert_eq!(
+        tab.download(Export::Table(Default::default())),
+        b"name,Units\nBo,50\n"
+    );
 }
 
 #[test]
 fn a_recipe_remembers_readings_for_files_that_do_not_show_theirs() {
     let tab = Tab::with("jan.csv", "day;sum\n31/01/2025;1.250,50\n");
-    tab.edit(json!([{"op": "period", "column": "day", "unit": "month", "as": "month"}, {"op": "calculate", "column": "half", "formula": "[sum] / 2"}]));
+    tab.edit(json!([
+        {"op": "period", "column": "day", "unit": "month", "as": "month"},
+        {"op": "calculate", "column": "half", "formula": "[sum] / 2"},
+    ]));
     tab.history(HistoryCommand::SaveRecipe {
         name: "r".into(),
         commits: vec![tab.screen().workspace.history[0].commit.clone()],
     });
     for (name, text, expected) in [
-        ("mar.csv", "day;sum\n01/03/2025;1.500\n", "01/03/2025|1.500|2025-03|750"),
-        ("us.csv", "day,sum\n03/31/2025,12.50\n", "03/31/2025|12.50|2025-03|6.25"),
+        (
+            "mar.csv",
+            "day;sum\n01/03/2025;1.500\n",
+            "01/03/2025|1.500|2025-03|750",
+        ),
+        (
+            "us.csv",
+            "day,sum\n03/31/2025,12.50\n",
+            "03/31/2025|12.50|2025-03|6.25",
+        ),
     ] {
         tab.import(name, text);
         tab.run_recipe("r");
@@ -208,9 +321,14 @@ fn a_recipe_remembers_readings_for_files_that_do_not_show_theirs() {
 #[test]
 fn a_charted_pivot_is_made_again_next_month_beside_the_last_one() {
     let tab = Tab::with("jan.csv", "who,month,sum\nAda,Jan,1\nBen,Feb,2\n");
-    tab.edit(json!([{"op": "new_table", "name": "pivot"}, {"op": "pivot", "by": ["who"], "across": "month", "fn": "sum", "column": "sum"}]));
+    tab.edit(json!([
+        {"op": "new_table", "name": "pivot"},
+        {"op": "pivot", "by": ["who"], "across": "month", "fn": "sum", "column": "sum"},
+    ]));
     tab.open_table("pivot");
-    tab.edit(json!([{"op": "chart", "type": "bar", "x": "who", "y": ["Jan", "Feb"], "title": "Sums"}]));
+    tab.edit(
+        json!([{"op": "chart", "type": "bar", "x": "who", "y": ["Jan", "Feb"], "title": "Sums"}]),
+    );
     tab.open_table("jan");
     tab.save_recipe("r");
     let chart = tab.download(Export::File("outputs/Sums.html".into()));
@@ -218,17 +336,46 @@ fn a_charted_pivot_is_made_again_next_month_beside_the_last_one() {
     tab.run_recipe("r");
     tab.approve();
     let state = tab.state();
-    assert!(state.contains(&("pivot".into(), "Ada||1 / Ben|2|".into())), "{state:?}");
-    assert!(state.iter().any(|(name, grid)| name == "pivot (2)" && grid == "Ada|7"), "{state:?}");
-    assert_eq!(state.iter().filter(|(name, _)| name.ends_with(".html")).count(), 2, "{state:?}");
-    assert_eq!(tab.download(Export::File("outputs/Sums.html".into())), chart);
+    assert!(
+        state.contains(&("pivot".into(), "Ada||1 / Ben|2|".into())),
+        "{state:?}"
+    );
+    assert!(
+        state
+            .iter()
+            .any(|(name, grid)| name == "pivot (2)" && grid == "Ada|7"),
+        "{state:?}"
+    );
+    assert_eq!(
+        state
+            .iter()
+            .filter(|(name, _)| name.ends_with(".html"))
+            .count(),
+        2,
+        "{state:?}"
+    );
+    assert_eq!(
+        tab.download(Export::File("outputs/Sums.html".into())),
+        chart
+    );
 }
 
 #[test]
 fn a_summary_is_out_of_date_once_its_table_changes() {
     let tab = Tab::with("t.csv", TABLE);
-    let changed = || tab.screen().workspace.tables.into_iter().flat_map(|table| table.outdated).collect::<Vec<_>>();
-    tab.edit(json!([set("qty", "4")[0], {"op": "new_table", "name": "sum"}, {"op": "group", "values": [{"fn": "sum", "column": "qty", "as": "all"}]}]));
+    let changed = || {
+        tab.screen()
+            .workspace
+            .tables
+            .into_iter()
+            .flat_map(|table| table.outdated)
+            .collect::<Vec<_>>()
+    };
+    tab.edit(json!([
+        set("qty", "4")[0],
+        {"op": "new_table", "name": "sum"},
+        {"op": "group", "values": [{"fn": "sum", "column": "qty", "as": "all"}]},
+    ]));
     assert!(changed().is_empty());
     tab.open_table("t");
     tab.edit(set("qty", "5"));

@@ -35,7 +35,10 @@ fn their_edit_in_a_row_that_i_removed_is_a_clash_and_is_kept_unless_i_say() {
     tab.approve();
     let clash = clashes(&tab.refresh_sheet(&sheet.replace("300", "333"))).remove(0);
     has(&clash.about, "Kestrel");
-    assert_eq!((&*clash.mine, &*clash.theirs), ("removed", "kept, with “Owed” now “333”"));
+    assert_eq!(
+        (&*clash.mine, &*clash.theirs),
+        ("removed", "kept, with “Owed” now “333”")
+    );
     has(tab.grid(), "+Kestrel|Cork|333|c");
     tab.send(Command::Resolve(Some(clash.id), Side::Mine));
     tab.approve();
@@ -49,8 +52,17 @@ fn a_sheet_with_no_key_shows_both_values_of_a_clash() {
     tab.type_at(2, 2, "paid");
     tab.approve();
     let found = clashes(&tab.refresh_sheet(&sheet.replace("220", "230").replace("340", "345")));
-    assert_eq!(found.iter().map(|clash| [&*clash.mine, &*clash.theirs]).collect::<Vec<_>>(), [["“225”", "“230”"]]);
+    assert_eq!(
+        found
+            .iter()
+            .map(|clash| [&*clash.mine, &*clash.theirs])
+            .collect::<Vec<_>>(),
+        [["“225”", "“230”"]]
+    );
     tab.send(Command::Resolve(None, Side::Mine));
     tab.approve();
-    assert_eq!(tab.grid(), "Acme|100|open / Acme|225|open / Birch|345|paid / Birch|460|open");
+    assert_eq!(
+        tab.grid(),
+        "Acme|100|open / Acme|225|open / Birch|345|paid / Birch|460|open"
+    );
 }

@@ -10,8 +10,17 @@ fn worked() -> Tab {
     tab.import("t.csv", format!("Stock\n{TABLE}Total,6\n"));
     tab.edit(set("qty", "[qty] * 10"));
     tab.edit(drop_canary());
-    let commits = tab.screen().workspace.history.into_iter().map(|entry| entry.commit).collect();
-    tab.history(HistoryCommand::SaveRecipe { name: "Monthly".into(), commits });
+    let commits = tab
+        .screen()
+        .workspace
+        .history
+        .into_iter()
+        .map(|entry| entry.commit)
+        .collect();
+    tab.history(HistoryCommand::SaveRecipe {
+        name: "Monthly".into(),
+        commits,
+    });
     tab
 }
 
@@ -23,7 +32,10 @@ fn verify(bytes: &[u8]) -> (u8, String) {
 pub fn check_whole(tab: &Tab) {
     assert_eq!(tab.state(), worked().state());
     tab.open_table("t");
-    assert_eq!(tab.download(Export::Table(Default::default())), b"Stock\nname,qty\nAda,10\nBen,20\nTotal,30\n");
+    assert_eq!(
+        tab.download(Export::Table(Default::default())),
+        b"Stock\nname,qty\nAda,10\nBen,20\nTotal,30\n"
+    );
     tab.turn(Command::Undo);
     tab.turn(Command::Undo);
     assert_eq!(tab.grid(), "Ada|10 / Ben|20 / Canary|30");
@@ -36,7 +48,11 @@ fn a_backup_is_readable_text_and_restores_with_its_undo() {
         (part(&zip, "work/t.csv"), part(&zip, "inputs/t.csv")),
         ("name,qty\nAda,10\nBen,20\n".into(), TABLE.into())
     );
-    assert!(unzip(&zip).iter().all(|part| str::from_utf8(&part.1).is_ok()));
+    assert!(
+        unzip(&zip)
+            .iter()
+            .all(|part| str::from_utf8(&part.1).is_ok())
+    );
     check_whole(&Tab::with("w.zip", &zip));
 }
 
@@ -55,11 +71,20 @@ fn a_restore_over_a_workspace_shows_its_cells_and_brings_its_history_and_ledger(
     assert!(screen.restore().unwrap().made_at.is_some());
     let review = screen.review().unwrap();
     has(&review.sentence, "“mine”");
-    other.view(ViewCommand::Tab(review.tabs.iter().find(|tab| tab.1 == "t").unwrap().0));
+    other.view(ViewCommand::Tab(
+        review.tabs.iter().find(|tab| tab.1 == "t").unwrap().0,
+    ));
     assert_eq!(other.grid(), "Ada|7>10 / +Ben|20");
     other.approve();
     let restore = other.screen().workspace.history[0].commit.clone();
-    assert_eq!(other.ledger().iter().filter(|entry| *entry == "edit committed").count(), 2);
+    assert_eq!(
+        other
+            .ledger()
+            .iter()
+            .filter(|entry| *entry == "edit committed")
+            .count(),
+        2
+    );
     check_whole(&Tab::open(other.disk.copy()));
     other.history(HistoryCommand::UndoAlone(restore));
     assert_eq!(other.state(), before);
@@ -74,7 +99,12 @@ fn a_restore_can_go_beside_what_is_there() {
     other.approve();
     let state = other.state();
     assert!(before.iter().all(|table| state.contains(table)));
-    assert!(worked().state().iter().all(|(_, content)| state.iter().any(|own| own.1 == *content)));
+    assert!(
+        worked()
+            .state()
+            .iter()
+            .all(|(_, content)| state.iter().any(|own| own.1 == *content))
+    );
     other.turn(Command::Undo);
     assert_eq!(other.state(), before);
 }
@@ -83,7 +113,11 @@ fn a_restore_can_go_beside_what_is_there() {
 fn a_backup_that_was_unzipped_and_zipped_again_restores() {
     for name in ["two-tables-backup.zip", "rezipped-folder.zip"] {
         let tab = other_workspace();
-        assert!(tab.attach(name, crate::editing::input(name)).restore().is_some());
+        assert!(
+            tab.attach(name, crate::editing::input(name))
+                .restore()
+                .is_some()
+        );
         tab.approve();
         let restored = tab.state();
         tab.turn(Command::Undo);
@@ -96,7 +130,11 @@ fn a_backup_that_was_unzipped_and_zipped_again_restores() {
 #[test]
 fn the_present_state_alone_holds_nothing_that_was_deleted() {
     let zip = worked().download(Export::Backup { history: false });
-    assert!(unzip(&zip).iter().all(|part| !String::from_utf8_lossy(&part.1).contains("Canary")));
+    assert!(
+        unzip(&zip)
+            .iter()
+            .all(|part| !String::from_utf8_lossy(&part.1).contains("Canary"))
+    );
     assert_eq!(Tab::with("w.zip", zip).state(), worked().state());
 }
 
@@ -106,23 +144,44 @@ fn verify_and_restore_name_the_first_thing_that_was_altered() {
     has(verify(&zip), "Intact: ");
     let hatched = std::fs::read(path("tests/fixtures/simple.zip")).unwrap();
     for (bytes, cause) in [
-        (altered(&zip, "work/t.csv", |text| text.replace("20", "21")), "“work/t.csv” has been altered"),
-        (altered(&zip, "history/", |text| text.replace("Ada", "Eve")), "“history/objects-0001.jsonl” has been altered"),
         (
-            altered(&zip, "ledger/", |text| text.replacen("\"approved\"", "\"rejected\"", 1)),
+            altered(&zip, "work/t.csv", |text| text.replace("20", "21")),
+            "“work/t.csv” has been altered",
+        ),
+        (
+            altered(&zip, "history/", |text| text.replace("Ada", "Eve")),
+            "“history/objects-0001.jsonl” has been altered",
+        ),
+        (
+            altered(&zip, "ledger/", |text| {
+                text.replacen("\"approved\"", "\"rejected\"", 1)
+            }),
             "Ledger entry 2 has been altered",
         ),
         (
-            altered(&zip, "ledger/", |text| text.lines().take(5).map(|line| format!("{line}\n")).collect()),
+            altered(&zip, "ledger/", |text| {
+                text.lines()
+                    .take(5)
+                    .map(|line| format!("{line}\n"))
+                    .collect()
+            }),
             "Ledger entry 6",
         ),
         (
-            altered(&zip, "manifest", |text| text.replace("\"version\": 2", "\"version\": 3")),
+            altered(&zip, "manifest", |text| {
+                text.replace("\"version\": 2", "\"version\": 3")
+            }),
             "needs a newer Countersign",
         ),
-        (zip_of(&[unzip(&zip), vec![("work/extra.exe".into(), vec![0])]].concat()), "is not in the manifest"),
+        (
+            zip_of(&[unzip(&zip), vec![("work/extra.exe".into(), vec![0])]].concat()),
+            "is not in the manifest",
+        ),
         (zip_of(&unzip(&zip)[1..]), "is missing"),
-        (altered(&hatched, "inputs/", |text| text.replacen('a', "b", 1)), "has been altered"),
+        (
+            altered(&hatched, "inputs/", |text| text.replacen('a', "b", 1)),
+            "has been altered",
+        ),
     ] {
         let (status, message) = verify(&bytes);
         assert_eq!((status, message.lines().count()), (1, 1));
@@ -138,14 +197,26 @@ fn wasmhatch_workspaces_restore_and_their_scripts_run() {
     has(verify(&zip), "a WasmHatch workspace of 6 files");
     let tab = Tab::with("old.zip", &zip);
     assert_eq!(
-        tab.screen().workspace.tables.iter().map(|table| &*table.name).collect::<Vec<_>>(),
+        tab.screen()
+            .workspace
+            .tables
+            .iter()
+            .map(|table| &*table.name)
+            .collect::<Vec<_>>(),
         ["contacts", "contacts as imported"]
     );
     tab.history(HistoryCommand::DeleteFile("outputs/overdrawn.csv".into()));
-    tab.send(Command::Open(Place::Script { manifest: Some("workflows/artifact-overdrawn.json".into()), run: true }));
+    tab.send(Command::Open(Place::Script {
+        manifest: Some("workflows/artifact-overdrawn.json".into()),
+        run: true,
+    }));
     tab.approve();
     assert_eq!(
         tab.download(Export::File("outputs/overdrawn.csv".into())),
-        part(&zip, "wasmhatch-operator-workspace/files/outputs/overdrawn.csv").as_bytes()
+        part(
+            &zip,
+            "wasmhatch-operator-workspace/files/outputs/overdrawn.csv"
+        )
+        .as_bytes()
     );
 }

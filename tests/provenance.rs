@@ -1,4 +1,5 @@
-//! Taking back one change, saving recipes and marking what is out of date all follow from what made each table.
+//! Taking back one change, saving recipes and marking what is out of date all follow from what made
+//! each table.
 
 use crate::editing::{input, opened};
 use crate::history::set;
@@ -12,26 +13,49 @@ fn latest(tab: &Tab) -> String {
 }
 
 fn summary(name: &str, by: &[&str], column: &str) -> Value {
-    json!([{"op": "new_table", "name": name}, {"op": "group", "by": by, "values": [{"fn": "sum", "column": column, "as": "Sum"}]}])
+    json!([
+        {"op": "new_table", "name": name},
+        {"op": "group", "by": by, "values": [{"fn": "sum", "column": column, "as": "Sum"}]},
+    ])
 }
 
 fn outdated(tab: &Tab) -> Vec<String> {
     let tables = tab.screen().workspace.tables.into_iter();
-    tables.filter(|table| !table.outdated.is_empty()).map(|table| table.name).collect()
+    tables
+        .filter(|table| !table.outdated.is_empty())
+        .map(|table| table.name)
+        .collect()
 }
 
 #[test]
 fn changes_are_undone_one_after_another_across_a_rename() {
     let tab = opened("amounts.csv");
-    let commits = [("Name", "UPPER([Name])"), ("Amount", "[Amount] * 2"), ("Status", "UPPER([Status])")].map(|step| {
+    let commits = [
+        ("Name", "UPPER([Name])"),
+        ("Amount", "[Amount] * 2"),
+        ("Status", "UPPER([Status])"),
+    ]
+    .map(|step| {
         tab.edit(set(step.0, step.1));
         latest(&tab)
     });
     tab.rename("amounts", "owed");
     tab.history(HistoryCommand::UndoAlone(commits[1].clone()));
     tab.history(HistoryCommand::UndoAlone(commits[0].clone()));
-    assert_eq!(tab.state(), [("owed".into(), "1|Ada|10|OPEN / 2|Ben|20|OPEN / 3|Cy|30|PAID / 4|Di|40|OPEN".into())]);
-    has(tab.send(Command::History(HistoryCommand::UndoAlone(commits[0].clone()))).notice, "undone already");
+    assert_eq!(
+        tab.state(),
+        [(
+            "owed".into(),
+            "1|Ada|10|OPEN / 2|Ben|20|OPEN / 3|Cy|30|PAID / 4|Di|40|OPEN".into()
+        )]
+    );
+    has(
+        tab.send(Command::History(HistoryCommand::UndoAlone(
+            commits[0].clone(),
+        )))
+        .notice,
+        "undone already",
+    );
 }
 
 #[test]
@@ -99,15 +123,32 @@ fn next_months_summary_goes_beside_this_months() {
     }
     let state = tab.state();
     assert!(january.iter().all(|table| state.contains(table)));
-    let names: Vec<_> = tab.screen().workspace.tables.into_iter().map(|table| table.name).collect();
-    assert_eq!(names, ["sales-feb", "sales-feb summary", "sales-jan", "sales-jan summary"]);
+    let names: Vec<_> = tab
+        .screen()
+        .workspace
+        .tables
+        .into_iter()
+        .map(|table| table.name)
+        .collect();
+    assert_eq!(
+        names,
+        [
+            "sales-feb",
+            "sales-feb summary",
+            "sales-jan",
+            "sales-jan summary"
+        ]
+    );
 }
 
 #[test]
 fn a_recipe_reads_its_other_table_as_it_did_before() {
     let tab = Tab::with("rates.csv", "name;rate\nAda;1.250,50\n");
     tab.import("jan.csv", "name,qty\nAda,2\n");
-    tab.edit(json!([{"op": "lookup", "table": "rates", "on": [{"column": "name"}], "take": ["rate"]}, set("sum", "[qty] * [rate]")[0]]));
+    tab.edit(json!([
+        {"op": "lookup", "table": "rates", "on": [{"column": "name"}], "take": ["rate"]},
+        set("sum", "[qty] * [rate]")[0],
+    ]));
     tab.save_recipe("r");
     tab.import("new rates.csv", "name,rate\nAda,1.500\n");
     tab.import("feb.csv", "name,qty\nAda,3\n");

@@ -1,6 +1,7 @@
 //! What each released format version stored opens whole.
 //!
-//! The fixtures were written by the version that they name, and are never regenerated. A new version gets new ones.
+//! The fixtures were written by the version that they name, and are never regenerated. A new
+//! version gets new ones.
 
 use crate::history::TABLE;
 use crate::portable::check_whole;
@@ -29,7 +30,10 @@ fn store(name: &str) -> Disk {
 fn month_ends() -> impl Iterator<Item = Tab> {
     VERSIONS.into_iter().flat_map(|version| {
         let stored = Tab::open(store(&format!("month-end-store-{version}.zip")));
-        [stored, Tab::with("w.zip", fixture(&format!("month-end-backup-{version}.zip")))]
+        [
+            stored,
+            Tab::with("w.zip", fixture(&format!("month-end-backup-{version}.zip"))),
+        ]
     })
 }
 
@@ -43,20 +47,40 @@ fn version_1_of_each_stored_format_opens_whole() {
     check_whole(&Tab::with("w.zip", fixture("workspace-v1.zip")));
     check_whole(&Tab::open(store("store-v1.zip")));
     let recipe = steps::Plan::parse(str::from_utf8(&fixture("recipe-v1.json")).unwrap()).unwrap();
-    assert_eq!(flat(&run(&csv(TABLE), json!(recipe.steps))), "name|qty / Ada|10 / Ben|20");
+    assert_eq!(
+        flat(&run(&csv(TABLE), json!(recipe.steps))),
+        "name|qty / Ada|10 / Ben|20"
+    );
 }
 
 #[test]
 fn tables_and_what_is_out_of_date_come_back() {
     for tab in month_ends() {
-        assert_eq!(grid_of(&tab, "jan"), "Adele|NORTH|11|1.50 / Ben|SOUTH|3|2.00 / Cy|NORTH|31|1250.00 / Di|||");
+        assert_eq!(
+            grid_of(&tab, "jan"),
+            "Adele|NORTH|11|1.50 / Ben|SOUTH|3|2.00 / Cy|NORTH|31|1250.00 / Di|||"
+        );
         assert_eq!(grid_of(&tab, "jan summary"), "NORTH|40 / SOUTH|2 / |");
         assert_eq!(grid_of(&tab, "prices"), "Ada|1,50 / Ben|2,00 / Cy|1.250,00");
         let workspace = tab.screen().workspace;
-        let tables: Vec<_> = workspace.tables.iter().map(|table| table.outdated.len()).collect();
-        let files: Vec<_> = workspace.files.iter().map(|file| file.outdated.len()).collect();
+        let tables: Vec<_> = workspace
+            .tables
+            .iter()
+            .map(|table| table.outdated.len())
+            .collect();
+        let files: Vec<_> = workspace
+            .files
+            .iter()
+            .map(|file| file.outdated.len())
+            .collect();
         assert_eq!((tables, files), (vec![0, 1, 0], vec![1, 0]));
-        assert_eq!(tab.ledger().iter().filter(|entry| *entry == "edit committed").count(), 6);
+        assert_eq!(
+            tab.ledger()
+                .iter()
+                .filter(|entry| *entry == "edit committed")
+                .count(),
+            6
+        );
     }
 }
 
@@ -67,7 +91,10 @@ fn undo_and_redo_go_through_the_whole_history() {
         for _ in 0..7 {
             tab.turn(Command::Undo);
         }
-        assert_eq!(grid_of(&tab, "jan"), "Ada|North|1 / Ben|South|2 / Cy|North|3");
+        assert_eq!(
+            grid_of(&tab, "jan"),
+            "Ada|North|1 / Ben|South|2 / Cy|North|3"
+        );
         for _ in 0..7 {
             tab.turn(Command::Redo);
         }
@@ -84,9 +111,15 @@ fn undo_and_redo_go_through_the_whole_history() {
 fn an_early_change_is_undone_alone_under_stored_edits_and_marks() {
     for tab in month_ends() {
         let history = tab.screen().workspace.history;
-        let tidying = history.iter().find(|entry| entry.title.starts_with("Tidies")).unwrap();
+        let tidying = history
+            .iter()
+            .find(|entry| entry.title.starts_with("Tidies"))
+            .unwrap();
         tab.history(HistoryCommand::UndoAlone(tidying.commit.clone()));
-        assert_eq!(grid_of(&tab, "jan"), "Adele|North|11|1.50 / Ben|South|3|2.00 / Cy|North|31|1250.00 / Di|||");
+        assert_eq!(
+            grid_of(&tab, "jan"),
+            "Adele|North|11|1.50 / Ben|South|3|2.00 / Cy|North|31|1250.00 / Di|||"
+        );
     }
 }
 
@@ -110,5 +143,10 @@ fn the_stored_recipe_runs_on_the_next_month() {
 
 #[test]
 fn a_newer_recipe_is_refused() {
-    has(steps::Plan::parse(r#"{"version": 3, "steps": []}"#).unwrap_err().to_string(), "version");
+    has(
+        steps::Plan::parse(r#"{"version": 3, "steps": []}"#)
+            .unwrap_err()
+            .to_string(),
+        "version",
+    );
 }

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use steps::{Columns, Step, Writes};
 use table::Table;
 
-const TABLE: &str = "key,n,day,text,idle\na,1.26,2026-01-31, x-1 ,p\nb,,2026-02-15,y-2,q\na,3.00,2026-03-01,,r\n";
+const TABLE: &str =
+    "key,n,day,text,idle\na,1.26,2026-01-31, x-1 ,p\nb,,2026-02-15,y-2,q\na,3.00,2026-03-01,,r\n";
 const OTHER: &str = "key,n,more\na,9.00,m\nc,8.00,o\n";
 
 fn examples() -> Value {
@@ -47,7 +48,13 @@ fn examples() -> Value {
 
 fn cells(table: &Table, name: &str) -> Option<Vec<(u32, String)>> {
     let column = table.column_named(name)?;
-    Some(table.rows.iter().map(|row| (*row, column.cells.get(*row).text.to_owned())).collect())
+    Some(
+        table
+            .rows
+            .iter()
+            .map(|row| (*row, column.cells.get(*row).text.to_owned()))
+            .collect(),
+    )
 }
 
 #[test]
@@ -58,10 +65,18 @@ fn a_step_changes_only_what_it_writes_and_depends_only_on_what_it_reads() {
     for example in examples().as_array().unwrap() {
         let step = Step::from_json(example.clone(), 0).unwrap();
         let access = step.access();
-        let run = |table: &Table| try_run(table, &[("o", &other)], json!([example])).unwrap().0;
+        let run = |table: &Table| {
+            try_run(table, &[("o", &other)], json!([example]))
+                .unwrap()
+                .0
+        };
         let result = run(&table);
         assert_ne!(flat(&result), flat(&table), "{example}");
-        assert_eq!(access.others.len(), usize::from(example["table"] == "o"), "{example}");
+        assert_eq!(
+            access.others.len(),
+            usize::from(example["table"] == "o"),
+            "{example}"
+        );
         for column in &table.columns {
             let name = &column.name;
             let before = cells(&table, name).unwrap();
@@ -70,16 +85,28 @@ fn a_step_changes_only_what_it_writes_and_depends_only_on_what_it_reads() {
                     assert_eq!(cells(&result, name), Some(before), "{example}")
                 }
                 Writes::Selection => {
-                    assert!(cells(&result, name).into_iter().flatten().all(|cell| before.contains(&cell)), "{example}")
+                    assert!(
+                        cells(&result, name)
+                            .into_iter()
+                            .flatten()
+                            .all(|cell| before.contains(&cell)),
+                        "{example}"
+                    )
                 }
                 _ => {}
             }
             if matches!(&access.reads, Columns::Named(names) if !names.contains(name)) {
                 let mut scrambled = table.clone();
-                scrambled.enter(&[(0, column.id, "7"), (2, column.id, "")]).unwrap();
+                scrambled
+                    .enter(&[(0, column.id, "7"), (2, column.id, "")])
+                    .unwrap();
                 let scrambled = run(&scrambled);
                 for made in result.columns.iter().filter(|made| made.name != *name) {
-                    assert_eq!(cells(&scrambled, &made.name), cells(&result, &made.name), "{example} reads {name}");
+                    assert_eq!(
+                        cells(&scrambled, &made.name),
+                        cells(&result, &made.name),
+                        "{example} reads {name}"
+                    );
                 }
                 unread_columns += 1;
             }

@@ -2,8 +2,8 @@
 
 use crate::support::*;
 use rust_xlsxwriter::{
-    Chart, ChartType, ConditionalFormatFormula, DataValidation, Format, Formula, Note, Table as ExcelTable,
-    TableColumn, Workbook,
+    Chart, ChartType, ConditionalFormatFormula, DataValidation, Format, Formula, Note,
+    Table as ExcelTable, TableColumn, Workbook,
 };
 use serde_json::{Value, json};
 
@@ -12,9 +12,17 @@ pub const SHEET: &str = "xl/worksheets/sheet1.xml";
 pub fn orders() -> Vec<u8> {
     let mut book = Workbook::new();
     let sheet = book.add_worksheet().set_name("Orders").unwrap();
-    let money = Format::new().set_num_format("#,##0.00").set_background_color("#FFEECC");
-    sheet.merge_range(0, 0, 0, 3, "Orders in March", &Format::new().set_bold()).unwrap();
-    for (row, (name, qty, price)) in (2..).zip([("Cygnus", 3.0, 10.0), ("Zebedee", 1.0, 5.5), ("Acme", 2.0, 100.0)]) {
+    let money = Format::new()
+        .set_num_format("#,##0.00")
+        .set_background_color("#FFEECC");
+    sheet
+        .merge_range(0, 0, 0, 3, "Orders in March", &Format::new().set_bold())
+        .unwrap();
+    for (row, (name, qty, price)) in (2..).zip([
+        ("Cygnus", 3.0, 10.0),
+        ("Zebedee", 1.0, 5.5),
+        ("Acme", 2.0, 100.0),
+    ]) {
         sheet
             .write(row, 0, name)
             .unwrap()
@@ -32,17 +40,48 @@ pub fn orders() -> Vec<u8> {
             .unwrap();
     }
     let columns = ["Name", "Qty", "Price", "Total"].map(|name| TableColumn::new().set_header(name));
-    sheet.add_table(1, 0, 4, 3, &ExcelTable::new().set_name("Sales").set_columns(&columns)).unwrap();
-    sheet.write(6, 0, "Total").unwrap().write(6, 3, Formula::new("SUM(D3:D5)").set_result("235.5")).unwrap();
     sheet
-        .add_conditional_format(2, 1, 4, 1, &ConditionalFormatFormula::new().set_rule("=$B3>2").set_format(&money))
+        .add_table(
+            1,
+            0,
+            4,
+            3,
+            &ExcelTable::new().set_name("Sales").set_columns(&columns),
+        )
         .unwrap();
     sheet
-        .add_data_validation(2, 1, 4, 1, &DataValidation::new().allow_list_strings(&["1", "2", "3"]).unwrap())
+        .write(6, 0, "Total")
+        .unwrap()
+        .write(6, 3, Formula::new("SUM(D3:D5)").set_result("235.5"))
+        .unwrap();
+    sheet
+        .add_conditional_format(
+            2,
+            1,
+            4,
+            1,
+            &ConditionalFormatFormula::new()
+                .set_rule("=$B3>2")
+                .set_format(&money),
+        )
+        .unwrap();
+    sheet
+        .add_data_validation(
+            2,
+            1,
+            4,
+            1,
+            &DataValidation::new()
+                .allow_list_strings(&["1", "2", "3"])
+                .unwrap(),
+        )
         .unwrap();
     sheet.insert_note(4, 0, &Note::new("Pays late")).unwrap();
     let mut chart = Chart::new(ChartType::Column);
-    chart.add_series().set_categories("Orders!$A$3:$A$5").set_values("Orders!$C$3:$C$5");
+    chart
+        .add_series()
+        .set_categories("Orders!$A$3:$A$5")
+        .set_values("Orders!$C$3:$C$5");
     sheet.insert_chart(9, 0, &chart).unwrap();
     let summary = book.add_worksheet().set_name("Summary").unwrap();
     summary
@@ -52,19 +91,33 @@ pub fn orders() -> Vec<u8> {
         .unwrap()
         .write(1, 1, Formula::new("SUM(Sales[Qty])").set_result("6"))
         .unwrap();
-    summary.write(1, 2, Formula::new("SUM(Prices)").set_result("115.5")).unwrap();
-    book.add_worksheet().set_name("Notes").unwrap().set_hidden(true).write(0, 0, "Unrelated").unwrap();
+    summary
+        .write(1, 2, Formula::new("SUM(Prices)").set_result("115.5"))
+        .unwrap();
+    book.add_worksheet()
+        .set_name("Notes")
+        .unwrap()
+        .set_hidden(true)
+        .write(0, 0, "Unrelated")
+        .unwrap();
     book.define_name("Prices", "=Orders!$C$3:$C$5").unwrap();
     book.save_to_buffer().unwrap()
 }
 
 fn try_save(original: &[u8], steps: Value) -> Result<formats::Written, String> {
-    let import = try_read("t.xlsx", original, json!({"include_hidden": false})).unwrap().table;
+    let import = try_read("t.xlsx", original, json!({"include_hidden": false}))
+        .unwrap()
+        .table;
     let more = csv("Name,Qty,Price\n=New,4,1.25\n");
     let table = try_run(&import, &[("more", &more)], steps).unwrap().0;
     formats::save_into(
         &mut std::io::Cursor::new(original),
-        vec![formats::Saved { name: "Result".into(), table, import: None, as_new_sheet: false }],
+        vec![formats::Saved {
+            name: "Result".into(),
+            table,
+            import: None,
+            as_new_sheet: false,
+        }],
         &|_| {},
     )
     .map_err(|error| error.to_string())
@@ -81,18 +134,34 @@ pub fn without(name: &str) -> Value {
 #[test]
 fn a_one_cell_edit_leaves_every_other_part_as_it_was() {
     let original = case("roundtrip_keeps_chart.xlsx");
-    let saved = try_save(&original, json!([{"op": "map", "column": "sales", "values": [{"from": 95.5, "to": 96}]}]))
-        .unwrap()
-        .bytes;
-    let changed: Vec<_> =
-        unzip(&original).into_iter().filter(|part| !unzip(&saved).contains(part)).map(|part| part.0).collect();
+    let saved = try_save(
+        &original,
+        json!([{"op": "map", "column": "sales", "values": [{"from": 95.5, "to": 96}]}]),
+    )
+    .unwrap()
+    .bytes;
+    let changed: Vec<_> = unzip(&original)
+        .into_iter()
+        .filter(|part| !unzip(&saved).contains(part))
+        .map(|part| part.0)
+        .collect();
     assert_eq!(changed, [SHEET]);
-    assert_eq!(part(&saved, SHEET), part(&original, SHEET).replace(" />", "/>").replace(" t=\"n\"><v>95.5", "><v>96"));
-    let dated =
-        try_save(&case("dates_1904.xlsx"), json!([{"op": "calculate", "column": "day", "formula": "[day] + 1"}]))
-            .unwrap()
-            .bytes;
-    assert_eq!(flat(&read("t.xlsx", dated).table), "event|day / audit|2023-03-10 / close|2024-03-01");
+    assert_eq!(
+        part(&saved, SHEET),
+        part(&original, SHEET)
+            .replace(" />", "/>")
+            .replace(" t=\"n\"><v>95.5", "><v>96")
+    );
+    let dated = try_save(
+        &case("dates_1904.xlsx"),
+        json!([{"op": "calculate", "column": "day", "formula": "[day] + 1"}]),
+    )
+    .unwrap()
+    .bytes;
+    assert_eq!(
+        flat(&read("t.xlsx", dated).table),
+        "event|day / audit|2023-03-10 / close|2024-03-01"
+    );
 }
 
 #[test]
@@ -111,9 +180,19 @@ fn deleting_a_row_moves_what_refers_to_it_and_leaves_no_trace_of_it() {
     ] {
         has(part(&saved, name), text);
     }
-    assert!(unzip(&saved).iter().all(|part| !String::from_utf8_lossy(&part.1).contains("Zebedee")));
-    assert_eq!(part(&saved, "xl/worksheets/sheet3.xml"), part(&orders(), "xl/worksheets/sheet3.xml"));
-    has(part(&save(json!([without("Cygnus")])), SHEET), "<formula>$B3&gt;2</formula>");
+    assert!(
+        unzip(&saved)
+            .iter()
+            .all(|part| !String::from_utf8_lossy(&part.1).contains("Zebedee"))
+    );
+    assert_eq!(
+        part(&saved, "xl/worksheets/sheet3.xml"),
+        part(&orders(), "xl/worksheets/sheet3.xml")
+    );
+    has(
+        part(&save(json!([without("Cygnus")])), SHEET),
+        "<formula>$B3&gt;2</formula>",
+    );
 }
 
 #[test]
@@ -121,67 +200,129 @@ fn sorting_adding_and_renaming_keep_the_workbook_whole() {
     let sorted = save(json!([{"op": "sort", "by": [{"column": "Name"}]}]));
     has(part(&sorted, SHEET), "<f>B3*C3</f><v>200</v>");
     has(part(&sorted, "xl/comments1.xml"), "ref=\"A3\"");
-    let grown = save(
-        json!([{"op": "append", "table": "more"}, {"op": "rename", "column": "Qty", "to": "Units"}, {"op": "calculate", "column": "Tax", "formula": "[Price] * 0.2"}, {"op": "reorder", "columns": ["Tax"], "after": "Price"}]),
-    );
+    let grown = save(json!([
+        {"op": "append", "table": "more"},
+        {"op": "rename", "column": "Qty", "to": "Units"},
+        {"op": "calculate", "column": "Tax", "formula": "[Price] * 0.2"},
+        {"op": "reorder", "columns": ["Tax"], "after": "Price"},
+    ]));
     for (name, text) in [
         (SHEET, "SUM(E3:E6)"),
         (SHEET, "ref=\"A1:E1\""),
         (SHEET, ">=New</t>"),
         ("xl/worksheets/sheet2.xml", "SUM(Sales[Units])"),
-        ("xl/tables/table1.xml", "name=\"Tax\"/><tableColumn id=\"4\" name=\"Total\""),
+        (
+            "xl/tables/table1.xml",
+            "name=\"Tax\"/><tableColumn id=\"4\" name=\"Total\"",
+        ),
         ("xl/tables/table1.xml", "ref=\"A2:E6\""),
     ] {
         has(part(&grown, name), text);
     }
-    let style = |cell: &str| part(&grown, SHEET).split(&format!("r=\"{cell}\" s=")).nth(1).unwrap()[..3].to_owned();
+    let style = |cell: &str| {
+        part(&grown, SHEET)
+            .split(&format!("r=\"{cell}\" s="))
+            .nth(1)
+            .unwrap()[..3]
+            .to_owned()
+    };
     assert_eq!([style("D3"), style("C6")], [style("C3"), style("C3")]);
 }
 
 #[test]
 fn the_review_lists_what_is_lost_and_doubt_is_an_obstacle() {
-    let notes = try_save(&orders(), json!([{"op": "calculate", "column": "Total", "formula": "1"}])).unwrap().notes;
+    let notes = try_save(
+        &orders(),
+        json!([{"op": "calculate", "column": "Total", "formula": "1"}]),
+    )
+    .unwrap()
+    .notes;
     has(&notes, "Formulas become values in 3 cells: D3, D4 and D5");
     has(&notes, "Hidden sheets stay in it: “Notes”");
     let hidden_column = altered(&orders(), SHEET, |xml| {
-        xml.replace("<sheetData>", "<cols><col min=\"2\" max=\"2\" hidden=\"1\"/></cols><sheetData>")
+        xml.replace(
+            "<sheetData>",
+            "<cols><col min=\"2\" max=\"2\" hidden=\"1\"/></cols><sheetData>",
+        )
     });
-    has(try_save(&hidden_column, json!([without("Acme")])).unwrap().notes, "did not show: B5 “2.0”");
+    has(
+        try_save(&hidden_column, json!([without("Acme")]))
+            .unwrap()
+            .notes,
+        "did not show: B5 “2.0”",
+    );
     let sort = json!([{"op": "sort", "by": [{"column": "Name"}]}]);
     has(
         try_save(
-            &altered(&orders(), SHEET, |xml| xml.replace("<row r=\"4\"", "<row r=\"4\" hidden=\"1\"")),
+            &altered(&orders(), SHEET, |xml| {
+                xml.replace("<row r=\"4\"", "<row r=\"4\" hidden=\"1\"")
+            }),
             sort.clone(),
         )
         .unwrap_err(),
         "A4 lies among the rows being sorted",
     );
     has(
-        try_save(&altered(&orders(), SHEET, |xml| xml.replace("B4*C4", "D3+C4")), sort).unwrap_err(),
+        try_save(
+            &altered(&orders(), SHEET, |xml| xml.replace("B4*C4", "D3+C4")),
+            sort,
+        )
+        .unwrap_err(),
         "reads other rows",
     );
-    let summary = save(json!([{"op": "group", "values": [{"fn": "sum", "column": "Price", "as": "Sum"}]}]));
-    assert_eq!(flat(&try_read("t.xlsx", &summary, json!({"sheet": "Result"})).unwrap().table), "Sum / 115.5");
+    let summary =
+        save(json!([{"op": "group", "values": [{"fn": "sum", "column": "Price", "as": "Sum"}]}]));
+    assert_eq!(
+        flat(
+            &try_read("t.xlsx", &summary, json!({"sheet": "Result"}))
+                .unwrap()
+                .table
+        ),
+        "Sum / 115.5"
+    );
     assert_eq!(part(&summary, SHEET), part(&orders(), SHEET));
 }
 
 #[test]
 fn a_sort_names_the_formulas_that_then_read_another_row() {
-    let original = altered(&orders(), "xl/worksheets/sheet2.xml", |xml| xml.replace("SUM(Prices)", "Orders!C3"));
-    let notes = try_save(&original, json!([{"op": "sort", "by": [{"column": "Name"}]}])).unwrap().notes;
-    has(notes, "Formulas in 1 cell point at one place in the table, where the sort puts another row: Summary!C2.");
+    let original = altered(&orders(), "xl/worksheets/sheet2.xml", |xml| {
+        xml.replace("SUM(Prices)", "Orders!C3")
+    });
+    let notes = try_save(
+        &original,
+        json!([{"op": "sort", "by": [{"column": "Name"}]}]),
+    )
+    .unwrap()
+    .notes;
+    has(
+        notes,
+        "Formulas in 1 cell point at one place in the table, where the sort puts another row: \
+         Summary!C2.",
+    );
 }
 
 /// Set `COUNTERSIGN_SOFFICE` to LibreOffice's program to run this. CI does.
 #[test]
 fn libreoffice_recalculates_the_right_totals() {
-    let Ok(soffice) = std::env::var("COUNTERSIGN_SOFFICE") else { return eprintln!("skipped: no LibreOffice") };
+    let Ok(soffice) = std::env::var("COUNTERSIGN_SOFFICE") else {
+        return eprintln!("skipped: no LibreOffice");
+    };
     let folder = Folder::new();
     let edits = [
-        (json!([{"op": "calculate", "column": "Price", "formula": "[Price] * 2"}]), "471,6,231"),
-        (json!([without("Zebedee"), {"op": "sort", "by": [{"column": "Name"}]}]), "230,5,110"),
         (
-            json!([{"op": "append", "table": "more"}, {"op": "rename", "column": "Qty", "to": "Units"}, {"op": "reorder", "columns": ["Price"], "after": "Name"}]),
+            json!([{"op": "calculate", "column": "Price", "formula": "[Price] * 2"}]),
+            "471,6,231",
+        ),
+        (
+            json!([without("Zebedee"), {"op": "sort", "by": [{"column": "Name"}]}]),
+            "230,5,110",
+        ),
+        (
+            json!([
+                {"op": "append", "table": "more"},
+                {"op": "rename", "column": "Qty", "to": "Units"},
+                {"op": "reorder", "columns": ["Price"], "after": "Name"},
+            ]),
             "240.5,10,116.75",
         ),
     ];
@@ -190,10 +331,18 @@ fn libreoffice_recalculates_the_right_totals() {
         .enumerate()
         .map(|(index, (steps, _))| folder.put(&format!("{index}.xlsx"), save(steps.clone())))
         .collect();
-    let second_sheet = "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,false,false,false,false,2";
+    let second_sheet =
+        "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,false,false,false,false,2";
     let profile = format!("-env:UserInstallation=file://{}", folder.path("profile"));
     std::process::Command::new(soffice)
-        .args([&profile, "--headless", "--convert-to", second_sheet, "--outdir", &folder.path("")])
+        .args([
+            &profile,
+            "--headless",
+            "--convert-to",
+            second_sheet,
+            "--outdir",
+            &folder.path(""),
+        ])
         .args(files)
         .output()
         .unwrap();
@@ -212,16 +361,32 @@ fn libreoffice_recalculates_the_right_totals() {
 
 /// Long enough to be read in many pieces, which end at other places for each `padding`.
 fn long_sheet(padding: usize) -> (Vec<u8>, Vec<String>) {
-    let names: Vec<_> = (0..3000).map(|row| format!("{}é>語 {row:04}", "x".repeat(padding + row % 7))).collect();
+    let names: Vec<_> = (0..3000)
+        .map(|row| format!("{}é>語 {row:04}", "x".repeat(padding + row % 7)))
+        .collect();
     let mut book = Workbook::new();
-    let sheet = book.add_worksheet().write_row(0, 0, ["Name", "Qty", "Price"]).unwrap();
+    let sheet = book
+        .add_worksheet()
+        .write_row(0, 0, ["Name", "Qty", "Price"])
+        .unwrap();
     for (row, name) in (1..).zip(&names) {
-        sheet.write(row, 0, name).unwrap().write(row, 1, row).unwrap().write(row, 2, "note").unwrap();
+        sheet
+            .write(row, 0, name)
+            .unwrap()
+            .write(row, 1, row)
+            .unwrap()
+            .write(row, 2, "note")
+            .unwrap();
     }
     let decoy = "</row><!-- </row></sheetData> -->\n";
-    let book = altered(&book.save_to_buffer().unwrap(), SHEET, |xml| xml.replace("</row>", decoy));
+    let book = altered(&book.save_to_buffer().unwrap(), SHEET, |xml| {
+        xml.replace("</row>", decoy)
+    });
     (
-        altered(&book, "xl/sharedStrings.xml", |xml| xml.replace("&gt;", ">").replace("</si>", "</si><!-- </si> -->")),
+        altered(&book, "xl/sharedStrings.xml", |xml| {
+            xml.replace("&gt;", ">")
+                .replace("</si>", "</si><!-- </si> -->")
+        }),
         names,
     )
 }
@@ -231,17 +396,26 @@ fn a_long_sheet_is_streamed_whole_wherever_its_pieces_end() {
     for padding in [20, 33, 58] {
         let (book, names) = long_sheet(padding);
         let lines = |rows: &mut dyn Iterator<Item = usize>| {
-            rows.fold("Name|Qty|Price".to_owned(), |text, row| format!("{text} / {}|{}|note", names[row], row + 1))
+            rows.fold("Name|Qty|Price".to_owned(), |text, row| {
+                format!("{text} / {}|{}|note", names[row], row + 1)
+            })
         };
         let saved = |steps| try_save(&book, steps).unwrap().bytes;
         let fewer = saved(json!([without(&names[2900])]));
-        assert_eq!(flat(&read("t.xlsx", &fewer).table), lines(&mut (0..3000).filter(|row| *row != 2900)));
         assert_eq!(
-            [" 2899", " 2900", " 2901"].map(|end| part(&fewer, "xl/sharedStrings.xml").contains(end)),
+            flat(&read("t.xlsx", &fewer).table),
+            lines(&mut (0..3000).filter(|row| *row != 2900))
+        );
+        assert_eq!(
+            [" 2899", " 2900", " 2901"]
+                .map(|end| part(&fewer, "xl/sharedStrings.xml").contains(end)),
             [true, false, true]
         );
         let sorted = saved(json!([{"op": "sort", "by": [{"column": "Qty", "descending": true}]}]));
-        assert_eq!(flat(&read("t.xlsx", &sorted).table), lines(&mut (0..3000).rev()));
+        assert_eq!(
+            flat(&read("t.xlsx", &sorted).table),
+            lines(&mut (0..3000).rev())
+        );
         let places: Vec<_> = part(&sorted, SHEET)
             .split("<row r=\"")
             .skip(1)
@@ -254,15 +428,23 @@ fn a_long_sheet_is_streamed_whole_wherever_its_pieces_end() {
 #[test]
 fn rows_stored_out_of_order_are_an_obstacle() {
     // The reader refuses cells that are out of order, but passes over an empty row.
-    let swapped = altered(&orders(), SHEET, |xml| xml.replace("</sheetData>", "<row r=\"6\"/></sheetData>"));
-    has(try_save(&swapped, json!([without("Acme")])).err(), "stored out of order");
+    let swapped = altered(&orders(), SHEET, |xml| {
+        xml.replace("</sheetData>", "<row r=\"6\"/></sheetData>")
+    });
+    has(
+        try_save(&swapped, json!([without("Acme")])).err(),
+        "stored out of order",
+    );
 }
 
 #[test]
 fn a_pivot_cache_is_emptied_and_refreshes_on_opening() {
     let link = |kind: &str, target: &str| {
-        let kind = format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
-        format!(r#"<Relationships><Relationship Id="rId1" Type="{kind}" Target="{target}"/></Relationships>"#)
+        let kind =
+            format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
+        format!(
+            r#"<Relationships><Relationship Id="rId1" Type="{kind}" Target="{target}"/></Relationships>"#
+        )
     };
     let cache = r#"<pivotCacheDefinition recordCount="2"><cacheSource type="worksheet"><worksheetSource ref="A2:D5" sheet="Orders"/></cacheSource>
         <cacheFields count="1"><cacheField name="Name"><sharedItems count="1"><s v="Zebedee"/></sharedItems></cacheField></cacheFields></pivotCacheDefinition>"#;
@@ -282,6 +464,9 @@ fn a_pivot_cache_is_emptied_and_refreshes_on_opening() {
     let saved = try_save(&book, json!([without("Zebedee")])).unwrap().bytes;
     assert!(part(&saved, "xl/records.xml").ends_with(r#"<pivotCacheRecords count="0"/>"#));
     let cache = part(&saved, "xl/cache.xml");
-    assert!(cache.contains(r#"refreshOnLoad="1""#) && cache.contains(r#"ref="A2:D4""#), "{cache}");
+    assert!(
+        cache.contains(r#"refreshOnLoad="1""#) && cache.contains(r#"ref="A2:D4""#),
+        "{cache}"
+    );
     assert!(!cache.contains("Zebedee"));
 }

@@ -5,9 +5,21 @@ import type { Locator, Page } from "@playwright/test";
 export type Attachment = string | { name: string; text: string | Buffer };
 
 /** Nothing but this machine can be reached, and only the names in `hosts` lead to the port given. */
-export function launchOptions(hosts: string[] = [], port = 0): { executablePath?: string; args: string[] } {
-  const rules = [...hosts.map((host) => `MAP ${host} 127.0.0.1:${port}`), "MAP * ~NOTFOUND", "EXCLUDE 127.0.0.1"];
-  const args = [`--host-resolver-rules=${rules.join(",")}`, "--no-proxy-server", "--ignore-certificate-errors", "--disable-quic"];
+export function launchOptions(
+  hosts: string[] = [],
+  port = 0,
+): { executablePath?: string; args: string[] } {
+  const rules = [
+    ...hosts.map((host) => `MAP ${host} 127.0.0.1:${port}`),
+    "MAP * ~NOTFOUND",
+    "EXCLUDE 127.0.0.1",
+  ];
+  const args = [
+    `--host-resolver-rules=${rules.join(",")}`,
+    "--no-proxy-server",
+    "--ignore-certificate-errors",
+    "--disable-quic",
+  ];
   return { executablePath: process.env.CHROMIUM || undefined, args };
 }
 
@@ -46,9 +58,13 @@ export class App {
   }
 
   async settled(): Promise<void> {
-    const isSettled = (): boolean => !!document.querySelector('.shell[aria-busy="false"]') && !document.querySelector('.sheet:not([hidden]) [aria-busy="true"]');
+    const isSettled = (): boolean =>
+      !!document.querySelector('.shell[aria-busy="false"]') &&
+      !document.querySelector('.sheet:not([hidden]) [aria-busy="true"]');
     // Two frames, because a command's first effect is drawn after the click returns.
-    await this.page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+    await this.page.evaluate(
+      () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+    );
     await this.page.waitForFunction(isSettled, undefined, { timeout: 100_000 });
   }
 
@@ -65,7 +81,11 @@ export class App {
   }
 
   async choose(...files: Attachment[]): Promise<void> {
-    const held = files.flatMap((file) => (typeof file === "string" ? [] : [{ name: file.name, mimeType: "", buffer: Buffer.from(file.text) }]));
+    const held = files.flatMap((file) =>
+      typeof file === "string"
+        ? []
+        : [{ name: file.name, mimeType: "", buffer: Buffer.from(file.text) }],
+    );
     await this.page.locator("#attach").setInputFiles(held.length > 0 ? held : (files as string[]));
   }
 
@@ -99,7 +119,10 @@ export class App {
 
   /** Approves the download that is on screen. */
   async receive(): Promise<{ name: string; path: string; bytes: Buffer }> {
-    const [download] = await Promise.all([this.page.waitForEvent("download", { timeout: 100_000 }), this.press("Approve download")]);
+    const [download] = await Promise.all([
+      this.page.waitForEvent("download", { timeout: 100_000 }),
+      this.press("Approve download"),
+    ]);
     const path = await download.path();
     return { name: download.suggestedFilename(), path, bytes: readFileSync(path) };
   }
@@ -117,11 +140,19 @@ export class App {
 
   /** The rows in view, with `|` between cells. */
   rows(): Promise<string[]> {
-    return this.page.locator(".rows [role=row]").evaluateAll((rows) => rows.map((row) => [...row.querySelectorAll("[role=gridcell]")].map((cell) => cell.textContent).join("|")));
+    return this.page
+      .locator(".rows [role=row]")
+      .evaluateAll((rows) =>
+        rows.map((row) =>
+          [...row.querySelectorAll("[role=gridcell]")].map((cell) => cell.textContent).join("|"),
+        ),
+      );
   }
 
   async scrollTo(share: number): Promise<void> {
-    await this.page.getByRole("grid").evaluate((grid, to) => void (grid.scrollTop = to * grid.scrollHeight), share);
+    await this.page
+      .getByRole("grid")
+      .evaluate((grid, to) => void (grid.scrollTop = to * grid.scrollHeight), share);
     await this.settled();
   }
 }

@@ -12,17 +12,27 @@ mkdirSync(staging);
 for (const name of ["page", "engine", "files", "script"]) {
   renameSync(join(site, `${name}_bg.wasm`), join(staging, `${name}_bg.wasm`));
   renameSync(join(site, `${name}.js`), join(staging, `${name}.js`));
-  if (name !== "page") writeFileSync(join(staging, `${name}.js`), `\n${text("web/loader/worker.js")}`, { flag: "a" });
+  if (name !== "page")
+    writeFileSync(join(staging, `${name}.js`), `\n${text("web/loader/worker.js")}`, { flag: "a" });
 }
 cpSync("web/loader/start.js", join(staging, "start.js"));
-writeFileSync(join(staging, "style.css"), readdirSync("web/style").toSorted().map((name) => text(join("web/style", name))).join("\n"));
+writeFileSync(
+  join(staging, "style.css"),
+  readdirSync("web/style")
+    .toSorted()
+    .map((name) => text(join("web/style", name)))
+    .join("\n"),
+);
 cpSync("web/static", site, { recursive: true });
 
 const reachable = endpoints();
 const source = text(join(site, "index.html")).replace("ENDPOINTS", reachable.join(" "));
 const files = readdirSync(staging).toSorted();
 const hash = createHash("sha256").update(source);
-for (const path of [...files.map((name) => join(staging, name)), ...readdirSync("web/static").map((name) => join(site, name))]) {
+for (const path of [
+  ...files.map((name) => join(staging, name)),
+  ...readdirSync("web/static").map((name) => join(site, name)),
+]) {
   hash.update(readFileSync(path));
 }
 const folder = `app-${hash.digest("hex").slice(0, 12)}`;
@@ -30,8 +40,12 @@ renameSync(staging, join(site, folder));
 
 const page = source.replaceAll("APP/", `${folder}/`);
 const found = faults(page, reachable);
-if (found.length > 0) throw new Error(`The page's Content Security Policy is too loose. ${found.join(" ")}`);
+if (found.length > 0)
+  throw new Error(`The page's Content Security Policy is too loose. ${found.join(" ")}`);
 writeFileSync(join(site, "index.html"), page);
 
 const cached = ["./", ...readdirSync("web/static"), ...files.map((name) => `${folder}/${name}`)];
-writeFileSync(join(site, "offline.js"), `const VERSION = "${folder}";\nconst FILES = ${JSON.stringify(cached)};\n${text("web/loader/offline.js")}`);
+writeFileSync(
+  join(site, "offline.js"),
+  `const VERSION = "${folder}";\nconst FILES = ${JSON.stringify(cached)};\n${text("web/loader/offline.js")}`,
+);

@@ -65,6 +65,11 @@ need_packages() {
   [ -e "$stamp" ] || { (cd "$1" && npm ci --ignore-scripts --no-audit --no-fund) && touch "$stamp"; }
 }
 
+need_formatters() {
+  from_crate leptosfmt 0.1.33 leptosfmt
+  need_packages .
+}
+
 need_browser_tools() {
   need_packages .
   if [ -z "${CHROMIUM:-}" ] && ! has chromium && [ "$(id -u)" = 0 ] && has apt-get; then

@@ -6,7 +6,9 @@ import { appendFileSync, cpSync, existsSync, mkdirSync, writeFileSync } from "no
 import { delimiter, join } from "node:path";
 import { serve } from "../../tools/serve.ts";
 
-const places = process.env.PATH.split(delimiter).flatMap((folder) => ["firefox-esr", "firefox"].map((name) => join(folder, name)));
+const places = process.env.PATH.split(delimiter).flatMap((folder) =>
+  ["firefox-esr", "firefox"].map((name) => join(folder, name)),
+);
 export const FIREFOX = process.env.FIREFOX ?? places.find((path) => existsSync(path));
 
 const PREFERENCES = {
@@ -26,21 +28,39 @@ const PREFERENCES = {
  * A visit is given the helpers of `visitor.js` and `data`. Files are attached from `folder`, and downloaded to `downloads` in it.
  */
 export async function inFirefox(folder, data, ...visits) {
-  const [site, downloads, profile] = ["site", "downloads", `profile-${Date.now()}`].map((name) => join(folder, name));
+  const [site, downloads, profile] = ["site", "downloads", `profile-${Date.now()}`].map((name) =>
+    join(folder, name),
+  );
   cpSync(process.env.COUNTERSIGN_SITE ?? "dist", site, { recursive: true });
   cpSync("e2e/support/visitor.js", join(site, "visitor.js"));
   appendFileSync(join(site, "visitor.js"), `run([${visits.join(",")}], ${JSON.stringify(data)});`);
   appendFileSync(join(site, "index.html"), '<script type="module" src="visitor.js"></script>');
   for (const path of [downloads, profile]) mkdirSync(path, { recursive: true });
   const preferences = Object.entries({ ...PREFERENCES, "browser.download.dir": downloads });
-  writeFileSync(join(profile, "user.js"), preferences.map((pair) => `user_pref(${JSON.stringify(pair).slice(1, -1)});\n`).join(""));
+  writeFileSync(
+    join(profile, "user.js"),
+    preferences.map((pair) => `user_pref(${JSON.stringify(pair).slice(1, -1)});\n`).join(""),
+  );
 
   const { server, origin } = await serve({ "/some/path/": site, "/files/": folder });
-  const report = new Promise((found) => server.on("request", ({ url }) => url.startsWith("/report?") && found(JSON.parse(decodeURIComponent(url.slice(8))))));
-  const browser = spawn(FIREFOX, ["--headless", "--no-remote", "--profile", profile, `${origin}/some/path/`], { stdio: "ignore" });
+  const report = new Promise((found) =>
+    server.on(
+      "request",
+      ({ url }) =>
+        url.startsWith("/report?") && found(JSON.parse(decodeURIComponent(url.slice(8)))),
+    ),
+  );
+  const browser = spawn(
+    FIREFOX,
+    ["--headless", "--no-remote", "--profile", profile, `${origin}/some/path/`],
+    { stdio: "ignore" },
+  );
   const exit = once(browser, "exit");
   try {
-    const { results, error } = await Promise.race([report, exit.then(() => ({ error: "Firefox closed early." }))]);
+    const { results, error } = await Promise.race([
+      report,
+      exit.then(() => ({ error: "Firefox closed early." })),
+    ]);
     if (error) throw new Error(error);
     return results;
   } finally {

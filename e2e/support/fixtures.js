@@ -5,7 +5,10 @@ import { serve } from "../../tools/serve.ts";
 import { HOSTS, startServices } from "./services.js";
 
 export { expect };
-export const PEOPLE = { name: "people.csv", text: "name,email,qty,status\nAda, ADA@canary.example ,1,paid\nBen,ben@example.com,2,void\nCy,cy@example.com,3,paid\n" };
+export const PEOPLE = {
+  name: "people.csv",
+  text: "name,email,qty,status\nAda, ADA@canary.example ,1,paid\nBen,ben@example.com,2,void\nCy,cy@example.com,3,paid\n",
+};
 export const TIDY = [
   { op: "trim", columns: ["email"] },
   { op: "change_case", columns: ["email"], to: "lower" },
@@ -22,10 +25,15 @@ export const test = base.extend({
     },
     { scope: "worker" },
   ],
-  launchOptions: [({ outside }, use) => use(launchOptions(HOSTS, outside.port)), { scope: "worker" }],
+  launchOptions: [
+    ({ outside }, use) => use(launchOptions(HOSTS, outside.port)),
+    { scope: "worker" },
+  ],
   site: [
     async ({}, use) => {
-      const { server, origin } = await serve({ "/some/path/": process.env.COUNTERSIGN_SITE ?? "dist" });
+      const { server, origin } = await serve({
+        "/some/path/": process.env.COUNTERSIGN_SITE ?? "dist",
+      });
       await use(`${origin}/some/path/`);
       server.close();
     },
@@ -50,7 +58,9 @@ export const test = base.extend({
 export function stored(page) {
   return page.evaluate(async () => {
     const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle("countersign");
-    const files = await navigator.locks.request("countersign", () => Array.fromAsync(folder.values(), async (handle) => (await handle.getFile()).text()));
+    const files = await navigator.locks.request("countersign", () =>
+      Array.fromAsync(folder.values(), async (handle) => (await handle.getFile()).text()),
+    );
     return JSON.stringify([localStorage, sessionStorage, document.cookie]) + files.join("");
   });
 }

@@ -17,10 +17,21 @@ export function github({ url, headers }, reply, state) {
   }
   const [, resource, name] = /^\/repos\/acme\/books\/(commits|git\/trees)\/(.+)$/.exec(path) ?? [];
   if (resource === "git/trees" && name === COMMIT) {
-    const files = Object.entries(FILES).map(([own, text]) => ({ path: own, mode: "100644", type: "blob", size: text.length }));
-    return reply.json(200, { tree: [{ path: "data", mode: "040000", type: "tree" }, ...files], truncated: state.truncated ?? false });
+    const files = Object.entries(FILES).map(([own, text]) => ({
+      path: own,
+      mode: "100644",
+      type: "blob",
+      size: text.length,
+    }));
+    return reply.json(200, {
+      tree: [{ path: "data", mode: "040000", type: "tree" }, ...files],
+      truncated: state.truncated ?? false,
+    });
   }
   if (resource !== "commits") return reply.json(404, { message: "Not Found" });
-  if (!["HEAD", "year/2026"].includes(name)) return reply.json(422, { message: `No commit found for SHA: ${name}` });
-  return headers.accept === "application/vnd.github.sha" ? reply.end(COMMIT) : reply.json(200, { sha: COMMIT });
+  if (!["HEAD", "year/2026"].includes(name))
+    return reply.json(422, { message: `No commit found for SHA: ${name}` });
+  return headers.accept === "application/vnd.github.sha"
+    ? reply.end(COMMIT)
+    : reply.json(200, { sha: COMMIT });
 }

@@ -19,22 +19,42 @@ const HANDLERS = {
 export const HOSTS = Object.keys(HANDLERS);
 
 export async function startServices() {
-  const pem = execFileSync("openssl", "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout - -subj /CN=mock -days 1".split(" "), { stdio: "pipe" });
+  const pem = execFileSync(
+    "openssl",
+    "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout - -subj /CN=mock -days 1".split(
+      " ",
+    ),
+    { stdio: "pipe" },
+  );
   let state;
   const server = createServer({ key: pem, cert: pem }, async (incoming, response) => {
     const url = new URL(incoming.url, `https://${incoming.headers.host}`);
-    const request = { url, method: incoming.method, headers: incoming.headers, body: await text(incoming) };
+    const request = {
+      url,
+      method: incoming.method,
+      headers: incoming.headers,
+      body: await text(incoming),
+    };
     response.setHeader("access-control-allow-origin", "*");
-    response.json = (status, body, headers) => response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
+    response.json = (status, body, headers) =>
+      response
+        .writeHead(status, { "content-type": "application/json", ...headers })
+        .end(JSON.stringify(body));
     if (request.method === "OPTIONS") {
-      const allowed = { "access-control-allow-headers": request.headers["access-control-request-headers"] ?? "" };
-      return response.writeHead(url.host === "raw.githubusercontent.com" ? 403 : 204, allowed).end();
+      const allowed = {
+        "access-control-allow-headers": request.headers["access-control-request-headers"] ?? "",
+      };
+      return response
+        .writeHead(url.host === "raw.githubusercontent.com" ? 403 : 204, allowed)
+        .end();
     }
     // Chromium asks this for itself.
     if (url.pathname === "/ListAccounts") return response.writeHead(404).end();
     state.requests.push(request);
     // A fault takes the next request that it matches, once.
-    const index = state.faults.findIndex((fault) => (request.method + url.href).match(fault.when ?? ""));
+    const index = state.faults.findIndex((fault) =>
+      (request.method + url.href).match(fault.when ?? ""),
+    );
     const [fault] = index < 0 ? [] : state.faults.splice(index, 1);
     const usual = (reply = response) => HANDLERS[url.host](request, reply, state);
     return fault ? fault.answer(response, usual) : usual();

@@ -23,7 +23,11 @@ struct Merge<'a> {
 impl<'a> Merge<'a> {
     fn choose<T>(&mut self, mine: T, theirs: T) -> T {
         self.clashes += 1;
-        if self.side == Side::Mine { mine } else { theirs }
+        if self.side == Side::Mine {
+            mine
+        } else {
+            theirs
+        }
     }
 
     fn text(&mut self, [seen, mine, theirs]: [&'a str; 3]) -> &'a str {
@@ -46,7 +50,10 @@ impl<'a> Merge<'a> {
 
     fn table(&mut self) -> Naive {
         let [seen, mine, theirs] = [self.seen, self.mine, self.theirs];
-        let mut merged = Naive { columns: mine.columns.clone(), ..Naive::default() };
+        let mut merged = Naive {
+            columns: mine.columns.clone(),
+            ..Naive::default()
+        };
         let heading = self.text([seen, mine, theirs].map(|table| table.columns[&SPARE].as_str()));
         merged.columns.insert(SPARE, heading.to_owned());
         let mut rows = theirs.rows.clone();
@@ -69,13 +76,28 @@ impl<'a> Merge<'a> {
 
 impl Colleague {
     pub fn new(sheet: &Naive) -> Colleague {
-        Colleague { sheet: sheet.clone(), order: sheet.rows.keys().copied().collect() }
+        Colleague {
+            sheet: sheet.clone(),
+            order: sheet.rows.keys().copied().collect(),
+        }
     }
 
     pub fn text(&self) -> String {
-        let mut lines = vec![self.sheet.columns.values().cloned().collect::<Vec<_>>().join(",")];
+        let mut lines = vec![
+            self.sheet
+                .columns
+                .values()
+                .cloned()
+                .collect::<Vec<_>>()
+                .join(","),
+        ];
         for row in &self.order {
-            let cells: Vec<&str> = self.sheet.columns.keys().map(|column| self.sheet.get(*row, *column)).collect();
+            let cells: Vec<&str> = self
+                .sheet
+                .columns
+                .keys()
+                .map(|column| self.sheet.get(*row, *column))
+                .collect();
             lines.push(cells.join(","));
         }
         lines.join("\n") + "\n"
@@ -84,7 +106,13 @@ impl Colleague {
     /// No row has more than one cell changed, so that it can still be told from a new one.
     fn edit(&mut self, world: &mut World) {
         let columns: Vec<Key> = self.sheet.columns.keys().copied().collect();
-        let value = |world: &mut World, column| if column == TAG { world.word("theirs") } else { world.number() };
+        let value = |world: &mut World, column| {
+            if column == TAG {
+                world.word("theirs")
+            } else {
+                world.number()
+            }
+        };
         for row in self.order.clone() {
             let column = world.dice.pick(&columns).unwrap();
             match world.dice.below(8) {
@@ -96,8 +124,15 @@ impl Colleague {
         }
         if world.dice.one_in(2) {
             let row = world.key();
-            self.sheet.rows.insert(row, columns.iter().map(|column| (*column, value(world, *column))).collect());
-            self.order.insert(world.dice.below(self.order.len() + 1), row);
+            self.sheet.rows.insert(
+                row,
+                columns
+                    .iter()
+                    .map(|column| (*column, value(world, *column)))
+                    .collect(),
+            );
+            self.order
+                .insert(world.dice.below(self.order.len() + 1), row);
         }
         if world.dice.one_in(4) {
             self.sheet.columns.insert(SPARE, world.word("heading"));
@@ -111,13 +146,31 @@ impl Colleague {
     pub fn edit_and_merge(&mut self, world: &mut World, tab: &Tab, mine: &Naive) -> Naive {
         let seen = self.sheet.clone();
         self.edit(world);
-        let side = if world.dice.one_in(2) { Side::Mine } else { Side::Theirs };
+        let side = if world.dice.one_in(2) {
+            Side::Mine
+        } else {
+            Side::Theirs
+        };
         world.did("refresh", (side, self.text()));
-        let mut merge = Merge { seen: &seen, mine, theirs: &self.sheet, side, clashes: 0 };
+        let mut merge = Merge {
+            seen: &seen,
+            mine,
+            theirs: &self.sheet,
+            side,
+            clashes: 0,
+        };
         let merged = merge.table();
         let screen = tab.refresh_sheet(&self.text());
-        let clashes = screen.merge().map(|merge| merge.clashes.clone()).unwrap_or_default();
-        assert_eq!(clashes.len(), merge.clashes, "{clashes:#?} {:?}", screen.notice);
+        let clashes = screen
+            .merge()
+            .map(|merge| merge.clashes.clone())
+            .unwrap_or_default();
+        assert_eq!(
+            clashes.len(),
+            merge.clashes,
+            "{clashes:#?} {:?}",
+            screen.notice
+        );
         for clash in clashes {
             world.did("clash", &clash.about);
             tab.send(Command::Resolve(Some(clash.id), side));

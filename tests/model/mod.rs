@@ -5,6 +5,7 @@
 mod colleague;
 mod naive;
 mod office;
+mod planning;
 mod user;
 
 use office::Office;
@@ -33,7 +34,8 @@ impl Dice {
     }
 }
 
-/// What the sequences share: chance, values that have not been used, and an account of what was done.
+/// What the sequences share: chance, values that have not been used, and an account of what was
+/// done.
 pub struct World {
     pub dice: Dice,
     counter: u32,
@@ -78,7 +80,12 @@ fn setting(name: &str) -> Option<u64> {
 fn the_engine_agrees_with_a_naive_table() {
     let first = setting("MODEL_SEED").unwrap_or(0);
     let count = setting("MODEL_SEQUENCES").unwrap_or(USUAL_SEQUENCES);
-    let mut world = World { dice: Dice(0), counter: 0, story: Vec::new(), tally: BTreeMap::new() };
+    let mut world = World {
+        dice: Dice(0),
+        counter: 0,
+        story: Vec::new(),
+        tally: BTreeMap::new(),
+    };
     for seed in first..first + count {
         world.dice = Dice(seed);
         world.counter = 0;
@@ -119,6 +126,9 @@ fn the_engine_agrees_with_a_naive_table() {
         "clash",
     ];
     for kind in kinds {
-        assert!(world.tally.contains_key(kind), "no sequence came to “{kind}”");
+        assert!(
+            world.tally.contains_key(kind),
+            "no sequence came to “{kind}”"
+        );
     }
 }

@@ -16,7 +16,11 @@ pub struct Naive {
 #[derive(Clone, Debug)]
 pub enum Step {
     AddTen(Key),
-    Double { from: Key, column: Key, name: String },
+    Double {
+        from: Key,
+        column: Key,
+        name: String,
+    },
     RemoveOver(Key, i64),
     Sort,
     Rename(Key, String),
@@ -35,7 +39,8 @@ pub enum Entry {
         step: Step,
         skipped: bool,
     },
-    /// `marks_before` is the number of the latest mark when it was made. Only later marks can leave it out.
+    /// `marks_before` is the number of the latest mark when it was made. Only later marks can leave
+    /// it out.
     Edit {
         edit: Edit,
         marks_before: u32,
@@ -58,7 +63,10 @@ pub struct Draft {
 
 impl Naive {
     pub fn get(&self, row: Key, column: Key) -> &str {
-        self.rows.get(&row).and_then(|cells| cells.get(&column)).map_or("", String::as_str)
+        self.rows
+            .get(&row)
+            .and_then(|cells| cells.get(&column))
+            .map_or("", String::as_str)
     }
 
     pub fn number(&self, row: Key, column: Key) -> Option<i64> {
@@ -66,17 +74,29 @@ impl Naive {
     }
 
     pub fn set(&mut self, row: Key, column: Key, text: &str) {
-        let Some(cells) = self.rows.get_mut(&row).filter(|_| self.columns.contains_key(&column)) else { return };
+        let Some(cells) = self
+            .rows
+            .get_mut(&row)
+            .filter(|_| self.columns.contains_key(&column))
+        else {
+            return;
+        };
         cells.insert(column, text.to_owned());
         cells.retain(|_, text| !text.is_empty());
     }
 
     pub fn row_tagged(&self, tag: &str) -> Option<Key> {
-        self.rows.keys().copied().find(|row| self.get(*row, TAG) == tag)
+        self.rows
+            .keys()
+            .copied()
+            .find(|row| self.get(*row, TAG) == tag)
     }
 
     pub fn column_named(&self, name: &str) -> Option<Key> {
-        self.columns.iter().find(|(_, own)| *own == name).map(|(key, _)| *key)
+        self.columns
+            .iter()
+            .find(|(_, own)| *own == name)
+            .map(|(key, _)| *key)
     }
 }
 
@@ -85,23 +105,37 @@ struct LeftOut<'a>(Vec<&'a Mark>);
 
 impl LeftOut<'_> {
     fn row(&self, row: Key) -> bool {
-        self.0.iter().any(|mark| mark.columns.is_empty() && mark.rows.contains(&row))
+        self.0
+            .iter()
+            .any(|mark| mark.columns.is_empty() && mark.rows.contains(&row))
     }
 
     fn column(&self, column: Key) -> bool {
-        self.0.iter().any(|mark| mark.rows.is_empty() && mark.columns.contains(&column))
+        self.0
+            .iter()
+            .any(|mark| mark.rows.is_empty() && mark.columns.contains(&column))
     }
 
     fn cell(&self, row: Key, column: Key) -> bool {
-        let is_marked = self.0.iter().any(|mark| mark.rows.contains(&row) && mark.columns.contains(&column));
+        let is_marked = self
+            .0
+            .iter()
+            .any(|mark| mark.rows.contains(&row) && mark.columns.contains(&column));
         is_marked || self.row(row) || self.column(column)
     }
 }
 
 fn calculate(table: &mut Naive, from: Key, to: Key, left_out: &LeftOut, formula: fn(i64) -> i64) {
-    let rows: Vec<Key> = table.rows.keys().copied().filter(|row| !left_out.cell(*row, to)).collect();
+    let rows: Vec<Key> = table
+        .rows
+        .keys()
+        .copied()
+        .filter(|row| !left_out.cell(*row, to))
+        .collect();
     for row in rows {
-        let result = table.number(row, from).map(|number| formula(number).to_string());
+        let result = table
+            .number(row, from)
+            .map(|number| formula(number).to_string());
         table.set(row, to, &result.unwrap_or_default());
     }
 }
@@ -117,7 +151,9 @@ fn run_step(table: &mut Naive, step: &Step, left_out: &LeftOut) {
         Step::Rename(column, name) => _ = table.columns.insert(*column, name.clone()),
         Step::RemoveOver(column, limit) => {
             let before = table.clone();
-            table.rows.retain(|row, _| left_out.row(*row) || before.number(*row, *column) <= Some(*limit));
+            table.rows.retain(|row, _| {
+                left_out.row(*row) || before.number(*row, *column) <= Some(*limit)
+            });
         }
         Step::Sort => {}
     }
@@ -125,7 +161,9 @@ fn run_step(table: &mut Naive, step: &Step, left_out: &LeftOut) {
 
 fn make_edit(table: &mut Naive, edit: &Edit, left_out: &LeftOut) {
     match edit {
-        Edit::Set(row, column, text) if !left_out.cell(*row, *column) => table.set(*row, *column, text),
+        Edit::Set(row, column, text) if !left_out.cell(*row, *column) => {
+            table.set(*row, *column, text)
+        }
         Edit::Insert(row) if !left_out.row(*row) => _ = table.rows.insert(*row, BTreeMap::new()),
         Edit::Delete(row) if !left_out.row(*row) => _ = table.rows.remove(row),
         _ => {}
@@ -135,12 +173,21 @@ fn make_edit(table: &mut Naive, edit: &Edit, left_out: &LeftOut) {
 impl Draft {
     pub fn apply(&self, base: &Naive) -> Naive {
         let mut table = base.clone();
-        let marks_after = |number: u32| LeftOut(self.marks.iter().filter(|mark| mark.number > number).collect());
+        let marks_after = |number: u32| {
+            LeftOut(
+                self.marks
+                    .iter()
+                    .filter(|mark| mark.number > number)
+                    .collect(),
+            )
+        };
         for entry in &self.entries {
             match entry {
                 Entry::Step { skipped: true, .. } => {}
                 Entry::Step { step, .. } => run_step(&mut table, step, &marks_after(0)),
-                Entry::Edit { edit, marks_before } => make_edit(&mut table, edit, &marks_after(*marks_before)),
+                Entry::Edit { edit, marks_before } => {
+                    make_edit(&mut table, edit, &marks_after(*marks_before))
+                }
             }
         }
         table
@@ -148,14 +195,26 @@ impl Draft {
 
     /// The places of the steps among the entries.
     pub fn steps(&self) -> Vec<usize> {
-        (0..self.entries.len()).filter(|place| matches!(self.entries[*place], Entry::Step { .. })).collect()
+        (0..self.entries.len())
+            .filter(|place| matches!(self.entries[*place], Entry::Step { .. }))
+            .collect()
     }
 
     pub fn has_step(&self, test: impl Fn(&Step) -> bool) -> bool {
-        self.entries.iter().any(|entry| matches!(entry, Entry::Step { step, .. } if test(step)))
+        self.entries
+            .iter()
+            .any(|entry| matches!(entry, Entry::Step { step, .. } if test(step)))
     }
 
     pub fn inserts_rows(&self) -> bool {
-        self.entries.iter().any(|entry| matches!(entry, Entry::Edit { edit: Edit::Insert(_), .. }))
+        self.entries.iter().any(|entry| {
+            matches!(
+                entry,
+                Entry::Edit {
+                    edit: Edit::Insert(_),
+                    ..
+                }
+            )
+        })
     }
 }

@@ -28,11 +28,17 @@ pub struct Office {
 fn starting_table(world: &mut World) -> Naive {
     let mut table = Naive::default();
     for name in ["Name", "Net", "Tax", "Spare", "Code"] {
-        table.columns.insert(table.columns.len() as u32, name.into());
+        table
+            .columns
+            .insert(table.columns.len() as u32, name.into());
         world.key();
     }
     for _ in 0..3 + world.dice.below(5) {
-        let mut cells: Vec<_> = table.columns.keys().map(|column| (*column, world.number())).collect();
+        let mut cells: Vec<_> = table
+            .columns
+            .keys()
+            .map(|column| (*column, world.number()))
+            .collect();
         cells[0] = (TAG, world.word("row"));
         table.rows.insert(world.key(), cells.into_iter().collect());
     }
@@ -52,7 +58,13 @@ impl Office {
             tab.import("t.csv", colleague.text())
         }
         let users = [User::new(tab.reopened(), &stored), User::new(tab, &stored)];
-        Office { users, stored, history: Vec::new(), undoable: 0, colleague: is_sheet.then_some(colleague) }
+        Office {
+            users,
+            stored,
+            history: Vec::new(),
+            undoable: 0,
+            colleague: is_sheet.then_some(colleague),
+        }
     }
 
     pub fn act(&mut self, world: &mut World) {
@@ -92,18 +104,30 @@ impl Office {
         self.users[who].start_afresh(&self.stored);
         let other = &mut self.users[1 - who];
         other.tab.send(Command::Refresh);
-        if other.has_draft() { other.check() } else { other.start_afresh(&self.stored) }
+        if other.has_draft() {
+            other.check()
+        } else {
+            other.start_afresh(&self.stored)
+        }
     }
 
     fn record(&mut self, who: usize, draft: Option<Draft>) {
-        let commit = self.users[who].tab.screen().workspace.history[0].commit.clone();
-        self.history.push(Approved { commit, before: self.stored.clone(), draft });
+        let commit = self.users[who].tab.screen().workspace.history[0]
+            .commit
+            .clone();
+        self.history.push(Approved {
+            commit,
+            before: self.stored.clone(),
+            draft,
+        });
         self.undoable += 1;
     }
 
     fn approve(&mut self, world: &mut World, who: usize) {
         let user = &mut self.users[who];
-        let Some(plan) = user.tab.screen().plan().cloned() else { return };
+        let Some(plan) = user.tab.screen().plan().cloned() else {
+            return;
+        };
         assert!(plan.conflict.is_some() || user.base == self.stored);
         if plan.conflict.is_some() {
             world.did("run again", who);
@@ -130,9 +154,12 @@ impl Office {
     /// The other tab commits between the click on a cell and the Enter.
     fn type_slowly(&mut self, world: &mut World, who: usize) {
         let user = &self.users[who];
-        let Some((line, column)) = user.some_cell(world) else { return };
+        let Some((line, column)) = user.some_cell(world) else {
+            return;
+        };
         let selection = user.tab.cell(line as u32, column as u32);
-        let (row, column) = (user.lines[line], user.columns[column]);
+        let row = user.lines[line];
+        let column = user.columns[column];
         world.did("type slowly", selection);
         self.approve(world, 1 - who);
         self.users[who].type_into(world, selection, row, column);
@@ -143,7 +170,10 @@ impl Office {
         let tab = &self.users[who].tab;
         let name = world.word("table");
         world.did("rename", &name);
-        tab.history(HistoryCommand::RenameTable { table: tab.screen().workspace.current.unwrap(), to: name });
+        tab.history(HistoryCommand::RenameTable {
+            table: tab.screen().workspace.current.unwrap(),
+            to: name,
+        });
         self.record(who, None);
         self.committed(who, self.stored.clone());
     }
@@ -163,15 +193,36 @@ impl Office {
     fn undo_one(&mut self, world: &mut World, who: usize) {
         self.approve(world, who);
         let place = world.dice.below(self.history.len());
-        let Some(taken) = self.history.get(place).filter(|change| change.draft.is_some()) else { return };
-        let has_later = self.history[place + 1..].iter().any(|change| change.draft.is_some());
+        let Some(taken) = self
+            .history
+            .get(place)
+            .filter(|change| change.draft.is_some())
+        else {
+            return;
+        };
+        let has_later = self.history[place + 1..]
+            .iter()
+            .any(|change| change.draft.is_some());
         let tab = &self.users[who].tab;
-        if tab.send(Command::History(HistoryCommand::UndoAlone(taken.commit.clone()))).approval().is_none() {
+        if tab
+            .send(Command::History(HistoryCommand::UndoAlone(
+                taken.commit.clone(),
+            )))
+            .approval()
+            .is_none()
+        {
             world.did("undo one, refused", (place, tab.notice()));
             assert!(has_later && tab.notice().contains("depends on it"));
             return self.users[who].look();
         }
-        world.did(if has_later { "undo one under later changes" } else { "undo one" }, place);
+        world.did(
+            if has_later {
+                "undo one under later changes"
+            } else {
+                "undo one"
+            },
+            place,
+        );
         tab.approve();
         let mut table = self.history.remove(place).before;
         for later in &mut self.history[place..] {
@@ -184,7 +235,9 @@ impl Office {
 
     fn refresh(&mut self, world: &mut World, who: usize) {
         self.approve(world, who);
-        let Some(colleague) = &mut self.colleague else { return };
+        let Some(colleague) = &mut self.colleague else {
+            return;
+        };
         let merged = colleague.edit_and_merge(world, &self.users[who].tab, &self.stored);
         self.history.clear();
         self.undoable = 0;
@@ -195,6 +248,8 @@ impl Office {
 /// The order in the store of the rows of `stored` that `other` has too.
 fn stored_order(tab: &Tab, stored: &Naive, other: &Naive) -> Vec<u32> {
     let grid = tab.reopened().grid();
-    let rows = grid.split(" / ").filter_map(|line| stored.row_tagged(line.split('|').next()?));
+    let rows = grid
+        .split(" / ")
+        .filter_map(|line| stored.row_tagged(line.split('|').next()?));
     rows.filter(|row| other.rows.contains_key(row)).collect()
 }

@@ -1,10 +1,10 @@
-//! One person in one tab. They aim at the record that they saw on a line, and never look again between edits.
+//! One person in one tab. They aim at the record that they saw on a line, and never look again
+//! between edits.
 
 use super::World;
-use super::naive::{Draft, Edit, Entry, Key, Mark, Naive, Step, TAG};
+use super::naive::{Draft, Edit, Entry, Key, Naive, TAG};
 use crate::support::tab::Tab;
 use protocol::*;
-use serde_json::json;
 
 /// The columns that steps work on. They are never renamed or removed.
 pub const AMOUNTS: [Key; 2] = [1, 2];
@@ -17,8 +17,8 @@ pub struct User {
     pub base: Naive,
     pub draft: Draft,
     /// Each earlier draft, with how many commands it took to leave it.
-    earlier: Vec<(Draft, usize)>,
-    marks_made: u32,
+    pub earlier: Vec<(Draft, usize)>,
+    pub marks_made: u32,
     /// The record on each line, and in each column, of the grid.
     pub lines: Vec<Key>,
     pub columns: Vec<Key>,
@@ -59,7 +59,10 @@ impl User {
     }
 
     fn window(&self) -> Vec<Line> {
-        match self.tab.ask(Query::Window(Area { lines: 0..500, columns: 0..100 })) {
+        match self.tab.ask(Query::Window(Area {
+            lines: 0..500,
+            columns: 0..100,
+        })) {
             Some(Event::Window(window)) => window.lines,
             other => panic!("{other:?}"),
         }
@@ -69,51 +72,93 @@ impl User {
     pub fn look(&mut self) {
         let table = self.table();
         let grid = self.tab.screen().grid.unwrap();
-        let column = |column: &GridColumn| table.column_named(&column.name).unwrap_or_else(|| panic!("{column:?}"));
+        let column = |column: &GridColumn| {
+            table
+                .column_named(&column.name)
+                .unwrap_or_else(|| panic!("{column:?}"))
+        };
         self.columns = grid.columns.iter().map(column).collect();
         let row = |line: &Line| {
-            let holder = if line.fate == Fate::Removed { &self.base } else { &table };
-            holder.row_tagged(&line.cells[0].text).unwrap_or_else(|| panic!("{line:?} is not in {holder:?}"))
+            let holder = if line.fate == Fate::Removed {
+                &self.base
+            } else {
+                &table
+            };
+            holder
+                .row_tagged(&line.cells[0].text)
+                .unwrap_or_else(|| panic!("{line:?} is not in {holder:?}"))
         };
         self.lines = self.window().iter().map(row).collect();
         self.check();
     }
 
-    /// Every line must hold the record that the user expects there, with the cells of the naive table.
+    /// Every line must hold the record that the user expects there, with the cells of the naive
+    /// table.
     pub fn check(&self) {
         let table = self.table();
         let screen = self.tab.screen();
         let grid = screen.grid.as_ref().unwrap();
-        assert_eq!(screen.plan().map(|plan| &plan.error), self.has_draft().then_some(&None));
-        assert_eq!((grid.rows as usize, grid.columns.len()), (table.rows.len(), table.columns.len()), "{table:?}");
-        let expected = self.lines.iter().map(|row| match table.rows.contains_key(row) {
-            true => self.columns.iter().map(|column| table.get(*row, *column).to_owned()).collect(),
-            false => vec!["removed".to_owned(), self.base.get(*row, TAG).to_owned()],
-        });
+        assert_eq!(
+            screen.plan().map(|plan| &plan.error),
+            self.has_draft().then_some(&None)
+        );
+        assert_eq!(
+            (grid.rows as usize, grid.columns.len()),
+            (table.rows.len(), table.columns.len()),
+            "{table:?}"
+        );
+        let expected = self
+            .lines
+            .iter()
+            .map(|row| match table.rows.contains_key(row) {
+                true => self
+                    .columns
+                    .iter()
+                    .map(|column| table.get(*row, *column).to_owned())
+                    .collect(),
+                false => vec!["removed".to_owned(), self.base.get(*row, TAG).to_owned()],
+            });
         let shown = self.window().into_iter().map(|line| match line.fate {
             Fate::Removed => vec!["removed".to_owned(), line.cells[0].text.clone()],
             _ => line.cells.into_iter().map(|cell| cell.text).collect(),
         });
         assert_eq!(shown.collect::<Vec<_>>(), expected.collect::<Vec<_>>());
         if grid.filter.is_none() && grid.focus.is_none() && !grid.changes_only {
-            assert!(table.rows.keys().all(|row| self.lines.contains(row)), "a row is out of sight");
+            assert!(
+                table.rows.keys().all(|row| self.lines.contains(row)),
+                "a row is out of sight"
+            );
         }
     }
 
-    fn send(&self, command: Command) {
+    pub fn send(&self, command: Command) {
         let notice = self.tab.send(command.clone()).notice;
-        assert!(notice.as_ref().is_none_or(|notice| !notice.is_error), "{command:?}: {notice:?}");
+        assert!(
+            notice.as_ref().is_none_or(|notice| !notice.is_error),
+            "{command:?}: {notice:?}"
+        );
     }
 
     pub fn change_view(&mut self, world: &mut World) {
         let grid = self.tab.screen().grid.unwrap();
         let column = world.dice.pick(&AMOUNTS).unwrap();
         let id = grid.columns[self.columns.iter().position(|own| *own == column).unwrap()].id;
-        let groups = self.tab.screen().review().map(|review| review.groups.clone()).unwrap_or_default();
+        let groups = self
+            .tab
+            .screen()
+            .review()
+            .map(|review| review.groups.clone())
+            .unwrap_or_default();
         let (what, command) = match world.dice.below(8) {
             0..3 => ("sort", ViewCommand::Sort(Some((id, world.dice.one_in(2))))),
-            3 => ("filter", ViewCommand::Filter(Some((id, format!(">{}000", world.dice.below(8) + 1))))),
-            4 => ("show a group", ViewCommand::Focus(world.dice.pick(&groups).and_then(|group| group.focus))),
+            3 => (
+                "filter",
+                ViewCommand::Filter(Some((id, format!(">{}000", world.dice.below(8) + 1)))),
+            ),
+            4 => (
+                "show a group",
+                ViewCommand::Focus(world.dice.pick(&groups).and_then(|group| group.focus)),
+            ),
             5 if grid.reviewing => ("changes only", ViewCommand::ChangesOnly(true)),
             6 => ("clear the view", ViewCommand::Focus(None)),
             _ => ("apply again", ViewCommand::ApplyAgain),
@@ -127,11 +172,21 @@ impl User {
     fn check_arrangement(&self) {
         let table = self.table();
         let grid = self.tab.screen().grid.unwrap();
-        let key_of = |id| self.columns[grid.columns.iter().position(|column| column.id == id).unwrap()];
+        let key_of = |id| {
+            self.columns[grid
+                .columns
+                .iter()
+                .position(|column| column.id == id)
+                .unwrap()]
+        };
         let live = || self.lines.iter().filter(|row| table.rows.contains_key(row));
         if let Some((id, descending)) = grid.sort {
             let numbers = live().filter_map(|row| table.number(*row, key_of(id)));
-            assert!(numbers.map(|number| if descending { -number } else { number }).is_sorted());
+            assert!(
+                numbers
+                    .map(|number| if descending { -number } else { number })
+                    .is_sorted()
+            );
         }
         if let Some((id, text)) = &grid.filter {
             let passes = |row: &&Key| table.number(**row, key_of(*id)) > text[1..].parse().ok();
@@ -142,18 +197,25 @@ impl User {
         }
     }
 
-    fn begin_change(&mut self, commands: usize) {
+    pub fn begin_change(&mut self, commands: usize) {
         self.earlier.push((self.draft.clone(), commands));
     }
 
     fn note(&mut self, edit: Edit) {
-        self.draft.entries.push(Entry::Edit { edit, marks_before: self.marks_made });
+        self.draft.entries.push(Entry::Edit {
+            edit,
+            marks_before: self.marks_made,
+        });
     }
 
     /// The lines from this one on whose rows are not being removed.
     fn live_from(&self, line: usize) -> Vec<Key> {
         let table = self.table();
-        self.lines[line..].iter().copied().filter(|row| table.rows.contains_key(row)).collect()
+        self.lines[line..]
+            .iter()
+            .copied()
+            .filter(|row| table.rows.contains_key(row))
+            .collect()
     }
 
     /// A place that holds a record, other than in the column of tags.
@@ -162,22 +224,44 @@ impl User {
         (line < self.lines.len()).then(|| (line, 1 + world.dice.below(self.columns.len() - 1)))
     }
 
-    fn some_range(&self, world: &mut World) -> Option<(Selection, Vec<Key>, Vec<Key>)> {
+    pub fn some_range(&self, world: &mut World) -> Option<(Selection, Vec<Key>, Vec<Key>)> {
         let (line, column) = self.some_cell(world)?;
         let last_line = (line + world.dice.below(2)).min(self.lines.len() - 1);
         let last_column = (column + world.dice.below(2)).min(self.columns.len() - 1);
-        let selection = self.tab.range((line as u32, column as u32), (last_line as u32, last_column as u32));
-        Some((selection, self.lines[line..=last_line].to_vec(), self.columns[column..=last_column].to_vec()))
+        let selection = self.tab.range(
+            (line as u32, column as u32),
+            (last_line as u32, last_column as u32),
+        );
+        Some((
+            selection,
+            self.lines[line..=last_line].to_vec(),
+            self.columns[column..=last_column].to_vec(),
+        ))
     }
 
-    /// Types into a cell that was picked at some earlier time. It goes into that record or, if that has gone, nowhere.
+    /// Types into a cell that was picked at some earlier time. It goes into that record or, if that
+    /// has gone, nowhere.
     pub fn type_into(&mut self, world: &mut World, selection: Selection, row: Key, column: Key) {
         let text = world.number();
         let is_there = self.table().rows.contains_key(&row) && self.lines.contains(&row);
-        world.did(if is_there { "type" } else { "type on a removed row" }, (selection, &text));
-        let notice = self.tab.send(Command::Edit(selection, EditCommand::Type(text.clone()))).notice;
+        world.did(
+            if is_there {
+                "type"
+            } else {
+                "type on a removed row"
+            },
+            (selection, &text),
+        );
+        let notice = self
+            .tab
+            .send(Command::Edit(selection, EditCommand::Type(text.clone())))
+            .notice;
         let can_land = is_there && self.columns.contains(&column);
-        assert_eq!(notice.as_ref().is_some_and(|notice| notice.is_error), !can_land, "{notice:?}");
+        assert_eq!(
+            notice.as_ref().is_some_and(|notice| notice.is_error),
+            !can_land,
+            "{notice:?}"
+        );
         if can_land {
             self.begin_change(1);
             self.note(Edit::Set(row, column, text));
@@ -186,14 +270,24 @@ impl User {
     }
 
     pub fn type_somewhere(&mut self, world: &mut World) {
-        let Some((line, column)) = self.some_cell(world) else { return };
-        self.type_into(world, self.tab.cell(line as u32, column as u32), self.lines[line], self.columns[column]);
+        let Some((line, column)) = self.some_cell(world) else {
+            return;
+        };
+        self.type_into(
+            world,
+            self.tab.cell(line as u32, column as u32),
+            self.lines[line],
+            self.columns[column],
+        );
     }
 
     /// Types a tag on a line that holds a new row, or that is under the last one.
     fn tag_row(&mut self, world: &mut World, line: usize, row: Key) {
         let tag = world.word("row");
-        self.send(Command::Edit(self.tab.cell(line as u32, 0), EditCommand::Type(tag.clone())));
+        self.send(Command::Edit(
+            self.tab.cell(line as u32, 0),
+            EditCommand::Type(tag.clone()),
+        ));
         self.note(Edit::Set(row, TAG, tag));
     }
 
@@ -217,13 +311,19 @@ impl User {
     }
 
     pub fn paste(&mut self, world: &mut World) {
-        let Some((line, column)) = self.some_cell(world) else { return };
+        let Some((line, column)) = self.some_cell(world) else {
+            return;
+        };
         let mut rows = self.live_from(line);
         if rows.first() != Some(&self.lines[line]) {
             return;
         }
         let height = 1 + world.dice.below(3);
-        let columns: Vec<Key> = self.columns[column..].iter().copied().take(1 + world.dice.below(2)).collect();
+        let columns: Vec<Key> = self.columns[column..]
+            .iter()
+            .copied()
+            .take(1 + world.dice.below(2))
+            .collect();
         let added: Vec<Key> = (rows.len()..height).map(|_| world.key()).collect();
         self.begin_change(1 + added.len());
         for row in &added {
@@ -239,7 +339,10 @@ impl User {
             text += &format!("{}\r\n", values.join("\t"));
         }
         world.did("paste", (line, column, &text));
-        self.send(Command::Edit(self.tab.cell(line as u32, column as u32), EditCommand::Paste(text)));
+        self.send(Command::Edit(
+            self.tab.cell(line as u32, column as u32),
+            EditCommand::Paste(text),
+        ));
         for row in added {
             self.lines.push(row);
             self.tag_row(world, self.lines.len() - 1, row);
@@ -248,7 +351,9 @@ impl User {
     }
 
     pub fn delete_or_clear(&mut self, world: &mut World) {
-        let Some((selection, mut rows, columns)) = self.some_range(world) else { return };
+        let Some((selection, mut rows, columns)) = self.some_range(world) else {
+            return;
+        };
         let table = self.table();
         rows.retain(|row| table.rows.contains_key(row));
         if rows.is_empty() {
@@ -257,12 +362,20 @@ impl User {
         let deletes = world.dice.one_in(2);
         world.did(if deletes { "delete" } else { "clear" }, selection);
         self.begin_change(1);
-        self.send(Command::Edit(selection, if deletes { EditCommand::DeleteRows } else { EditCommand::Clear }));
+        self.send(Command::Edit(
+            selection,
+            if deletes {
+                EditCommand::DeleteRows
+            } else {
+                EditCommand::Clear
+            },
+        ));
         for row in rows {
             if deletes {
                 self.note(Edit::Delete(row));
                 // A stored row stays on screen, struck out.
-                self.lines.retain(|own| *own != row || self.base.rows.contains_key(own));
+                self.lines
+                    .retain(|own| *own != row || self.base.rows.contains_key(own));
                 continue;
             }
             for column in &columns {
@@ -270,107 +383,5 @@ impl User {
             }
         }
         self.check();
-    }
-
-    pub fn leave_out(&mut self, world: &mut World) {
-        let Some((selection, rows, columns)) = self.some_range(world).filter(|_| self.has_draft()) else { return };
-        let (extent, rows, columns) = match world.dice.below(4) {
-            0 => (Extent::Rows, rows, Vec::new()),
-            1 if !self.draft.inserts_rows() => (Extent::Columns, Vec::new(), columns),
-            _ => (Extent::Cells, rows, columns),
-        };
-        world.did("leave out", (extent, selection));
-        self.begin_change(1);
-        self.marks_made += 1;
-        self.draft.marks.push(Mark { number: self.marks_made, rows, columns });
-        self.send(Command::Edit(selection, EditCommand::LeaveOut(extent)));
-        self.look();
-    }
-
-    pub fn bring_back(&mut self, world: &mut World) {
-        let listed = self.tab.screen().review().map(|review| review.left_out.clone()).unwrap_or_default();
-        assert_eq!(listed.len(), self.draft.marks.len());
-        let place = world.dice.below(listed.len());
-        let Some((id, words)) = listed.get(place) else { return };
-        world.did("bring back", words);
-        self.begin_change(1);
-        self.draft.marks.remove(place);
-        self.send(Command::Plan(PlanCommand::BringBack(*id)));
-        self.look();
-    }
-
-    pub fn add_step(&mut self, world: &mut World) {
-        let amount = world.dice.pick(&AMOUNTS).unwrap();
-        let name = self.base.columns[&amount].clone();
-        let (step, json) = match world.dice.below(7) {
-            0 | 1 => {
-                (Step::AddTen(amount), json!({"op": "calculate", "column": name, "formula": format!("[{name}] + 10")}))
-            }
-            2 | 3 => {
-                let new_name = world.word("made");
-                let json = json!({"op": "calculate", "column": new_name, "formula": format!("[{name}] * 2")});
-                (Step::Double { from: amount, column: world.key(), name: new_name }, json)
-            }
-            4 => {
-                let limit = (world.dice.below(4) as i64 + 6) * 1_000;
-                let condition = json!({"column": name, "test": "greater", "value": limit});
-                (Step::RemoveOver(amount, limit), json!({"op": "remove_rows", "where": [condition]}))
-            }
-            5 if !self.draft.has_step(|step| matches!(step, Step::Rename(..))) => {
-                let to = world.word("renamed");
-                let json = json!({"op": "rename", "column": self.base.columns[&SPARE], "to": to});
-                (Step::Rename(SPARE, to), json)
-            }
-            _ => (Step::Sort, json!({"op": "sort", "by": [{"column": name}]})),
-        };
-        world.did("add a step", &step);
-        self.begin_change(1);
-        self.draft.entries.push(Entry::Step { step, skipped: false });
-        self.send(Command::Plan(PlanCommand::Add(vec![json])));
-        self.look();
-    }
-
-    pub fn edit_steps(&mut self, world: &mut World, stored: &Naive) {
-        let Some(plan) = self.tab.screen().plan().cloned() else { return };
-        let shown = plan.steps.into_iter().filter(|step| step.json.is_some());
-        let steps: Vec<(PlanStep, usize)> = shown.zip(self.draft.steps()).collect();
-        let Some((step, place)) = world.dice.pick(&steps) else { return };
-        self.begin_change(1);
-        let (what, command) = match (world.dice.below(3), &mut self.draft.entries[place]) {
-            (0, Entry::Step { skipped, .. }) => {
-                *skipped = !*skipped;
-                ("skip a step", PlanCommand::Skip(step.id, *skipped))
-            }
-            (1, _) => {
-                let (other, other_place) = world.dice.pick(&steps).unwrap();
-                self.draft.entries.swap(place, other_place);
-                ("swap steps", PlanCommand::Swap(step.id, other.id))
-            }
-            _ => {
-                self.draft.entries.remove(place);
-                ("remove a step", PlanCommand::Remove(step.id))
-            }
-        };
-        world.did(what, (place, &self.draft.entries));
-        self.send(Command::Plan(command));
-        if self.has_draft() { self.look() } else { self.start_afresh(stored) }
-    }
-
-    pub fn take_back(&mut self, world: &mut World, stored: &Naive) {
-        let Some((draft, commands)) = self.earlier.pop() else { return };
-        world.did("take back", commands);
-        for _ in 0..commands {
-            self.send(Command::Undo);
-        }
-        if self.base == *stored && world.dice.one_in(3) {
-            world.did("redo", commands);
-            for _ in 0..commands {
-                self.send(Command::Redo);
-            }
-            self.earlier.push((draft, commands));
-        } else {
-            self.draft = draft;
-        }
-        if self.has_draft() { self.look() } else { self.start_afresh(stored) }
     }
 }

@@ -28,25 +28,38 @@ pub struct Disk {
 impl Disk {
     /// The same files, as another tab or a later visit sees them.
     pub fn reopened(&self) -> Disk {
-        Disk { files: self.files.clone(), client: self.client + 1, ..Disk::default() }
+        Disk {
+            files: self.files.clone(),
+            client: self.client + 1,
+            ..Disk::default()
+        }
     }
 
     pub fn contents(&self) -> Vec<(String, Vec<u8>)> {
         block_on(self.files.list())
             .unwrap()
             .into_iter()
-            .map(|name| (name.clone(), block_on(self.files.read(&name, 0, usize::MAX)).unwrap()))
+            .map(|name| {
+                (
+                    name.clone(),
+                    block_on(self.files.read(&name, 0, usize::MAX)).unwrap(),
+                )
+            })
             .collect()
     }
 
     pub fn copy(&self) -> Disk {
         let copy = Disk::default();
-        self.contents().iter().for_each(|(name, bytes)| block_on(copy.files.write(name, 0, bytes)).unwrap());
+        for (name, bytes) in self.contents().iter() {
+            block_on(copy.files.write(name, 0, bytes)).unwrap();
+        }
         copy
     }
 
     pub fn holds(&self, text: &str) -> bool {
-        self.contents().iter().any(|(_, bytes)| String::from_utf8_lossy(bytes).contains(text))
+        self.contents()
+            .iter()
+            .any(|(_, bytes)| String::from_utf8_lossy(bytes).contains(text))
     }
 
     fn step(&self) -> Result<Option<Fault>, StoreError> {
@@ -84,11 +97,23 @@ impl Store for Disk {
         match self.step()? {
             None => self.files.write(name, offset, bytes).await,
             Some(Fault::Garble) => {
-                self.files.write(name, offset, &bytes.iter().map(|byte| byte ^ 1).collect::<Vec<_>>()).await
+                self.files
+                    .write(
+                        name,
+                        offset,
+                        &bytes.iter().map(|byte| byte ^ 1).collect::<Vec<_>>(),
+                    )
+                    .await
             }
             Some(fault) => {
-                self.files.write(name, offset, &bytes[..bytes.len() / 2]).await?;
-                Err(if fault == Fault::Full { StoreError::Full } else { StoreError::Failed("fault".into()) })
+                self.files
+                    .write(name, offset, &bytes[..bytes.len() / 2])
+                    .await?;
+                Err(if fault == Fault::Full {
+                    StoreError::Full
+                } else {
+                    StoreError::Failed("fault".into())
+                })
             }
         }
     }

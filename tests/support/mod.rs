@@ -15,7 +15,12 @@ use table::Table;
 pub const TODAY: &str = "2026-03-15";
 
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 pub fn path(relative: &str) -> PathBuf {
@@ -28,9 +33,18 @@ pub fn case(name: &str) -> Vec<u8> {
 
 pub fn try_read(name: &str, bytes: &[u8], options: Value) -> Result<Found, String> {
     let options: ReadOptions = serde_json::from_value(options).unwrap();
-    let book = formats::read(&mut Cursor::new(bytes), name, &options, Scope::FirstSheet, &|_| {})
-        .map_err(|error| error.to_string())?;
-    book.found.into_iter().next().ok_or("only hidden sheets".into())
+    let book = formats::read(
+        &mut Cursor::new(bytes),
+        name,
+        &options,
+        Scope::FirstSheet,
+        &|_| {},
+    )
+    .map_err(|error| error.to_string())?;
+    book.found
+        .into_iter()
+        .next()
+        .ok_or("only hidden sheets".into())
 }
 
 pub fn read(name: &str, bytes: impl AsRef<[u8]>) -> Found {
@@ -38,31 +52,61 @@ pub fn read(name: &str, bytes: impl AsRef<[u8]>) -> Found {
 }
 
 pub fn csv(text: &str) -> Table {
-    try_read("t.csv", text.as_bytes(), json!({"header": 1})).unwrap().table
+    try_read("t.csv", text.as_bytes(), json!({"header": 1}))
+        .unwrap()
+        .table
 }
 
 /// The header and rows, with `|` between cells and `/` between rows.
 pub fn flat(table: &Table) -> String {
-    let header = table.columns.iter().map(|column| column.header.as_str()).collect();
-    [header].into_iter().chain(table.to_text()).map(|row: Vec<&str>| row.join("|")).collect::<Vec<_>>().join(" / ")
+    let header = table
+        .columns
+        .iter()
+        .map(|column| column.header.as_str())
+        .collect();
+    [header]
+        .into_iter()
+        .chain(table.to_text())
+        .map(|row: Vec<&str>| row.join("|"))
+        .collect::<Vec<_>>()
+        .join(" / ")
 }
 
-pub const CSV: Format = Format::Csv { utf8: false, separator: None };
+pub const CSV: Format = Format::Csv {
+    utf8: false,
+    separator: None,
+};
 
 pub fn write(table: &Table, format: Format) -> formats::Written {
     formats::write(&[("t".into(), table.clone())], format, true, &|_| {}).unwrap()
 }
 
 /// Runs steps. Returns the table that they end on, and their notes.
-pub fn try_run(table: &Table, others: &[(&str, &Table)], steps: Value) -> Result<(Table, Vec<String>), String> {
-    let plan = Plan::from_json(json!({"version": 1, "steps": steps})).map_err(|error| error.to_string())?;
-    let others = others.iter().map(|(name, table)| (name.to_string(), (*table).clone())).collect();
-    let (mut context, mut notes) =
-        (StepContext::new("t".into(), table.clone(), others, Fixed { today: TODAY.into(), seed: 1 }), Vec::new());
+pub fn try_run(
+    table: &Table,
+    others: &[(&str, &Table)],
+    steps: Value,
+) -> Result<(Table, Vec<String>), String> {
+    let plan = Plan::from_json(json!({"version": 1, "steps": steps}))
+        .map_err(|error| error.to_string())?;
+    let others = others
+        .iter()
+        .map(|(name, table)| (name.to_string(), (*table).clone()))
+        .collect();
+    let mut context = StepContext::new(
+        "t".into(),
+        table.clone(),
+        others,
+        Fixed {
+            today: TODAY.into(),
+            seed: 1,
+        },
+    );
+    let mut notes = Vec::new();
     block_on(context.check(&plan.steps)).map_err(|error| error.to_string())?;
     for step in &plan.steps {
-        let report =
-            block_on(context.run(step, &countersign::Native::new(TODAY.into()))).map_err(|error| error.to_string())?;
+        let report = block_on(context.run(step, &countersign::Native::new(TODAY.into())))
+            .map_err(|error| error.to_string())?;
         notes.extend(report.notes.into_iter().map(|note| note.text));
     }
     Ok((context.table, notes))
@@ -74,10 +118,23 @@ pub fn run(table: &Table, steps: Value) -> Table {
 
 /// Runs the command. Returns its status, output and errors.
 pub fn command(arguments: &[&str], typed: &str) -> (u8, String, String) {
-    let (mut output, mut errors) = (Vec::new(), Vec::new());
-    let mut terminal = countersign::Terminal { input: &mut typed.as_bytes(), output: &mut output, errors: &mut errors };
-    let status = countersign::run(["countersign"].iter().chain(arguments).map(Into::into), TODAY.into(), &mut terminal);
-    (status, String::from_utf8(output).unwrap(), String::from_utf8(errors).unwrap())
+    let mut output = Vec::new();
+    let mut errors = Vec::new();
+    let mut terminal = countersign::Terminal {
+        input: &mut typed.as_bytes(),
+        output: &mut output,
+        errors: &mut errors,
+    };
+    let status = countersign::run(
+        ["countersign"].iter().chain(arguments).map(Into::into),
+        TODAY.into(),
+        &mut terminal,
+    );
+    (
+        status,
+        String::from_utf8(output).unwrap(),
+        String::from_utf8(errors).unwrap(),
+    )
 }
 
 pub struct Folder(tempfile::TempDir);
@@ -106,11 +163,14 @@ pub type Parts = Vec<(String, Vec<u8>)>;
 pub fn unzip(bytes: &[u8]) -> Parts {
     let mut zip = zip::ZipArchive::new(Cursor::new(bytes)).unwrap();
     let part = |index| {
-        let (mut file, mut bytes) = (zip.by_index(index).unwrap(), Vec::new());
+        let mut file = zip.by_index(index).unwrap();
+        let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).unwrap();
         (file.name().unwrap().into_owned(), bytes)
     };
-    (0..zip::ZipArchive::new(Cursor::new(bytes)).unwrap().len()).map(part).collect()
+    (0..zip::ZipArchive::new(Cursor::new(bytes)).unwrap().len())
+        .map(part)
+        .collect()
 }
 
 pub fn zip_of(parts: &[(String, Vec<u8>)]) -> Vec<u8> {
@@ -118,7 +178,8 @@ pub fn zip_of(parts: &[(String, Vec<u8>)]) -> Vec<u8> {
     for (name, bytes) in parts {
         zip.start_file(
             name,
-            zip::write::SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Deflated),
+            zip::write::SimpleFileOptions::DEFAULT
+                .compression_method(zip::CompressionMethod::Deflated),
         )
         .unwrap();
         zip.write_all(bytes).unwrap();
@@ -128,7 +189,11 @@ pub fn zip_of(parts: &[(String, Vec<u8>)]) -> Vec<u8> {
 
 pub fn part(bytes: &[u8], name: &str) -> String {
     String::from_utf8(
-        unzip(bytes).into_iter().find(|part| part.0 == name).unwrap_or_else(|| panic!("no part {name}")).1,
+        unzip(bytes)
+            .into_iter()
+            .find(|part| part.0 == name)
+            .unwrap_or_else(|| panic!("no part {name}"))
+            .1,
     )
     .unwrap()
 }

@@ -20,9 +20,14 @@ impl Tab {
     fn fetch_sheet(&self, command: ConnectCommand, text: &str) -> Screen {
         let row = |line: &str| json!({"values": line.split(',').map(cell).collect::<Vec<_>>()});
         let rows: Vec<Value> = text.lines().map(row).collect();
-        let outline = json!({"properties": {"title": "t"}, "sheets": [{"properties": {"title": "One"}}]});
-        let cells = json!({"sheets": [{"properties": {"title": "One"}, "data": [{"rowData": rows}]}]});
-        self.host().replies.borrow_mut().extend([(200, outline.to_string()), (200, cells.to_string())]);
+        let outline =
+            json!({"properties": {"title": "t"}, "sheets": [{"properties": {"title": "One"}}]});
+        let cells =
+            json!({"sheets": [{"properties": {"title": "One"}, "data": [{"rowData": rows}]}]});
+        self.host()
+            .replies
+            .borrow_mut()
+            .extend([(200, outline.to_string()), (200, cells.to_string())]);
         self.send(Command::Connect(command));
         self.try_approve()
     }

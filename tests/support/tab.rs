@@ -1,4 +1,5 @@
-//! The engine as a tab would drive it, over a store that can be made to fail and a network that is a script.
+//! The engine as a tab would drive it, over a store that can be made to fail and a network that is
+//! a script.
 
 use super::TODAY;
 pub use super::disk::{Disk, Fault};
@@ -55,7 +56,11 @@ impl Host for Bench {
     }
 
     async fn hash(&self, file: &File) -> Result<Digest, JobError> {
-        if self.spoil_hashes.get() { Ok(Digest::default()) } else { self.native.hash(file).await }
+        if self.spoil_hashes.get() {
+            Ok(Digest::default())
+        } else {
+            self.native.hash(file).await
+        }
     }
 
     async fn read(&self, file: &File, job: ReadJob) -> Result<formats::Book, JobError> {
@@ -74,7 +79,9 @@ impl Host for Bench {
     fn deliver(&self, permit: &Permit<Download<File>>) -> io::Result<()> {
         let mut bytes = Vec::new();
         self.open(&permit.effect().file)?.read_to_end(&mut bytes)?;
-        self.downloads.borrow_mut().push((permit.effect().name.clone(), bytes));
+        self.downloads
+            .borrow_mut()
+            .push((permit.effect().name.clone(), bytes));
         Ok(())
     }
 
@@ -84,9 +91,13 @@ impl Host for Bench {
         _: &planner::Key,
         mut receive: impl FnMut(u16, &[u8]) -> bool,
     ) -> Result<u16, NetworkError> {
-        self.requests.borrow_mut().push(permit.effect().request.clone());
+        self.requests
+            .borrow_mut()
+            .push(permit.effect().request.clone());
         let (status, body) = self.replies.borrow_mut().pop_front().ok_or(NetworkError)?;
-        body.as_bytes().chunks(37).all(|piece| receive(status, piece));
+        body.as_bytes()
+            .chunks(37)
+            .all(|piece| receive(status, piece));
         Ok(status)
     }
 
@@ -108,17 +119,25 @@ impl Host for Bench {
     fn random(&self) -> u64 {
         // Seeded, and different in each tab.
         thread_local!(static DRAWS: Cell<u64> = const { Cell::new(0) });
-        DRAWS.replace(DRAWS.get() + 1).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        DRAWS
+            .replace(DRAWS.get() + 1)
+            .wrapping_add(1)
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
     }
 
     async fn pause(&self, _: u32) {
         let left = self.pauses_before_stop.get();
-        self.pauses_before_stop.set(left.and_then(|left| left.checked_sub(1)));
+        self.pauses_before_stop
+            .set(left.and_then(|left| left.checked_sub(1)));
         if left == Some(0) {
             let mut has_yielded = false;
             let yield_once = |context: &mut std::task::Context| {
                 context.waker().wake_by_ref();
-                if std::mem::replace(&mut has_yielded, true) { Poll::Ready(()) } else { Poll::Pending }
+                if std::mem::replace(&mut has_yielded, true) {
+                    Poll::Ready(())
+                } else {
+                    Poll::Pending
+                }
             };
             std::future::poll_fn(yield_once).await;
         }
@@ -142,7 +161,10 @@ impl Tab {
             spoil_hashes: Cell::default(),
             pauses_before_stop: Cell::default(),
         };
-        let tab = Tab { engine: Engine::new(host, disk.clone(), true), disk };
+        let tab = Tab {
+            engine: Engine::new(host, disk.clone(), true),
+            disk,
+        };
         tab.send(Command::Start(None));
         tab
     }
@@ -166,11 +188,15 @@ impl Tab {
     }
 
     pub fn send(&self, command: Command) -> Screen {
-        block_on(self.engine.handle(command, Vec::new(), planner::Key::new(KEY)));
+        block_on(
+            self.engine
+                .handle(command, Vec::new(), planner::Key::new(KEY)),
+        );
         self.screen()
     }
 
-    /// Presses Stop during one of the command's pauses. `None` if the command had settled before that one.
+    /// Presses Stop during one of the command's pauses. `None` if the command had settled before
+    /// that one.
     pub fn send_and_stop(&self, command: Command, pause: usize) -> Option<Screen> {
         let handled = self.screen().handled;
         self.host().pauses_before_stop.set(Some(pause));
@@ -184,15 +210,25 @@ impl Tab {
     }
 
     pub fn attach(&self, name: &str, bytes: impl AsRef<[u8]>) -> Screen {
-        let file = Attached { name: name.into(), file: File::Bytes(bytes.as_ref().to_vec().into()) };
-        block_on(self.engine.handle(Command::Attach, vec![file], Default::default()));
+        let file = Attached {
+            name: name.into(),
+            file: File::Bytes(bytes.as_ref().to_vec().into()),
+        };
+        block_on(
+            self.engine
+                .handle(Command::Attach, vec![file], Default::default()),
+        );
         self.screen()
     }
 
     #[track_caller]
     pub fn id(&self, name: &str) -> TableId {
         let tables = self.screen().workspace.tables;
-        tables.iter().find(|table| table.name == name).unwrap_or_else(|| panic!("no {name} in {tables:?}")).id
+        tables
+            .iter()
+            .find(|table| table.name == name)
+            .unwrap_or_else(|| panic!("no {name} in {tables:?}"))
+            .id
     }
 
     pub fn open_table(&self, name: &str) -> Screen {
@@ -201,7 +237,11 @@ impl Tab {
 
     /// Lines and columns of the grid as it is now.
     pub fn range(&self, active: (u32, u32), corner: (u32, u32)) -> Selection {
-        Selection { listing: self.host().screen.borrow().grid.as_ref().unwrap().listing, active, corner }
+        Selection {
+            listing: self.host().screen.borrow().grid.as_ref().unwrap().listing,
+            active,
+            corner,
+        }
     }
 
     pub fn cell(&self, line: u32, column: u32) -> Selection {
@@ -226,7 +266,10 @@ impl Tab {
 
     #[track_caller]
     pub fn rename(&self, from: &str, to: &str) {
-        self.history(HistoryCommand::RenameTable { table: self.id(from), to: to.into() });
+        self.history(HistoryCommand::RenameTable {
+            table: self.id(from),
+            to: to.into(),
+        });
     }
 
     /// Approves an Undo or a Redo.
@@ -240,14 +283,23 @@ impl Tab {
     #[track_caller]
     pub fn save_recipe(&self, name: &str) -> Vec<Replayable> {
         self.send(Command::History(HistoryCommand::ListReplayable));
-        let listed = self.host().events.take().into_iter().rev().find_map(|event| match event {
-            Event::Replayable(changes) => Some(changes),
-            _ => None,
-        });
+        let listed = self
+            .host()
+            .events
+            .take()
+            .into_iter()
+            .rev()
+            .find_map(|event| match event {
+                Event::Replayable(changes) => Some(changes),
+                _ => None,
+            });
         let listed = listed.unwrap();
         let ticked = listed.iter().filter(|change| change.concerns_current);
         let commits = ticked.map(|change| change.commit.clone()).collect();
-        self.history(HistoryCommand::SaveRecipe { name: name.into(), commits });
+        self.history(HistoryCommand::SaveRecipe {
+            name: name.into(),
+            commits,
+        });
         listed
     }
 
@@ -262,7 +314,10 @@ impl Tab {
     }
 
     pub fn notice(&self) -> String {
-        self.screen().notice.map(|notice| notice.text).unwrap_or_default()
+        self.screen()
+            .notice
+            .map(|notice| notice.text)
+            .unwrap_or_default()
     }
 
     /// Approves the download or write that is on screen.
@@ -270,14 +325,21 @@ impl Tab {
     pub fn try_approve(&self) -> Screen {
         let screen = self.screen();
         let Some(approval) = screen.approval().cloned() else {
-            panic!("nothing to approve: {:?} {:?}", screen.notice, screen.activity)
+            panic!(
+                "nothing to approve: {:?} {:?}",
+                screen.notice, screen.activity
+            )
         };
         self.send(Command::Approve(approval.id))
     }
 
     #[track_caller]
     pub fn approve(&self) {
-        assert!(!self.try_approve().notice.unwrap().is_error, "{}", self.notice());
+        assert!(
+            !self.try_approve().notice.unwrap().is_error,
+            "{}",
+            self.notice()
+        );
     }
 
     #[track_caller]
@@ -287,7 +349,9 @@ impl Tab {
     }
 
     pub fn preview(&self, steps: Value) -> Screen {
-        self.send(Command::Plan(PlanCommand::Add(steps.as_array().unwrap().clone())))
+        self.send(Command::Plan(PlanCommand::Add(
+            steps.as_array().unwrap().clone(),
+        )))
     }
 
     #[track_caller]
@@ -317,11 +381,17 @@ impl Tab {
 
     /// The grid, with `|` between cells and `/` between lines.
     pub fn grid(&self) -> String {
-        let Some(Event::Window(window)) = self.ask(Query::Window(Area { lines: 0..500, columns: 0..30 })) else {
+        let Some(Event::Window(window)) = self.ask(Query::Window(Area {
+            lines: 0..500,
+            columns: 0..30,
+        })) else {
             return String::new();
         };
-        let cell =
-            |cell: &protocol::Cell| cell.old.as_ref().map_or(cell.text.clone(), |old| format!("{old}>{}", cell.text));
+        let cell = |cell: &protocol::Cell| {
+            cell.old
+                .as_ref()
+                .map_or(cell.text.clone(), |old| format!("{old}>{}", cell.text))
+        };
         let sign = |line: &Line| {
             [(Fate::Added, "+"), (Fate::Removed, "-"), (Fate::Kept, "=")]
                 .iter()
@@ -331,7 +401,13 @@ impl Tab {
         window
             .lines
             .iter()
-            .map(|line| format!("{}{}", sign(line), line.cells.iter().map(cell).collect::<Vec<_>>().join("|")))
+            .map(|line| {
+                format!(
+                    "{}{}",
+                    sign(line),
+                    line.cells.iter().map(cell).collect::<Vec<_>>().join("|")
+                )
+            })
             .collect::<Vec<_>>()
             .join(" / ")
     }
@@ -340,17 +416,33 @@ impl Tab {
     pub fn state(&self) -> Vec<(String, String)> {
         let workspace = self.send(Command::Refresh).workspace;
         let tables = workspace.tables.into_iter().map(|table| {
-            assert_eq!(self.send(Command::Open(Place::Table(table.id))).notice, None);
+            assert_eq!(
+                self.send(Command::Open(Place::Table(table.id))).notice,
+                None
+            );
             (table.name, self.grid())
         });
-        tables.chain(workspace.files.into_iter().map(|file| (file.path, file.bytes.to_string()))).collect()
+        tables
+            .chain(
+                workspace
+                    .files
+                    .into_iter()
+                    .map(|file| (file.path, file.bytes.to_string())),
+            )
+            .collect()
     }
 
     /// Each proposal's kind and outcome, oldest first. The chain must be whole.
     pub fn ledger(&self) -> Vec<String> {
-        let Some(Page::Ledger { rows, fault: None, .. }) = self.send(Command::Open(Place::Ledger)).page else {
+        let Some(Page::Ledger {
+            rows, fault: None, ..
+        }) = self.send(Command::Open(Place::Ledger)).page
+        else {
             panic!("{:?}", self.screen().page)
         };
-        rows.iter().rev().map(|row| format!("{} {}", row.kind, row.outcome)).collect()
+        rows.iter()
+            .rev()
+            .map(|row| format!("{} {}", row.kind, row.outcome))
+            .collect()
     }
 }

@@ -6,9 +6,14 @@ const own = new Set(FILES.map((file) => new URL(file, self.registration.scope).h
 self.addEventListener("install", (event) => {
   // While Chromium stops this worker to hand over to the next, a new tab's requests can hang, or pass it by and ask
   // the site for files that are gone. A static route reads the cache with no worker running.
-  const route = (baseURL) => ({ condition: { urlPattern: { baseURL, search: "" }, requestMethod: "GET" }, source: { cacheName: prefix + VERSION } });
+  const route = (baseURL) => ({
+    condition: { urlPattern: { baseURL, search: "" }, requestMethod: "GET" },
+    source: { cacheName: prefix + VERSION },
+  });
   event.addRoutes?.([...own].map(route));
-  const requests = [...own].map((url) => new Request(url, { cache: url.includes(VERSION) ? "default" : "reload" }));
+  const requests = [...own].map(
+    (url) => new Request(url, { cache: url.includes(VERSION) ? "default" : "reload" }),
+  );
   const install = async () => {
     const cache = await caches.open(prefix + VERSION);
     await cache.addAll(requests);
@@ -21,12 +26,20 @@ self.addEventListener("install", (event) => {
 
 self.addEventListener("activate", (event) => {
   const isOld = (name) => name.startsWith(prefix) && name !== prefix + VERSION;
-  event.waitUntil(caches.keys().then((names) => Promise.all(names.filter(isOld).map((name) => caches.delete(name)))));
+  event.waitUntil(
+    caches
+      .keys()
+      .then((names) => Promise.all(names.filter(isOld).map((name) => caches.delete(name)))),
+  );
 });
 
 self.addEventListener("fetch", (event) => {
   const url = event.request.url.replace(/(index\.html)?([?#].*)?$/, "");
   if (event.request.method === "GET" && own.has(url)) {
-    event.respondWith(caches.match(url, { cacheName: prefix + VERSION }).then((cached) => cached ?? fetch(event.request)));
+    event.respondWith(
+      caches
+        .match(url, { cacheName: prefix + VERSION })
+        .then((cached) => cached ?? fetch(event.request)),
+    );
   }
 });

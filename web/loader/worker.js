@@ -1,10 +1,23 @@
 // The build appends this to each worker's bindings.
 // reqwest cannot set these, and neither a key nor a request's body may follow a redirect.
 const plainFetch = self.fetch;
-self.fetch = (request) => plainFetch(request, { redirect: "error", credentials: "omit", cache: "no-store", referrerPolicy: "no-referrer" });
+self.fetch = (request) =>
+  plainFetch(request, {
+    redirect: "error",
+    credentials: "omit",
+    cache: "no-store",
+    referrerPolicy: "no-referrer",
+  });
 // A trap inside a promise must reach the parent like any other.
-self.addEventListener("unhandledrejection", ({ reason }) => reason instanceof WebAssembly.RuntimeError && reportError(reason));
-self.addEventListener("message", (event) => {
-  event.stopImmediatePropagation();
-  wasm_bindgen.initSync({ module: event.data });
-}, { once: true });
+self.addEventListener(
+  "unhandledrejection",
+  ({ reason }) => reason instanceof WebAssembly.RuntimeError && reportError(reason),
+);
+self.addEventListener(
+  "message",
+  (event) => {
+    event.stopImmediatePropagation();
+    wasm_bindgen.initSync({ module: event.data });
+  },
+  { once: true },
+);

@@ -10,7 +10,9 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, File, HtmlAnchorElement, Url};
 
 pub fn listener<E: FromWasmAbi + 'static>(handle: impl FnMut(E) + 'static) -> Function {
-    Closure::<dyn FnMut(E)>::new(handle).into_js_value().unchecked_into()
+    Closure::<dyn FnMut(E)>::new(handle)
+        .into_js_value()
+        .unchecked_into()
 }
 
 pub fn property(target: &JsValue, name: &str) -> JsValue {
@@ -18,29 +20,50 @@ pub fn property(target: &JsValue, name: &str) -> JsValue {
 }
 
 /// Calls a method that this browser may not have, and waits for its result.
-pub async fn call(target: &JsValue, method: &str, arguments: &[JsValue]) -> Result<JsValue, JsValue> {
-    let result = property(target, method).dyn_into::<Function>()?.apply(target, &arguments.iter().collect())?;
+pub async fn call(
+    target: &JsValue,
+    method: &str,
+    arguments: &[JsValue],
+) -> Result<JsValue, JsValue> {
+    let result = property(target, method)
+        .dyn_into::<Function>()?
+        .apply(target, &arguments.iter().collect())?;
     JsFuture::from(Promise::resolve(&result)).await
 }
 
 pub async fn storage(method: &str) -> JsValue {
-    call(&property(&window().navigator(), "storage"), method, &[]).await.unwrap_or_default()
+    call(&property(&window().navigator(), "storage"), method, &[])
+        .await
+        .unwrap_or_default()
 }
 
 pub fn work_offline() {
     leptos::task::spawn_local(async {
-        _ = call(&property(&window().navigator(), "serviceWorker"), "register", &["offline.js".into()]).await
+        _ = call(
+            &property(&window().navigator(), "serviceWorker"),
+            "register",
+            &["offline.js".into()],
+        )
+        .await
     });
 }
 
 pub fn copy(text: String) {
     app().copied.set(text.clone());
     leptos::task::spawn_local(async move {
-        match call(&property(&window().navigator(), "clipboard"), "writeText", &[text.into()]).await {
+        match call(
+            &property(&window().navigator(), "clipboard"),
+            "writeText",
+            &[text.into()],
+        )
+        .await
+        {
             Ok(_) => app().tell("Copied.", false),
-            Err(_) => {
-                app().tell("The browser did not allow copying. Allow the clipboard for this site, and try again.", true)
-            }
+            Err(_) => app().tell(
+                "The browser did not allow copying. Allow the clipboard for this site, and try \
+                 again.",
+                true,
+            ),
         }
     });
 }
@@ -49,7 +72,11 @@ pub fn save(name: &str, file: &Blob) {
     let (Ok(url), Ok(link)) = (
         Url::create_object_url_with_blob(
             &file
-                .slice_with_f64_and_f64_and_content_type(0.0, file.size(), "application/octet-stream")
+                .slice_with_f64_and_f64_and_content_type(
+                    0.0,
+                    file.size(),
+                    "application/octet-stream",
+                )
                 .unwrap_or(file.clone()),
         ),
         document().create_element("a"),
@@ -60,7 +87,10 @@ pub fn save(name: &str, file: &Blob) {
     link.set_href(&url);
     link.set_download(name);
     link.click();
-    set_timeout(move || _ = Url::revoke_object_url(&url), Duration::from_secs(120));
+    set_timeout(
+        move || _ = Url::revoke_object_url(&url),
+        Duration::from_secs(120),
+    );
 }
 
 pub fn confirm(question: &str) -> bool {
@@ -68,12 +98,18 @@ pub fn confirm(question: &str) -> bool {
 }
 
 pub fn text_file(name: &str, text: &str) -> Array {
-    File::new_with_str_sequence(&Array::of1(&text.into()), name).into_iter().collect()
+    File::new_with_str_sequence(&Array::of1(&text.into()), name)
+        .into_iter()
+        .collect()
 }
 
 /// How the user likes things shown. Never data, and never a key.
 pub fn preference(name: &str) -> Option<String> {
-    window().local_storage().ok()??.get_item(&format!("countersign.{name}")).ok()?
+    window()
+        .local_storage()
+        .ok()??
+        .get_item(&format!("countersign.{name}"))
+        .ok()?
 }
 
 pub fn prefer(name: &str, value: &str) {
@@ -83,11 +119,14 @@ pub fn prefer(name: &str, value: &str) {
 }
 
 pub fn moment(milliseconds: u64) -> String {
-    let options = js_sys::JSON::parse(r#"{"dateStyle": "medium", "timeStyle": "short"}"#).unwrap_or_default();
+    let options =
+        js_sys::JSON::parse(r#"{"dateStyle": "medium", "timeStyle": "short"}"#).unwrap_or_default();
     thread_local!(static FORMAT: std::cell::OnceCell<Function> = const { std::cell::OnceCell::new() });
     let format = FORMAT.with(|format| {
         format
-            .get_or_init(|| js_sys::Intl::DateTimeFormat::new(&Array::new(), options.unchecked_ref()).format())
+            .get_or_init(|| {
+                js_sys::Intl::DateTimeFormat::new(&Array::new(), options.unchecked_ref()).format()
+            })
             .clone()
     });
     format
@@ -98,7 +137,11 @@ pub fn moment(milliseconds: u64) -> String {
 }
 
 fn find(selector: &str) -> Option<web_sys::HtmlElement> {
-    document().query_selector(selector).ok().flatten().map(JsCast::unchecked_into)
+    document()
+        .query_selector(selector)
+        .ok()
+        .flatten()
+        .map(JsCast::unchecked_into)
 }
 
 /// Focuses something that is about to be drawn.
@@ -107,9 +150,13 @@ pub fn focus(selector: &'static str) {
 }
 
 pub fn focus_now(selector: &str) {
-    find(selector).iter().for_each(|element| _ = element.focus());
+    if let Some(element) = find(selector) {
+        let _ = element.focus();
+    }
 }
 
 pub fn click(selector: &str) {
-    find(selector).iter().for_each(web_sys::HtmlElement::click);
+    if let Some(element) = find(selector) {
+        element.click();
+    }
 }

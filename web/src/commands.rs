@@ -9,9 +9,16 @@ use protocol::{AskCommand, Command, Query};
 pub fn send_with(command: Command, files: Array, key: &str) {
     let is_in_background = matches!(
         command,
-        Command::Query(_) | Command::Stop | Command::Refresh | Command::Ask(AskCommand::Compose { .. })
+        Command::Query(_)
+            | Command::Stop
+            | Command::Refresh
+            | Command::Ask(AskCommand::Compose { .. })
     );
-    let has_brief_notice = app().notice.read_untracked().as_ref().is_some_and(|notice| !notice.is_error);
+    let has_brief_notice = app()
+        .notice
+        .read_untracked()
+        .as_ref()
+        .is_some_and(|notice| !notice.is_error);
     if has_brief_notice && !is_in_background {
         app().notice.set(None);
     }
@@ -37,7 +44,9 @@ pub fn go(command: Command) {
 /// Sends a form's command. The form comes back as it was filled in if the engine refuses.
 pub fn submit(command: Command) {
     send(command);
-    app().form.set(FormState::Submitted(connection::commands_sent()));
+    app()
+        .form
+        .set(FormState::Submitted(connection::commands_sent()));
 }
 
 /// As `submit`, for a command that would drop unapproved work.
@@ -60,14 +69,26 @@ pub fn turn(command: Command) {
 }
 
 pub fn discard() {
-    let has_handwork = app().screen.read_untracked().plan().is_some_and(|plan| plan.has_handwork);
-    if !has_handwork || browser::confirm("Discard the changes that you made by hand? They cannot be brought back.") {
+    let has_handwork = app()
+        .screen
+        .read_untracked()
+        .plan()
+        .is_some_and(|plan| plan.has_handwork);
+    if !has_handwork
+        || browser::confirm(
+            "Discard the changes that you made by hand? They cannot be brought back.",
+        )
+    {
         send(Command::Discard);
     }
 }
 
 pub fn attach(files: Array) {
-    let is_asked_for = app().screen.read_untracked().download().is_some_and(|download| download.needs_original);
+    let is_asked_for = app()
+        .screen
+        .read_untracked()
+        .download()
+        .is_some_and(|download| download.needs_original);
     if files.length() > 0 && (is_asked_for || app().may_leave()) {
         app().close_dialog();
         send_with(Command::Attach, files, "");

@@ -1,4 +1,5 @@
-//! Starts the engine's worker, posts to it, and replaces it when it has crashed or cannot hear Stop.
+//! Starts the engine's worker, posts to it, and replaces it when it has crashed or cannot hear
+//! Stop.
 
 use crate::state::app;
 use crate::{browser, events};
@@ -71,7 +72,8 @@ pub fn tell_other_tabs() {
     }
 }
 
-/// A loop over millions of cells does not look at its messages, so an engine that stays silent is ended.
+/// A loop over millions of cells does not look at its messages, so an engine that stays silent is
+/// ended.
 pub fn stop() {
     post_plain(Command::Stop);
     // Without storage, the workspace would end with the worker.
@@ -89,7 +91,11 @@ pub fn cancel_stop_timer() {
 }
 
 fn replace_silent_engine() {
-    let is_stoppable = app().busy.read_untracked().as_ref().is_some_and(|busy| busy.stoppable);
+    let is_stoppable = app()
+        .busy
+        .read_untracked()
+        .as_ref()
+        .is_some_and(|busy| busy.stoppable);
     if !is_stoppable {
         return;
     }
@@ -115,8 +121,8 @@ fn end_engine() -> bool {
 
 fn replace_crashed_engine() {
     let had_started = end_engine();
-    let text = "Countersign stopped, most likely for lack of memory. \
-        Everything that you approved is safe; anything unapproved was dropped.";
+    let text = "Countersign stopped, most likely for lack of memory. Everything that you approved \
+                is safe; anything unapproved was dropped.";
     app().tell(text, true);
     // One that cannot even start would only fail again.
     if had_started {
@@ -125,13 +131,20 @@ fn replace_crashed_engine() {
 }
 
 async fn fetch(file: &str) -> Result<Response, JsValue> {
-    let folder = Reflect::get(&window(), &"appFolder".into())?.as_string().unwrap_or_default();
+    let folder = Reflect::get(&window(), &"appFolder".into())?
+        .as_string()
+        .unwrap_or_default();
     let request = window().fetch_with_str(&format!("{folder}{file}"));
     let response: Response = JsFuture::from(request).await?.unchecked_into();
-    if response.ok() { Ok(response) } else { Err(JsValue::NULL) }
+    if response.ok() {
+        Ok(response)
+    } else {
+        Err(JsValue::NULL)
+    }
 }
 
-/// A worker started from a `blob:` inherits the page's CSP. One started from a URL would be free of it.
+/// A worker started from a `blob:` inherits the page's CSP. One started from a URL would be free of
+/// it.
 async fn load_kit(name: &str) -> Result<Array, JsValue> {
     let bytes = JsFuture::from(fetch(&format!("{name}_bg.wasm")).await?.array_buffer()?).await?;
     let module: Promise = js_sys::WebAssembly::compile(&bytes);
@@ -140,7 +153,11 @@ async fn load_kit(name: &str) -> Result<Array, JsValue> {
     options.set_type("text/javascript");
     let blob = Blob::new_with_str_sequence_and_options(&Array::of1(&text), &options)?;
     let script = Url::create_object_url_with_blob(&blob)?;
-    Ok(Array::of3(&name.into(), &script.into(), &JsFuture::from(module).await?))
+    Ok(Array::of3(
+        &name.into(),
+        &script.into(),
+        &JsFuture::from(module).await?,
+    ))
 }
 
 fn start_engine(checkpoint: Option<String>) -> Result<(), JsValue> {
@@ -149,7 +166,9 @@ fn start_engine(checkpoint: Option<String>) -> Result<(), JsValue> {
     let worker = Worker::new(&engine.get(1).as_string().unwrap_or_default())?;
     let receive = |event: MessageEvent| events::receive(&event.data().unchecked_into());
     worker.set_onmessage(Some(&browser::listener(receive)));
-    worker.set_onerror(Some(&browser::listener(|_: web_sys::Event| replace_crashed_engine())));
+    worker.set_onerror(Some(&browser::listener(|_: web_sys::Event| {
+        replace_crashed_engine()
+    })));
     worker.post_message(&engine.get(2))?;
     let held = CONNECTION.with_borrow_mut(|connection| {
         connection.worker = Some(worker);
@@ -166,19 +185,26 @@ async fn load_workers() -> Result<(), JsValue> {
     for name in ["engine", "files", "script"] {
         let kit = load_kit(name).await?;
         CONNECTION.with_borrow_mut(|connection| connection.kits.push(kit.clone()));
-        if name == "engine" { start_engine(None)? } else { post(kit) }
+        if name == "engine" {
+            start_engine(None)?
+        } else {
+            post(kit)
+        }
     }
     Ok(())
 }
 
 pub fn connect() {
     if let Ok(tabs) = BroadcastChannel::new("countersign") {
-        tabs.set_onmessage(Some(&browser::listener(|_: MessageEvent| post_plain(Command::Refresh))));
+        tabs.set_onmessage(Some(&browser::listener(|_: MessageEvent| {
+            post_plain(Command::Refresh)
+        })));
         CONNECTION.with_borrow_mut(|connection| connection.tabs = Some(tabs));
     }
     app().waiting.set(true);
     spawn_local(async {
-        let failure = "Part of Countersign could not be loaded. Check the connection, and reload the page.";
+        let failure =
+            "Part of Countersign could not be loaded. Check the connection, and reload the page.";
         match load_workers().await {
             Ok(()) => browser::work_offline(),
             Err(_) => app().tell(failure, true),

@@ -11,29 +11,62 @@ fn boxed<T: 'static>(handle: impl Fn(T) + 'static) -> Rc<dyn Fn(T)> {
     Rc::new(handle)
 }
 
-pub fn button(class: &'static str, label: impl Into<String>, click: impl Fn() + 'static) -> AnyView {
+pub fn button(
+    class: &'static str,
+    label: impl Into<String>,
+    click: impl Fn() + 'static,
+) -> AnyView {
     let label = label.into();
     labelled_button(class, label, None, boxed(move |()| click()))
 }
 
 /// A button whose text is a sign, or does not say what it acts on.
-pub fn named_button(class: &'static str, text: &str, name: String, click: impl Fn() + 'static) -> AnyView {
+pub fn named_button(
+    class: &'static str,
+    text: &str,
+    name: String,
+    click: impl Fn() + 'static,
+) -> AnyView {
     labelled_button(class, text.to_owned(), Some(name), boxed(move |()| click()))
 }
 
-fn labelled_button(class: &'static str, text: String, name: Option<String>, click: Rc<dyn Fn(())>) -> AnyView {
-    view! { <button type="button" class=class aria-label=name.clone() title=name on:click=move |_| click(())>{text}</button> }.into_any()
+fn labelled_button(
+    class: &'static str,
+    text: String,
+    name: Option<String>,
+    click: Rc<dyn Fn(())>,
+) -> AnyView {
+    view! {
+        <button
+            type="button"
+            class=class
+            aria-label=name.clone()
+            title=name
+            on:click=move |_| click(())
+        >
+            {text}
+        </button>
+    }
+    .into_any()
 }
 
 pub fn command_button(class: &'static str, label: impl Into<String>, command: Command) -> AnyView {
     button(class, label, move || send(command.clone()))
 }
 
-pub fn checkbox(label: impl Into<String>, checked: bool, change: impl Fn(bool) + 'static) -> AnyView {
+pub fn checkbox(
+    label: impl Into<String>,
+    checked: bool,
+    change: impl Fn(bool) + 'static,
+) -> AnyView {
     fn build(label: String, checked: bool, change: Rc<dyn Fn(bool)>) -> AnyView {
         view! {
             <label class="check">
-                <input type="checkbox" prop:checked=checked on:change=move |event| change(event_target_checked(&event)) />
+                <input
+                    type="checkbox"
+                    prop:checked=checked
+                    on:change=move |event| change(event_target_checked(&event))
+                />
                 <span>{label}</span>
             </label>
         }
@@ -62,22 +95,49 @@ pub fn select(
     chosen: &str,
     change: impl Fn(String) + 'static,
 ) -> AnyView {
-    fn build(label: String, options: Vec<(String, String)>, chosen: &str, change: Rc<dyn Fn(String)>) -> AnyView {
+    fn build(
+        label: String,
+        options: Vec<(String, String)>,
+        chosen: &str,
+        change: Rc<dyn Fn(String)>,
+    ) -> AnyView {
         let options = options
             .into_iter()
-            .map(|(value, label)| view! { <option prop:selected=value == chosen value=value.clone()>{label}</option> })
+            .map(|(value, label)| {
+                view! {
+                    <option prop:selected=value == chosen value=value.clone()>
+                        {label}
+                    </option>
+                }
+            })
             .collect_view();
-        view! { <label class="field"><span>{label.clone()}</span><select aria-label=label on:change=move |event| change(event_target_value(&event))>{options}</select></label> }.into_any()
+        view! {
+            <label class="field">
+                <span>{label.clone()}</span>
+                <select aria-label=label on:change=move |event| change(event_target_value(&event))>
+                    {options}
+                </select>
+            </label>
+        }
+        .into_any()
     }
     build(label.into(), options, chosen, boxed(change))
 }
 
 pub fn plain_options(values: impl IntoIterator<Item = String>) -> Vec<(String, String)> {
-    values.into_iter().map(|value| (value.clone(), value)).collect()
+    values
+        .into_iter()
+        .map(|value| (value.clone(), value))
+        .collect()
 }
 
 /// `change` is called at each keystroke if `live`, and otherwise when the user is done.
-pub fn text_field(label: impl Into<String>, value: String, live: bool, change: impl Fn(String) + 'static) -> AnyView {
+pub fn text_field(
+    label: impl Into<String>,
+    value: String,
+    live: bool,
+    change: impl Fn(String) + 'static,
+) -> AnyView {
     fn build(label: String, value: String, live: bool, change: Rc<dyn Fn(String)>) -> AnyView {
         let typed = change.clone();
         let input = move |event| {
@@ -85,18 +145,37 @@ pub fn text_field(label: impl Into<String>, value: String, live: bool, change: i
                 typed(event_target_value(&event))
             }
         };
-        view! { <label class="field"><span>{label}</span><input type="text" spellcheck="false" prop:value=value on:input=input on:change=move |event| change(event_target_value(&event)) /></label> }.into_any()
+        view! {
+            <label class="field">
+                <span>{label}</span>
+                <input
+                    type="text"
+                    spellcheck="false"
+                    prop:value=value
+                    on:input=input
+                    on:change=move |event| change(event_target_value(&event))
+                />
+            </label>
+        }
+        .into_any()
     }
     build(label.into(), value, live, boxed(change))
 }
 
 pub fn toggle<T: PartialEq>(list: &mut Vec<T>, item: T, present: bool) {
     list.retain(|other| *other != item);
-    list.extend(present.then_some(item));
+    if present {
+        list.push(item);
+    }
 }
 
 pub fn message(class: &'static str, text: String) -> AnyView {
-    view! { <p class=format!("message {class}") role=(class == "error").then_some("alert")>{text}</p> }.into_any()
+    view! {
+        <p class=format!("message {class}") role=(class == "error").then_some("alert")>
+            {text}
+        </p>
+    }
+    .into_any()
 }
 
 /// It stays disabled while anything is under way, so that what is approved is what is on screen.
@@ -114,8 +193,25 @@ pub fn approve_button(
             send_with(Command::Approve(approval.id), Default::default(), &key());
         }
     };
-    let label = move || format!("Approve {}", approval.get().map_or(action.to_owned(), |approval| approval.action));
-    view! { <button type="button" class="primary" disabled=move || approval.read().is_none() || app().waiting.get() on:click=approve>{label}</button> }.into_any()
+    let label = move || {
+        format!(
+            "Approve {}",
+            approval
+                .get()
+                .map_or(action.to_owned(), |approval| approval.action)
+        )
+    };
+    view! {
+        <button
+            type="button"
+            class="primary"
+            disabled=move || approval.read().is_none() || app().waiting.get()
+            on:click=approve
+        >
+            {label}
+        </button>
+    }
+    .into_any()
 }
 
 /// Why a table or file is out of date, as a warning.
@@ -130,10 +226,21 @@ pub fn outdated(reasons: &[Outdated]) -> Option<AnyView> {
 }
 
 pub fn details(summary: impl Into<String>, body: impl IntoView + 'static) -> AnyView {
-    view! { <details><summary>{summary.into()}</summary>{body}</details> }.into_any()
+    view! {
+        <details>
+            <summary>{summary.into()}</summary>
+            {body}
+        </details>
+    }
+    .into_any()
 }
 
 /// Text in a box that scrolls, which must then be reachable by keyboard.
 pub fn verbatim(label: &'static str, text: String) -> AnyView {
-    view! { <pre class="verbatim" tabindex="0" role="group" aria-label=label>{text}</pre> }.into_any()
+    view! {
+        <pre class="verbatim" tabindex="0" role="group" aria-label=label>
+            {text}
+        </pre>
+    }
+    .into_any()
 }

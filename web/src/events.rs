@@ -8,9 +8,12 @@ use leptos::task::spawn_local;
 use protocol::{Event, Screen};
 use wasm_bindgen::JsCast;
 
-/// Closes the form that this screen answers, or brings it back. Returns whether the form took the notice.
+/// Closes the form that this screen answers, or brings it back. Returns whether the form took the
+/// notice.
 fn answer_form(screen: &Screen) -> bool {
-    let FormState::Submitted(number) = app().form.get_untracked() else { return false };
+    let FormState::Submitted(number) = app().form.get_untracked() else {
+        return false;
+    };
     if screen.handled < number {
         return false;
     }
@@ -32,7 +35,8 @@ fn show(screen: Screen) {
         }
     }
     // The first screen after a restart leaves the page's own notice standing.
-    let is_news = screen.notice != app.screen.read_untracked().notice && !(is_first && screen.notice.is_none());
+    let is_news = screen.notice != app.screen.read_untracked().notice
+        && !(is_first && screen.notice.is_none());
     if !answer_form(&screen) && is_news {
         app.notice.set(screen.notice.clone());
     }
@@ -40,14 +44,32 @@ fn show(screen: Screen) {
 }
 
 fn list_models(provider: &str, models: Vec<String>) {
-    app().tell(format!("Found {}. Pick one under Model.", protocol::counted(models.len(), "model")), false);
-    if let Some(own) = app().catalogue.write().providers.iter_mut().find(|own| own.id == provider) {
+    app().tell(
+        format!(
+            "Found {}. Pick one under Model.",
+            protocol::counted(models.len(), "model")
+        ),
+        false,
+    );
+    if let Some(own) = app()
+        .catalogue
+        .write()
+        .providers
+        .iter_mut()
+        .find(|own| own.id == provider)
+    {
         own.models = models;
     }
 }
 
 pub fn receive(message: &Array) {
-    let Some(event) = message.get(0).as_string().and_then(|json| serde_json::from_str(&json).ok()) else { return };
+    let Some(event) = message
+        .get(0)
+        .as_string()
+        .and_then(|json| serde_json::from_str(&json).ok())
+    else {
+        return;
+    };
     let app = app();
     match event {
         Event::Catalogue(catalogue) => app.catalogue.set(catalogue),
@@ -56,7 +78,11 @@ pub fn receive(message: &Array) {
             screen.grid = Some(grid);
             screen.page = None;
         }),
-        Event::Busy { label, stoppable } => app.busy.set(Some(Busy { label, stoppable, done: None })),
+        Event::Busy { label, stoppable } => app.busy.set(Some(Busy {
+            label,
+            stoppable,
+            done: None,
+        })),
         Event::Progress(done) => {
             if let Some(busy) = app.busy.write().as_mut() {
                 busy.done = Some(done);
@@ -71,7 +97,10 @@ pub fn receive(message: &Array) {
         Event::Found(place) => app.found.set(place),
         Event::Profile(profile) => app.profile.set(Some(profile)),
         Event::Clusters { column, clusters } => app.open_dialog(Dialog::Clusters(column, clusters)),
-        Event::Clipboard(None) => app.tell("That is more than 2,000,000 cells. Download the table instead.", true),
+        Event::Clipboard(None) => app.tell(
+            "That is more than 2,000,000 cells. Download the table instead.",
+            true,
+        ),
         Event::Clipboard(Some(text)) => browser::copy(text),
         Event::Download { name } => browser::save(&name, &message.get(1).unchecked_into()),
         Event::OnDevice { prompt, constraint } => spawn_local(device::answer(prompt, constraint)),

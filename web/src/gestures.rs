@@ -18,7 +18,12 @@ const DOUBLE_MILLISECONDS: f64 = 500.0;
 const DOUBLE_PIXELS: i32 = 2;
 
 fn closest(event: &web_sys::Event, selector: &str) -> Option<Element> {
-    event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
+    event
+        .target()?
+        .dyn_into::<Element>()
+        .ok()?
+        .closest(selector)
+        .ok()?
 }
 
 fn is_within(event: &web_sys::Event, selector: &str) -> bool {
@@ -45,7 +50,8 @@ impl Press {
     }
 }
 
-/// The first press can bring a new button under the pointer or the focus. The user has not yet seen what it decides.
+/// The first press can bring a new button under the pointer or the focus. The user has not yet seen
+/// what it decides.
 fn ignore_repeated_presses() {
     let mut earlier = None;
     let on_click = browser::listener(move |click: ev::MouseEvent| {
@@ -71,7 +77,8 @@ fn shortcut(event: ev::KeyboardEvent) {
     if !(event.ctrl_key() || event.meta_key()) || event.alt_key() {
         return;
     }
-    // A field has an undo of its own. The grid's text area is a field only while a cell is being typed in.
+    // A field has an undo of its own. The grid's text area is a field only while a cell is being
+    // typed in.
     let is_typing = is_within(&event, FIELDS) && !is_within(&event, ".editor:not(.editing)");
     let can_turn = !is_typing && !untrack(|| app().shows_dialog());
     let command = match &*event.key().to_lowercase() {
@@ -92,7 +99,10 @@ fn shortcut(event: ev::KeyboardEvent) {
 
 /// A range pasted anywhere but into a field becomes a table.
 fn paste(event: ev::ClipboardEvent) {
-    let text = event.clipboard_data().and_then(|data| data.get_data("text/plain").ok()).unwrap_or_default();
+    let text = event
+        .clipboard_data()
+        .and_then(|data| data.get_data("text/plain").ok())
+        .unwrap_or_default();
     if !is_within(&event, "input, textarea") && text.trim().contains(['\t', '\n']) {
         attach(browser::text_file("Pasted.tsv", &text));
     }

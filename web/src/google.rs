@@ -20,20 +20,28 @@ pub fn deployed_client_id() -> Option<&'static str> {
 
 pub fn callback() -> String {
     let base = window().location().href().unwrap_or_default();
-    Url::new_with_base("signed-in.html", &base).map(|url| url.href()).unwrap_or_default()
+    Url::new_with_base("signed-in.html", &base)
+        .map(|url| url.href())
+        .unwrap_or_default()
 }
 
 pub fn sign_in(client_id: &str, scope: Scope) {
     match open_popup(client_id, scope) {
         Ok(true) => {}
-        _ => app().tell("The sign-in window could not open. Allow pop-ups for this site, and try again.", true),
+        _ => app().tell(
+            "The sign-in window could not open. Allow pop-ups for this site, and try again.",
+            true,
+        ),
     }
 }
 
 fn open_popup(client_id: &str, scope: Scope) -> Result<bool, JsValue> {
     let crypto = property(&window(), "crypto");
-    let state =
-        property(&crypto, "randomUUID").dyn_into::<Function>()?.call0(&crypto)?.as_string().ok_or(JsValue::NULL)?;
+    let state = property(&crypto, "randomUUID")
+        .dyn_into::<Function>()?
+        .call0(&crypto)?
+        .as_string()
+        .ok_or(JsValue::NULL)?;
     let url = Url::new("https://accounts.google.com/o/oauth2/v2/auth")?;
     let wanted = if scope == Scope::Write { WRITE } else { READ };
     let parameters = [
@@ -43,28 +51,42 @@ fn open_popup(client_id: &str, scope: Scope) -> Result<bool, JsValue> {
         ("scope", wanted),
         ("state", &state),
     ];
-    parameters.iter().for_each(|(name, value)| url.search_params().set(name, value));
+    for (name, value) in parameters.iter() {
+        url.search_params().set(name, value);
+    }
     let channel = BroadcastChannel::new(&format!("countersign sign-in {state}"))?;
     channel.set_onmessage(Some(&listener(move |event: MessageEvent| {
         let answer = UrlSearchParams::new_with_str(&event.data().as_string().unwrap_or_default());
-        answer
+        for answer in answer
             .iter()
             .filter(|answer| answer.get("state").as_ref() == Some(&state))
-            .for_each(|answer| receive(answer, scope));
+        {
+            receive(answer, scope);
+        }
     })));
-    AWAITED.replace(Some(channel)).iter().for_each(BroadcastChannel::close);
-    Ok(window().open_with_url_and_target_and_features(&url.href(), "_blank", "popup,width=520,height=640")?.is_some())
+    if let Some(earlier) = AWAITED.replace(Some(channel)) {
+        earlier.close();
+    }
+    Ok(window()
+        .open_with_url_and_target_and_features(&url.href(), "_blank", "popup,width=520,height=640")?
+        .is_some())
 }
 
 fn receive(answer: &UrlSearchParams, scope: Scope) {
-    AWAITED.take().iter().for_each(BroadcastChannel::close);
+    if let Some(channel) = AWAITED.take() {
+        channel.close();
+    }
     // The user can untick a scope on Google's screen.
     let is_enough = |granted: &str| granted == WRITE || (granted == READ && scope == Scope::Read);
-    match answer
-        .get("access_token")
-        .filter(|_| answer.get("scope").is_none_or(|granted| granted.split(' ').any(is_enough)))
-    {
+    match answer.get("access_token").filter(|_| {
+        answer
+            .get("scope")
+            .is_none_or(|granted| granted.split(' ').any(is_enough))
+    }) {
         Some(token) => app().google.set(Some((token, scope))),
-        None => app().tell("Google did not give access to your spreadsheets. Sign in again, and allow it.", true),
+        None => app().tell(
+            "Google did not give access to your spreadsheets. Sign in again, and allow it.",
+            true,
+        ),
     }
 }

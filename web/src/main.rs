@@ -1,4 +1,5 @@
-//! The page. It sends commands to the engine's worker and draws what comes back; it never holds a table.
+//! The page. It sends commands to the engine's worker and draws what comes back; it never holds a
+//! table.
 
 mod app;
 mod browser;

@@ -70,7 +70,10 @@ impl App {
     }
 
     pub fn tell(self, text: impl Into<String>, is_error: bool) {
-        self.notice.set(Some(Notice { text: text.into(), is_error }));
+        self.notice.set(Some(Notice {
+            text: text.into(),
+            is_error,
+        }));
     }
 
     pub fn open_dialog(self, dialog: Dialog) {
@@ -98,7 +101,8 @@ impl App {
 
     /// Asks before something that would drop unapproved work.
     pub fn may_leave(self) -> bool {
-        !self.has_unapproved_work() || crate::browser::confirm("You have changes that are not approved. Discard them?")
+        !self.has_unapproved_work()
+            || crate::browser::confirm("You have changes that are not approved. Discard them?")
     }
 
     /// The columns that a new step can use.

@@ -19,8 +19,19 @@ const MAIN: TableId = TableId(0);
 
 fn format_of(apply: &Apply, source: &Table) -> Result<Format, CommandError> {
     let is_tabbed = source.origin().file.to_lowercase().ends_with(".tsv");
-    let csv = |separator| Ok(Format::Csv { utf8: apply.utf8, separator });
-    match &*apply.output.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
+    let csv = |separator| {
+        Ok(Format::Csv {
+            utf8: apply.utf8,
+            separator,
+        })
+    };
+    match &*apply
+        .output
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
+    {
         "csv" => csv(is_tabbed.then_some(',')),
         "tsv" => csv((!is_tabbed).then_some('\t')),
         "txt" => csv(None),
@@ -36,23 +47,36 @@ async fn prepare(
     reading: &Reading,
     terminal: &mut Terminal<'_>,
 ) -> Result<PlanRun, CommandError> {
-    let recipe = std::fs::read_to_string(&apply.recipe).map_err(CommandError::in_file(&apply.recipe))?;
+    let recipe =
+        std::fs::read_to_string(&apply.recipe).map_err(CommandError::in_file(&apply.recipe))?;
     let plan = Plan::parse(&planner::wire::plan_in_text(&recipe).unwrap_or(recipe))?;
     // A sheet, header or range that the recipe gives for another table is about that table's file.
     let for_other = |name: &String| {
         let own = plan.tables.get(name).cloned().unwrap_or_default();
-        ReadOptions { sheet: own.sheet.clone(), header: own.header, range: own.range.clone(), ..ReadOptions::default() }
-            .or(reading.options())
-            .or(own)
+        ReadOptions {
+            sheet: own.sheet.clone(),
+            header: own.header,
+            range: own.range.clone(),
+            ..ReadOptions::default()
+        }
+        .or(reading.options())
+        .or(own)
     };
-    let others = apply.tables.iter().map(|(name, path)| (Path::new(path), for_other(name)));
-    let mut files: Vec<_> =
-        [(&*apply.file, reading.options().or(plan.read.clone()))].into_iter().chain(others).collect();
+    let others = apply
+        .tables
+        .iter()
+        .map(|(name, path)| (Path::new(path), for_other(name)));
+    let mut files: Vec<_> = [(&*apply.file, reading.options().or(plan.read.clone()))]
+        .into_iter()
+        .chain(others)
+        .collect();
     for (_, options) in &mut files {
         let renamed: Vec<_> = apply
             .columns
             .iter()
-            .filter_map(|(expected, actual)| Some((actual.clone(), *options.readings.get(expected)?)))
+            .filter_map(|(expected, actual)| {
+                Some((actual.clone(), *options.readings.get(expected)?))
+            })
             .collect();
         options.readings.extend(renamed);
     }
@@ -61,17 +85,28 @@ async fn prepare(
     for warning in warnings_of(&found) {
         terminal.warn(&warning)?;
     }
-    let tables: BTreeMap<TableId, Table> =
-        (MAIN.0..).map(TableId).zip(found.into_iter().map(|found| found.table)).collect();
+    let tables: BTreeMap<TableId, Table> = (MAIN.0..)
+        .map(TableId)
+        .zip(found.into_iter().map(|found| found.table))
+        .collect();
     let is_taken = |name: &str| apply.tables.iter().any(|(other, _)| other == name);
     let name = table::text::unused_name(&table_name(&apply.file), is_taken);
     let mut record = recipe::record_for(&plan, MAIN, &name, host.fixed(), || host.random());
     let other_names = apply.tables.iter().map(|(name, _)| name.clone());
-    record.tables.extend(other_names.zip(tables.keys().copied().skip(1)));
+    record
+        .tables
+        .extend(other_names.zip(tables.keys().copied().skip(1)));
     for (expected, actual) in &apply.columns {
-        for (id, table) in tables.iter().filter(|(_, table)| table.find(expected).is_none()) {
+        for (id, table) in tables
+            .iter()
+            .filter(|(_, table)| table.find(expected).is_none())
+        {
             if let Some(column) = table.column_named(actual) {
-                record.aliases.push(Alias { table: *id, column: column.id, known_as: expected.clone() });
+                record.aliases.push(Alias {
+                    table: *id,
+                    column: column.id,
+                    known_as: expected.clone(),
+                });
             }
         }
     }
@@ -125,15 +160,27 @@ pub async fn apply(
     let (job, tables) = if apply.keep_workbook {
         let sheet = |(id, name, table): (TableId, String, Table)| {
             let as_new_sheet = id != MAIN || table.origin().derived || apply.new_sheet;
-            Saved { name, table, import: (!as_new_sheet).then(|| import.clone()), as_new_sheet }
+            Saved {
+                name,
+                table,
+                import: (!as_new_sheet).then(|| import.clone()),
+                as_new_sheet,
+            }
         };
         WriteJob::workbook(outputs.map(sheet).collect())
     } else {
         let with_surround = !apply.table_only && !apply.changed_only;
-        WriteJob::values(outputs.map(|(_, name, table)| (name, table)).collect(), format, with_surround)
+        WriteJob::values(
+            outputs.map(|(_, name, table)| (name, table)).collect(),
+            format,
+            with_surround,
+        )
     };
     let original = File::Path(apply.file.clone());
-    let (file, notes) = host.write(job, tables, Some(&original)).await.map_err(EngineError::from)?;
+    let (file, notes) = host
+        .write(job, tables, Some(&original))
+        .await
+        .map_err(EngineError::from)?;
 
     let mut reviewed = Reviewed::new("");
     reviewed.add_plan(&run, &results);
@@ -142,12 +189,17 @@ pub async fn apply(
     }
     print_review(&reviewed.finish(), terminal)?;
     let path = apply.output.to_string_lossy().into_owned();
-    let proposal = download::propose(host, Kind::Download, path.clone(), file, Base::NOTHING).await?;
+    let proposal =
+        download::propose(host, Kind::Download, path.clone(), file, Base::NOTHING).await?;
     if !apply.yes {
         write!(
             terminal.output,
             "{} {}? [y/N] ",
-            if apply.output.exists() { "Replace" } else { "Write" },
+            if apply.output.exists() {
+                "Replace"
+            } else {
+                "Write"
+            },
             crate::printable(&path)
         )?;
         terminal.output.flush()?;
@@ -157,9 +209,15 @@ pub async fn apply(
             return Err(CommandError::Declined);
         }
     }
-    let (id, now) = (proposal.id(), host.now());
-    download::approve(host, &mut Ledger::new(MemoryStore::default(), move || now), proposal, id)
-        .await
-        .map_err(CommandError::in_file(&apply.output))?;
+    let id = proposal.id();
+    let now = host.now();
+    download::approve(
+        host,
+        &mut Ledger::new(MemoryStore::default(), move || now),
+        proposal,
+        id,
+    )
+    .await
+    .map_err(CommandError::in_file(&apply.output))?;
     Ok(terminal.say(&format!("Wrote {path}."))?)
 }

@@ -136,17 +136,29 @@ fn pair(text: &str) -> Result<(String, String), &'static str> {
 
 fn reading(text: &str) -> Result<(String, Choice), String> {
     let (column, choice) = text.rsplit_once('=').ok_or("write it as COLUMN=READING")?;
-    Ok((column.to_owned(), choice.parse::<Choice>().map_err(|error| error.to_string())?))
+    Ok((
+        column.to_owned(),
+        choice
+            .parse::<Choice>()
+            .map_err(|error| error.to_string())?,
+    ))
 }
 
 fn header(text: &str) -> Result<u32, &'static str> {
     if text == "none" {
         Ok(0)
     } else {
-        text.parse().ok().filter(|row| *row > 0).ok_or("write a row number from 1, or none")
+        text.parse()
+            .ok()
+            .filter(|row| *row > 0)
+            .ok_or("write a row number from 1, or none")
     }
 }
 
 fn separator(text: &str) -> Result<char, &'static str> {
-    if matches!(text, "tab" | "\\t") { Ok('\t') } else { text.parse().map_err(|_| "write one character, or tab") }
+    if matches!(text, "tab" | "\\t") {
+        Ok('\t')
+    } else {
+        text.parse().map_err(|_| "write one character, or tab")
+    }
 }

@@ -8,10 +8,13 @@ pub enum CommandError {
     File { path: String, cause: String },
     #[error("{path} has hidden content: {what}. Pass --hidden include or --hidden exclude.")]
     Hidden { path: String, what: String },
-    #[error("{0} has values only in hidden sheets. Name one with --sheet, and pass --hidden include.")]
+    #[error(
+        "{0} has values only in hidden sheets. Name one with --sheet, and pass --hidden include."
+    )]
     OnlyHidden(String),
     #[error(
-        "The first row of {0} may be data, so it is not given as column names. Pass --header with its row number, or --header none."
+        "The first row of {0} may be data, so it is not given as column names. Pass --header with \
+         its row number, or --header none."
     )]
     DoubtfulHeader(String),
     #[error("No file has a column “{0}” to give a reading.")]
@@ -23,7 +26,8 @@ pub enum CommandError {
     #[error("--keep-workbook needs an .xlsx file to read, and an .xlsx file to write.")]
     NoWorkbook,
     #[error(
-        "The recipe also draws charts, which the command does not write. Run it in the page, or remove those steps."
+        "The recipe also draws charts, which the command does not write. Run it in the page, or \
+         remove those steps."
     )]
     Charts,
     #[error("Nothing was written. Answer y, or pass --yes.")]
@@ -38,7 +42,10 @@ pub enum CommandError {
 
 impl CommandError {
     pub fn in_file<E: ToString>(path: &std::path::Path) -> impl Fn(E) -> CommandError {
-        move |cause| CommandError::File { path: path.display().to_string(), cause: cause.to_string() }
+        move |cause| CommandError::File {
+            path: path.display().to_string(),
+            cause: cause.to_string(),
+        }
     }
 }
 
@@ -80,12 +87,19 @@ fn hint(error: &PlanError) -> String {
 fn step_hint(cause: &StepError) -> String {
     match cause {
         StepError::Ambiguous(question, _) => {
-            let [first, second] =
-                [0, 1].map(|index| format!("--reading \"{}={}\"", question.column, question.answers[index].0.name()));
+            let [first, second] = [0, 1].map(|index| {
+                format!(
+                    "--reading \"{}={}\"",
+                    question.column,
+                    question.answers[index].0.name()
+                )
+            });
             format!(" Pass {first} or {second}.")
         }
         StepError::MissingTable(name) => format!(" Pass --table \"{name}=FILE\"."),
-        StepError::MissingColumn { name, .. } => format!(" If it has another name now, pass --column \"{name}=NAME\"."),
+        StepError::MissingColumn { name, .. } => {
+            format!(" If it has another name now, pass --column \"{name}=NAME\".")
+        }
         _ => String::new(),
     }
 }

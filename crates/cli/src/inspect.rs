@@ -18,32 +18,53 @@ use table::{Formatter, Table};
 const SHOWN_ROWS: usize = 20;
 
 pub fn table_name(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    path.file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 /// Reads several files. A `--reading` applies to each that has the column, and must apply to one.
-pub async fn read_all(host: &Native, files: &[(&Path, ReadOptions)]) -> Result<Vec<Found>, CommandError> {
+pub async fn read_all(
+    host: &Native,
+    files: &[(&Path, ReadOptions)],
+) -> Result<Vec<Found>, CommandError> {
     let mut all = Vec::new();
     for (path, options) in files {
-        let (name, shown) =
-            (path.file_name().unwrap_or_default().to_string_lossy().into_owned(), path.display().to_string());
-        let job = ReadJob { name, options: options.clone(), scope: Scope::FirstSheet };
+        let name = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        let shown = path.display().to_string();
+        let job = ReadJob {
+            name,
+            options: options.clone(),
+            scope: Scope::FirstSheet,
+        };
         let book = host
             .read(&File::Path(path.to_path_buf()), job)
             .await
             .map_err(job_in_words)
             .map_err(CommandError::in_file(path))?;
-        let mut found = book.found.into_iter().next().ok_or_else(|| CommandError::OnlyHidden(shown.clone()))?;
+        let mut found = book
+            .found
+            .into_iter()
+            .next()
+            .ok_or_else(|| CommandError::OnlyHidden(shown.clone()))?;
         if let Some(what) = found.undecided_hidden.take() {
             return Err(CommandError::Hidden { path: shown, what });
         }
-        let others = book
-            .sheets
-            .iter()
-            .filter(|sheet| options.sheet.is_none() && Some(&sheet.name) != found.table.origin().sheet.as_ref());
-        let others = listed(others.map(|sheet| quoted(&sheet.name) + if sheet.hidden { " (hidden)" } else { "" }));
+        let others = book.sheets.iter().filter(|sheet| {
+            options.sheet.is_none() && Some(&sheet.name) != found.table.origin().sheet.as_ref()
+        });
+        let others = listed(
+            others.map(|sheet| quoted(&sheet.name) + if sheet.hidden { " (hidden)" } else { "" }),
+        );
         if !others.is_empty() {
-            found.warnings.push(format!("The workbook also has {others}. Choose one with --sheet.").into());
+            found
+                .warnings
+                .push(format!("The workbook also has {others}. Choose one with --sheet.").into());
         }
         all.push(found);
     }
@@ -51,13 +72,27 @@ pub async fn read_all(host: &Native, files: &[(&Path, ReadOptions)]) -> Result<V
 }
 
 pub fn check_readings(reading: &Reading, found: &[Found]) -> Result<(), CommandError> {
-    let unused =
-        reading.options().readings.into_keys().find(|name| found.iter().all(|found| found.table.find(name).is_none()));
+    let unused = reading
+        .options()
+        .readings
+        .into_keys()
+        .find(|name| found.iter().all(|found| found.table.find(name).is_none()));
     unused.map_or(Ok(()), |name| Err(CommandError::UnusedReading(name)))
 }
 
-async fn read(host: &Native, paths: &[&Path], reading: &Reading) -> Result<Vec<Found>, CommandError> {
-    let found = read_all(host, &paths.iter().map(|path| (*path, reading.options())).collect::<Vec<_>>()).await?;
+async fn read(
+    host: &Native,
+    paths: &[&Path],
+    reading: &Reading,
+) -> Result<Vec<Found>, CommandError> {
+    let found = read_all(
+        host,
+        &paths
+            .iter()
+            .map(|path| (*path, reading.options()))
+            .collect::<Vec<_>>(),
+    )
+    .await?;
     check_readings(reading, &found).map(|()| found)
 }
 
@@ -69,8 +104,13 @@ fn write_rows(table: &Table, terminal: &mut Terminal) -> std::io::Result<()> {
         line.clear();
         line.extend(if position == 0 { &b"\n["[..] } else { b",\n[" });
         for (index, column) in table.columns.iter().enumerate() {
-            line.extend((index > 0).then_some(b','));
-            serde_json::to_writer(&mut line, &Some(column.cells.get(*row).text).filter(|text| !text.is_empty()))?;
+            if index > 0 {
+                line.push(b',');
+            }
+            serde_json::to_writer(
+                &mut line,
+                &Some(column.cells.get(*row).text).filter(|text| !text.is_empty()),
+            )?;
         }
         line.push(b']');
         terminal.output.write_all(&line)?;
@@ -85,15 +125,27 @@ pub async fn show(
     as_json: bool,
     terminal: &mut Terminal<'_>,
 ) -> Result<(), CommandError> {
-    let Found { table, warnings, .. } = read(host, &[path], reading).await?.remove(0);
+    let Found {
+        table, warnings, ..
+    } = read(host, &[path], reading).await?.remove(0);
     let warnings: Vec<String> = warnings.iter().map(warning_in_words).collect();
     if as_json {
         let headers: Vec<_> = table
             .columns
             .iter()
-            .map(|column| if table.origin().surround.headerless { &column.name } else { &column.header })
+            .map(|column| {
+                if table.origin().surround.headerless {
+                    &column.name
+                } else {
+                    &column.header
+                }
+            })
             .collect();
-        let types: Vec<_> = table.columns.iter().map(|column| column.reading.type_name()).collect();
+        let types: Vec<_> = table
+            .columns
+            .iter()
+            .map(|column| column.reading.type_name())
+            .collect();
         write!(
             terminal.output,
             "{{\"sheet\":{},\"columns\":{},\"types\":{},\"rows\":",
@@ -102,33 +154,72 @@ pub async fn show(
             json!(types)
         )?;
         write_rows(&table, terminal)?;
-        return Ok(writeln!(terminal.output, ",\n\"warnings\":{}}}", json!(warnings))?);
+        return Ok(writeln!(
+            terminal.output,
+            ",\n\"warnings\":{}}}",
+            json!(warnings)
+        )?);
     }
     let text_of = |column: &table::Column| -> Vec<String> {
         let formatter = Formatter::new(column);
-        let cells = table.rows.iter().take(SHOWN_ROWS).map(|row| formatter.show(column.cells.get(*row)));
-        [column.name.clone(), format!("({})", column.reading.type_name())]
-            .into_iter()
-            .chain(cells)
-            .map(|text| text.chars().take(32).collect())
-            .collect()
+        let cells = table
+            .rows
+            .iter()
+            .take(SHOWN_ROWS)
+            .map(|row| formatter.show(column.cells.get(*row)));
+        [
+            column.name.clone(),
+            format!("({})", column.reading.type_name()),
+        ]
+        .into_iter()
+        .chain(cells)
+        .map(|text| text.chars().take(32).collect())
+        .collect()
     };
     let columns: Vec<Vec<String>> = table.columns.iter().map(text_of).collect();
     for line in 0..table.rows.len().min(SHOWN_ROWS) + 2 {
         let padded = |column: &Vec<String>| {
-            format!("{:1$}", column[line], column.iter().map(|text| text.chars().count()).max().unwrap_or(0))
+            format!(
+                "{:1$}",
+                column[line],
+                column
+                    .iter()
+                    .map(|text| text.chars().count())
+                    .max()
+                    .unwrap_or(0)
+            )
         };
-        terminal.say(columns.iter().map(padded).collect::<Vec<_>>().join("  ").trim_end())?;
+        terminal.say(
+            columns
+                .iter()
+                .map(padded)
+                .collect::<Vec<_>>()
+                .join("  ")
+                .trim_end(),
+        )?;
     }
-    terminal.say(&format!("{}, {}", counted(table.rows.len(), "row"), counted(table.columns.len(), "column")))?;
-    Ok(warnings.iter().try_for_each(|warning| terminal.warn(warning))?)
+    terminal.say(&format!(
+        "{}, {}",
+        counted(table.rows.len(), "row"),
+        counted(table.columns.len(), "column")
+    ))?;
+    Ok(warnings
+        .iter()
+        .try_for_each(|warning| terminal.warn(warning))?)
 }
 
 /// Each file's warnings, after its name.
 pub fn warnings_of(found: &[Found]) -> Vec<String> {
     let mut lines = Vec::new();
-    for Found { table, warnings, .. } in found {
-        lines.extend(warnings.iter().map(|warning| format!("{}: {}", table.origin().file, warning_in_words(warning))));
+    for Found {
+        table, warnings, ..
+    } in found
+    {
+        lines.extend(
+            warnings
+                .iter()
+                .map(|warning| format!("{}: {}", table.origin().file, warning_in_words(warning))),
+        );
     }
     lines
 }
@@ -136,14 +227,21 @@ pub fn warnings_of(found: &[Found]) -> Vec<String> {
 pub fn print_review(reviewed: &Reviewed, terminal: &mut Terminal) -> std::io::Result<()> {
     terminal.say(&reviewed.info.sentence)?;
     for alert in &reviewed.info.alerts {
-        terminal.say(&format!("{} {}", if alert.warning { "!" } else { "-" }, alert.text))?;
+        terminal.say(&format!(
+            "{} {}",
+            if alert.warning { "!" } else { "-" },
+            alert.text
+        ))?;
     }
     for group in &reviewed.info.groups {
-        let example = group.examples.first().map(|(old, new)| match (&**old, &**new) {
-            (old, "") => format!(", such as {}", quoted(old)),
-            ("", new) => format!(", such as {}", quoted(new)),
-            (old, new) => format!(", such as {} to {}", quoted(old), quoted(new)),
-        });
+        let example = group
+            .examples
+            .first()
+            .map(|(old, new)| match (&**old, &**new) {
+                (old, "") => format!(", such as {}", quoted(old)),
+                ("", new) => format!(", such as {}", quoted(new)),
+                (old, new) => format!(", such as {} to {}", quoted(old), quoted(new)),
+            });
         terminal.say(&format!(
             "{} {}{}",
             if group.risky { "!" } else { "-" },
@@ -161,7 +259,12 @@ pub async fn diff(
     terminal: &mut Terminal<'_>,
 ) -> Result<(), CommandError> {
     let found = read(host, &[&diff.old, &diff.new], reading).await?;
-    let compared = engine::compare::compare(&found[0].table, &found[1].table, &diff.keys, &diff.tolerance)?;
+    let compared = engine::compare::compare(
+        &found[0].table,
+        &found[1].table,
+        &diff.keys,
+        &diff.tolerance,
+    )?;
     let keys = compared.key_names();
     let tab = Tab::compared(table::TableId::default(), &table_name(&diff.new), compared);
     let warnings = warnings_of(&found);
@@ -169,7 +272,9 @@ pub async fn diff(
         let mut reviewed = Reviewed::new("");
         reviewed.add_table(tab);
         print_review(&reviewed.finish(), terminal)?;
-        return Ok(warnings.iter().try_for_each(|warning| terminal.warn(warning))?);
+        return Ok(warnings
+            .iter()
+            .try_for_each(|warning| terminal.warn(warning))?);
     }
     let change = &tab.change;
     let only = |own: &Table, other: &Table| {
@@ -180,14 +285,21 @@ pub async fn diff(
             .collect::<Vec<_>>()
     };
     let counts = json!({
-        "cells_changed": change.cells_changed(), "rows_added": change.rows_added, "rows_removed": change.rows_removed,
-        "columns_added": only(&change.after, &change.before), "columns_removed": only(&change.before, &change.after),
+        "cells_changed": change.cells_changed(),
+        "rows_added": change.rows_added,
+        "rows_removed": change.rows_removed,
+        "columns_added": only(&change.after, &change.before),
+        "columns_removed": only(&change.before, &change.after),
         "rows_reordered": change.rows_reordered, "key": keys, "warnings": warnings,
     });
     let mut report = change_report(&[tab], false).map_err(engine::EngineError::from)?;
     report.columns.retain(|column| column.name != "Table");
     report.columns.sort_by_key(|column| column.name == "Record");
-    write!(terminal.output, "{},\"changes\":", counts.to_string().strip_suffix('}').unwrap_or_default())?;
+    write!(
+        terminal.output,
+        "{},\"changes\":",
+        counts.to_string().strip_suffix('}').unwrap_or_default()
+    )?;
     write_rows(&report, terminal)?;
     Ok(writeln!(terminal.output, "}}")?)
 }
@@ -199,23 +311,43 @@ pub async fn prompt(
     reading: &Reading,
     terminal: &mut Terminal<'_>,
 ) -> Result<(), CommandError> {
-    let mut material = planner::Material { today: host.today(), ..Default::default() };
-    for (path, found) in
-        paths.iter().zip(read(host, &paths.iter().map(PathBuf::as_path).collect::<Vec<_>>(), reading).await?)
-    {
-        if found.table.columns.iter().any(|column| column.named_from_cells) {
+    let mut material = planner::Material {
+        today: host.today(),
+        ..Default::default()
+    };
+    for (path, found) in paths.iter().zip(
+        read(
+            host,
+            &paths.iter().map(PathBuf::as_path).collect::<Vec<_>>(),
+            reading,
+        )
+        .await?,
+    ) {
+        if found
+            .table
+            .columns
+            .iter()
+            .any(|column| column.named_from_cells)
+        {
             return Err(CommandError::DoubtfulHeader(path.display().to_string()));
         }
-        let name =
-            table::text::unused_name(&table_name(path), |name| material.tables.iter().any(|(taken, _)| taken == name));
+        let name = table::text::unused_name(&table_name(path), |name| {
+            material.tables.iter().any(|(taken, _)| taken == name)
+        });
         material.tables.push((name, found.table));
     }
-    Ok(terminal.output.write_all(planner::standalone_prompt(material, task)?.as_bytes())?)
+    Ok(terminal
+        .output
+        .write_all(planner::standalone_prompt(material, task)?.as_bytes())?)
 }
 
 pub async fn verify(path: &Path, terminal: &mut Terminal<'_>) -> Result<(), CommandError> {
-    let file = std::io::BufReader::new(std::fs::File::open(path).map_err(CommandError::in_file(path))?);
-    Ok(terminal.say(&match portable::open(file, async |_| {}).await.map_err(CommandError::in_file(path))? {
+    let file =
+        std::io::BufReader::new(std::fs::File::open(path).map_err(CommandError::in_file(path))?);
+    Ok(terminal.say(&match portable::open(file, async |_| {})
+        .await
+        .map_err(CommandError::in_file(path))?
+    {
         Portable::Countersign(contents) => {
             format!(
                 "Intact: {}, {} and a ledger of {}.",
@@ -225,7 +357,10 @@ pub async fn verify(path: &Path, terminal: &mut Terminal<'_>) -> Result<(), Comm
             )
         }
         Portable::WasmHatch(hatched) => {
-            format!("Intact: a WasmHatch workspace of {}.", counted(hatched.files.len(), "file"))
+            format!(
+                "Intact: a WasmHatch workspace of {}.",
+                counted(hatched.files.len(), "file")
+            )
         }
     })?)
 }

@@ -1,4 +1,5 @@
-//! The command, on the same engine as the page. What the page would ask, it refuses, naming the option that answers.
+//! The command, on the same engine as the page. What the page would ask, it refuses, naming the
+//! option that answers.
 
 mod apply;
 mod arguments;
@@ -35,7 +36,11 @@ impl Terminal<'_> {
 }
 
 /// Returns the exit status.
-pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>, today: String, terminal: &mut Terminal) -> u8 {
+pub fn run(
+    arguments: impl IntoIterator<Item = std::ffi::OsString>,
+    today: String,
+    terminal: &mut Terminal,
+) -> u8 {
     let arguments = match Arguments::try_parse_from(arguments) {
         Ok(arguments) => arguments,
         Err(error)
@@ -65,13 +70,18 @@ pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>, today: Strin
             return 2;
         }
     };
-    let (host, reading) = (Native::new(today), &arguments.reading);
+    let host = Native::new(today);
+    let reading = &arguments.reading;
     let done = futures::executor::block_on(async {
         match &arguments.command {
-            Command::Show { file, json } => inspect::show(&host, file, reading, *json, terminal).await,
+            Command::Show { file, json } => {
+                inspect::show(&host, file, reading, *json, terminal).await
+            }
             Command::Apply(apply) => apply::apply(&host, apply, reading, terminal).await,
             Command::Diff(diff) => inspect::diff(&host, diff, reading, terminal).await,
-            Command::Prompt { task, files } => inspect::prompt(&host, task, files, reading, terminal).await,
+            Command::Prompt { task, files } => {
+                inspect::prompt(&host, task, files, reading, terminal).await
+            }
             Command::Verify { zip } => inspect::verify(zip, terminal).await,
         }
     });
@@ -80,7 +90,11 @@ pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>, today: Strin
         Err(CommandError::Io(error)) if error.kind() == std::io::ErrorKind::BrokenPipe => 0,
         Err(error) => {
             let _ = terminal.output.flush();
-            let _ = writeln!(terminal.errors, "countersign: {}", printable(&error.to_string()));
+            let _ = writeln!(
+                terminal.errors,
+                "countersign: {}",
+                printable(&error.to_string())
+            );
             1
         }
     }

@@ -1,4 +1,5 @@
-//! The engine's traits on an ordinary computer. The command makes no requests, so there is no HTTP here.
+//! The engine's traits on an ordinary computer. The command makes no requests, so there is no HTTP
+//! here.
 
 use engine::download::Download;
 use engine::jobs::{JobError, ReadJob, WriteJob};
@@ -59,8 +60,15 @@ impl steps::Scripts for Native {
         let watch = Watch(Instant::now(), sender.clone());
         let _ = std::thread::Builder::new()
             .stack_size(16 << 20)
-            .spawn(move || sender.send(Some(sandbox::run(&job, &tables, Box::new(watch)))).ok());
-        std::iter::from_fn(|| receiver.recv_timeout(STALL).ok()).flatten().next().unwrap_or(ScriptError::Lost.into())
+            .spawn(move || {
+                sender
+                    .send(Some(sandbox::run(&job, &tables, Box::new(watch))))
+                    .ok()
+            });
+        std::iter::from_fn(|| receiver.recv_timeout(STALL).ok())
+            .flatten()
+            .next()
+            .unwrap_or(ScriptError::Lost.into())
     }
 }
 
@@ -85,7 +93,9 @@ impl Host for Native {
     }
 
     async fn hash(&self, file: &File) -> Result<Digest, JobError> {
-        self.open(file).and_then(Digest::of_reader).map_err(JobError::from)
+        self.open(file)
+            .and_then(Digest::of_reader)
+            .map_err(JobError::from)
     }
 
     async fn read(&self, file: &File, job: ReadJob) -> Result<formats::Book, JobError> {
@@ -99,7 +109,8 @@ impl Host for Native {
         original: Option<&File>,
     ) -> Result<(File, Vec<String>), JobError> {
         let original = original.map(|file| self.open(file)).transpose()?;
-        job.run(tables, original, &|_| {}).map(|written| (File::Bytes(Arc::new(written.bytes)), written.notes))
+        job.run(tables, original, &|_| {})
+            .map(|written| (File::Bytes(Arc::new(written.bytes)), written.notes))
     }
 
     /// The download's name is its path. It appears whole or not at all.
@@ -109,10 +120,15 @@ impl Host for Native {
         #[cfg(unix)]
         builder.permissions(
             std::fs::metadata(path)
-                .map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), |old| old.permissions()),
+                .map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), |old| {
+                    old.permissions()
+                }),
         );
-        let mut partial =
-            builder.tempfile_in(path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")))?;
+        let mut partial = builder.tempfile_in(
+            path.parent()
+                .filter(|folder| *folder != Path::new(""))
+                .unwrap_or(Path::new(".")),
+        )?;
         match &permit.effect().file {
             File::Bytes(bytes) => partial.write_all(bytes)?,
             file => _ = io::copy(&mut self.open(file)?, &mut partial)?,
@@ -133,7 +149,10 @@ impl Host for Native {
     fn emit(&self, _: protocol::Event) {}
 
     fn now(&self) -> u64 {
-        SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
+        SystemTime::UNIX_EPOCH
+            .elapsed()
+            .unwrap_or_default()
+            .as_millis() as u64
     }
 
     fn today(&self) -> String {

@@ -1,4 +1,5 @@
-//! What to ask of Google Sheets and GitHub, and what their replies mean. Nothing here sends or stores anything.
+//! What to ask of Google Sheets and GitHub, and what their replies mean. Nothing here sends or
+//! stores anything.
 
 pub mod github;
 pub mod sheets;
@@ -14,7 +15,8 @@ pub enum Address {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum ConnectError {
     #[error(
-        "That is not the address of a Google Sheet, or of a file or folder on GitHub. Copy it from the browser's address bar."
+        "That is not the address of a Google Sheet, or of a file or folder on GitHub. Copy it \
+         from the browser's address bar."
     )]
     Address,
     #[error("{0} could not be reached. Check the connection, and try again.")]
@@ -23,23 +25,36 @@ pub enum ConnectError {
     Garbled(&'static str),
     #[error("Your Google sign-in has expired. Sign in again to go on.")]
     SignedOut,
-    #[error("Google allows 60 reads and 60 writes a minute, and they are used up. Wait a minute, and try again.")]
+    #[error(
+        "Google allows 60 reads and 60 writes a minute, and they are used up. Wait a minute, and \
+         try again."
+    )]
     Quota,
-    #[error("Google has no such sheet for this account. Check the address, and that it is shared with you.")]
+    #[error(
+        "Google has no such sheet for this account. Check the address, and that it is shared with \
+         you."
+    )]
     NoSheet,
     #[error("Google refused ({status}): {message}")]
     Refused { status: u16, message: String },
     #[error(
-        "GitHub allows 60 requests an hour from one network address, and they are used up. Try again later, or download the file yourself and attach it."
+        "GitHub allows 60 requests an hour from one network address, and they are used up. Try \
+         again later, or download the file yourself and attach it."
     )]
     RateLimit,
     #[error("GitHub has no such public repository, branch or file. Check the address.")]
     NotFound,
     #[error("GitHub could not answer ({0}). Try again later.")]
     Unavailable(u16),
-    #[error("“{0}” is kept in Git LFS, so GitHub gives only a pointer to it. Download it yourself, and attach it.")]
+    #[error(
+        "“{0}” is kept in Git LFS, so GitHub gives only a pointer to it. Download it yourself, \
+         and attach it."
+    )]
     Pointer(String),
-    #[error("The reply is larger than {0} MB, which is the limit. Download the file yourself, and attach it.")]
+    #[error(
+        "The reply is larger than {0} MB, which is the limit. Download the file yourself, and \
+         attach it."
+    )]
     TooLarge(usize),
 }
 
@@ -48,12 +63,18 @@ impl Address {
         let address = address.trim();
         let address = address.split_once("://").map_or(address, |(_, rest)| rest);
         let (path, extras) = address.split_once(['?', '#']).unwrap_or((address, ""));
-        let parts: Vec<String> = path.split('/').filter(|part| !part.is_empty()).map(decoded).collect();
+        let parts: Vec<String> = path
+            .split('/')
+            .filter(|part| !part.is_empty())
+            .map(decoded)
+            .collect();
         let (host, parts) = parts.split_first().ok_or(ConnectError::Address)?;
         let link = match host.to_lowercase().trim_start_matches("www.") {
             "docs.google.com" => sheets::SheetAddress::parse(parts, extras).map(Address::Sheet),
             "github.com" => github::RepositoryAddress::parse(parts, false).map(Address::Repository),
-            "raw.githubusercontent.com" => github::RepositoryAddress::parse(parts, true).map(Address::Repository),
+            "raw.githubusercontent.com" => {
+                github::RepositoryAddress::parse(parts, true).map(Address::Repository)
+            }
             _ => None,
         };
         link.ok_or(ConnectError::Address)
@@ -65,11 +86,17 @@ fn decoded(text: &str) -> String {
 }
 
 fn encoded(text: &str) -> String {
-    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'-')
+        .remove(b'_')
+        .remove(b'.')
+        .remove(b'/');
     utf8_percent_encode(text, RESERVED).to_string()
 }
 
 /// Whether text can stand in a URL's path without leading anywhere else.
 fn is_name(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte)) && !matches!(text, "" | "." | "..")
+    text.bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
+        && !matches!(text, "" | "." | "..")
 }

@@ -13,12 +13,17 @@ const MAX_ROWS: usize = 5_000;
 
 /// A kind or stage as the ledger spells it.
 pub fn word(value: impl serde::Serialize) -> String {
-    serde_json::to_value(value).unwrap_or_default().as_str().unwrap_or_default().replace('_', " ")
+    serde_json::to_value(value)
+        .unwrap_or_default()
+        .as_str()
+        .unwrap_or_default()
+        .replace('_', " ")
 }
 
 /// Each proposal's entries, in the order in which they were proposed.
 fn by_proposal(entries: &[Entry]) -> Vec<Vec<&Entry>> {
-    let (mut places, mut proposals) = (HashMap::<Digest, usize>::new(), Vec::<Vec<&Entry>>::new());
+    let mut places = HashMap::<Digest, usize>::new();
+    let mut proposals = Vec::<Vec<&Entry>>::new();
     for entry in entries {
         let place = *places.entry(entry.proposal).or_insert(proposals.len());
         proposals.resize(proposals.len().max(place + 1), Vec::new());
@@ -27,7 +32,9 @@ fn by_proposal(entries: &[Entry]) -> Vec<Vec<&Entry>> {
     proposals
 }
 
-async fn own_entries(workspace: &mut Workspace<impl Store>) -> Outcome<(Vec<Entry>, Result<(), LedgerError>)> {
+async fn own_entries(
+    workspace: &mut Workspace<impl Store>,
+) -> Outcome<(Vec<Entry>, Result<(), LedgerError>)> {
     let (text, last) = workspace.ledger.reader().await?.ledger().await?;
     Ok(ledger::read_chain(&text, last))
 }
@@ -35,18 +42,29 @@ async fn own_entries(workspace: &mut Workspace<impl Store>) -> Outcome<(Vec<Entr
 /// The entries of each restored workspace. Their chains were checked when they were restored.
 async fn adopted_entries(workspace: &mut Workspace<impl Store>) -> Outcome<Vec<Vec<Entry>>> {
     let texts = workspace.adopted_ledgers().await?;
-    Ok(texts.iter().map(|text| ledger::read_chain(text.as_bytes(), Digest::default()).0).collect())
+    Ok(texts
+        .iter()
+        .map(|text| ledger::read_chain(text.as_bytes(), Digest::default()).0)
+        .collect())
 }
 
 fn row(entries: &[&Entry], from_backup: bool) -> Option<LedgerRow> {
     let last = entries.last()?;
-    let facts = entries.iter().rev().find_map(|entry| entry.facts.clone()).unwrap_or_default();
+    let facts = entries
+        .iter()
+        .rev()
+        .find_map(|entry| entry.facts.clone())
+        .unwrap_or_default();
     let mut details = Vec::from_iter(facts.recipient);
     if facts.bytes > 0 {
         details.push(size_in_words(facts.bytes));
     }
     if let Some([sent, received]) = facts.tokens {
-        details.push(format!("{} tokens in, {} out", grouped(sent), grouped(received)));
+        details.push(format!(
+            "{} tokens in, {} out",
+            grouped(sent),
+            grouped(received)
+        ));
     }
     if last.policy != Policy::Ask {
         details.push("under an earlier approval".to_owned());
@@ -66,11 +84,20 @@ pub async fn ledger_page(workspace: &mut Workspace<impl Store>) -> Outcome<Page>
     let adopted = adopted_entries(workspace).await?;
     let mut rows = Vec::new();
     for (index, entries) in [&own].into_iter().chain(&adopted).enumerate() {
-        rows.extend(by_proposal(entries).iter().rev().filter_map(|entries| row(entries, index > 0)));
+        rows.extend(
+            by_proposal(entries)
+                .iter()
+                .rev()
+                .filter_map(|entries| row(entries, index > 0)),
+        );
     }
     let total = rows.len();
     rows.truncate(MAX_ROWS);
-    Ok(Page::Ledger { rows, total, fault: chain.err().map(|error| error.to_string()) })
+    Ok(Page::Ledger {
+        rows,
+        total,
+        fault: chain.err().map(|error| error.to_string()),
+    })
 }
 
 pub async fn ledger_json(workspace: &mut Workspace<impl Store>) -> Outcome<String> {
@@ -97,7 +124,9 @@ struct Usage {
 
 fn median(mut times: Vec<u64>) -> String {
     times.sort_unstable();
-    times.get(times.len() / 2).map_or("–".to_owned(), |time| format!("{}.{} s", time / 1000, time / 100 % 10))
+    times.get(times.len() / 2).map_or("–".to_owned(), |time| {
+        format!("{}.{} s", time / 1000, time / 100 % 10)
+    })
 }
 
 /// Counts and timings, with no name, hash, date or recipient.
@@ -105,7 +134,9 @@ pub async fn usage_report(workspace: &mut Workspace<impl Store>) -> Outcome<Stri
     let (entries, _) = own_entries(workspace).await?;
     let mut kinds = BTreeMap::<_, Usage>::new();
     for entries in by_proposal(&entries) {
-        let (Some(first), Some(last)) = (entries.first(), entries.last()) else { continue };
+        let (Some(first), Some(last)) = (entries.first(), entries.last()) else {
+            continue;
+        };
         let usage = kinds.entry(first.kind).or_default();
         match last.stage {
             Stage::Committed => usage.done += 1,
@@ -113,20 +144,36 @@ pub async fn usage_report(workspace: &mut Workspace<impl Store>) -> Outcome<Stri
             _ => usage.unfinished += 1,
         }
         if let Some(started) = entries.iter().find(|entry| entry.stage == Stage::Started) {
-            usage.milliseconds_to_approve.push(started.at.saturating_sub(first.at));
-            usage.milliseconds_to_do.push(last.at.saturating_sub(started.at));
+            usage
+                .milliseconds_to_approve
+                .push(started.at.saturating_sub(first.at));
+            usage
+                .milliseconds_to_do
+                .push(last.at.saturating_sub(started.at));
         }
     }
     let tables = workspace.tables().len();
     let stored = size_in_words(workspace.status.bytes);
     let mut report = format!("# Countersign usage\n\nTables: {tables}. Stored: {stored}.\n\n");
-    report.push_str("| Action | Done | Discarded | Did not finish | Median time to approve | Median time to do |\n");
+    report.push_str(
+        "| Action | Done | Discarded | Did not finish | Median time to approve | Median time to \
+         do |\n",
+    );
     report.push_str("| --- | --- | --- | --- | --- | --- |\n");
     for (kind, usage) in kinds {
-        let Usage { done, discarded, unfinished, .. } = usage;
+        let Usage {
+            done,
+            discarded,
+            unfinished,
+            ..
+        } = usage;
         let to_approve = median(usage.milliseconds_to_approve);
         let to_do = median(usage.milliseconds_to_do);
-        let _ = writeln!(report, "| {} | {done} | {discarded} | {unfinished} | {to_approve} | {to_do} |", word(kind));
+        let _ = writeln!(
+            report,
+            "| {} | {done} | {discarded} | {unfinished} | {to_approve} | {to_do} |",
+            word(kind)
+        );
     }
     Ok(report)
 }

@@ -32,7 +32,10 @@ pub struct Pending<E> {
 
 impl<E: Effect> Pending<E> {
     pub fn approval(&self) -> Approval {
-        Approval { id: self.proposal.id().to_string(), action: self.action.to_owned() }
+        Approval {
+            id: self.proposal.id().to_string(),
+            action: self.action.to_owned(),
+        }
     }
 
     pub fn has_id(&self, id: &str) -> bool {
@@ -49,11 +52,16 @@ impl<H: Host> Context<H> {
     }
 
     pub fn tell(&mut self, text: impl Into<String>) {
-        self.notice = Some(Notice { text: text.into(), is_error: false });
+        self.notice = Some(Notice {
+            text: text.into(),
+            is_error: false,
+        });
     }
 
     pub fn current(&self) -> Outcome<TableId> {
-        self.current.ok_or(EngineError::Needs("Attach a file and approve its import first."))
+        self.current.ok_or(EngineError::Needs(
+            "Attach a file and approve its import first.",
+        ))
     }
 
     pub fn new_table_id(&self) -> TableId {
@@ -61,17 +69,29 @@ impl<H: Host> Context<H> {
     }
 
     pub fn proposal<E: Effect>(&self, effect: E, base: Base, policy: Policy) -> Proposal<E> {
-        Proposal::new(effect, base, policy, self.host().now(), self.host().random())
+        Proposal::new(
+            effect,
+            base,
+            policy,
+            self.host().now(),
+            self.host().random(),
+        )
     }
 
     pub fn propose<E: Effect>(&self, effect: E, base: Base, action: &'static str) -> Pending<E> {
-        Pending { proposal: self.proposal(effect, base, Policy::Ask), action }
+        Pending {
+            proposal: self.proposal(effect, base, Policy::Ask),
+            action,
+        }
     }
 
     /// Catches up with the store, and keeps a table open if there is one.
     pub async fn catch_up(&mut self) -> Outcome {
         self.workspace.catch_up().await?;
-        if self.current.is_none_or(|id| self.workspace.table_item(id).is_err()) {
+        if self
+            .current
+            .is_none_or(|id| self.workspace.table_item(id).is_err())
+        {
             self.current = self.workspace.latest_table();
         }
         Ok(())
@@ -109,12 +129,19 @@ impl<H: Host> Context<H> {
             body.len() <= max_bytes
         };
         let label = format!("Waiting for {}", permit.effect().recipient);
-        let status = self.shared.stoppable(&label, self.host().send(permit, key, receive)).await.map(Result::ok);
+        let status = self
+            .shared
+            .stoppable(&label, self.host().send(permit, key, receive))
+            .await
+            .map(Result::ok);
         let outcome = match status {
             Ok(Some(200..300)) => ledger::Outcome::Committed { tokens: None },
             Ok(Some(300..500)) => ledger::Outcome::Failed,
             _ => ledger::Outcome::Uncertain,
         };
-        (outcome, status.map(|status| status.map(|status| (status, body))))
+        (
+            outcome,
+            status.map(|status| status.map(|status| (status, body))),
+        )
     }
 }

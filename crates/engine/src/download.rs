@@ -18,7 +18,11 @@ impl<F> Effect for Download<F> {
     }
 
     fn facts(&self) -> Facts {
-        Facts { content: self.sha256, bytes: self.bytes, ..Facts::default() }
+        Facts {
+            content: self.sha256,
+            bytes: self.bytes,
+            ..Facts::default()
+        }
     }
 }
 
@@ -29,8 +33,21 @@ pub async fn propose<H: Host>(
     file: H::File,
     base: Base,
 ) -> Result<Proposal<Download<H::File>>, EngineError> {
-    let (bytes, sha256) = (host.open(&file)?.seek(SeekFrom::End(0))?, host.hash(&file).await?);
-    Ok(Proposal::new(Download { name, file, sha256, bytes, kind }, base, Policy::Ask, host.now(), host.random()))
+    let bytes = host.open(&file)?.seek(SeekFrom::End(0))?;
+    let sha256 = host.hash(&file).await?;
+    Ok(Proposal::new(
+        Download {
+            name,
+            file,
+            sha256,
+            bytes,
+            kind,
+        },
+        base,
+        Policy::Ask,
+        host.now(),
+        host.random(),
+    ))
 }
 
 /// Hands the file over, if it still has the bytes that were reviewed.
@@ -42,10 +59,21 @@ pub async fn approve<H: Host>(
 ) -> Result<(), EngineError> {
     let permit = ledger.approve(proposal, approved).await?;
     let handed = match host.hash(&permit.effect().file).await {
-        Ok(sha256) if sha256 == permit.effect().sha256 => host.deliver(&permit).map_err(EngineError::from),
+        Ok(sha256) if sha256 == permit.effect().sha256 => {
+            host.deliver(&permit).map_err(EngineError::from)
+        }
         Ok(_) => Err(EngineError::Altered),
         Err(cause) => Err(EngineError::Job(cause)),
     };
-    let outcome = if handed.is_ok() { Outcome::Committed { tokens: None } } else { Outcome::Failed };
-    handed.and(ledger.finish(permit, outcome).await.or(Err(EngineError::Afterwards)))
+    let outcome = if handed.is_ok() {
+        Outcome::Committed { tokens: None }
+    } else {
+        Outcome::Failed
+    };
+    handed.and(
+        ledger
+            .finish(permit, outcome)
+            .await
+            .or(Err(EngineError::Afterwards)),
+    )
 }

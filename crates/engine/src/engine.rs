@@ -25,7 +25,11 @@ pub(crate) struct Shared<H> {
 
 impl<H: Host> Shared<H> {
     /// Runs work that Stop may abandon. Once Stop has been pressed, its result is never used.
-    pub fn stoppable<T>(&self, label: &str, work: impl Future<Output = T>) -> impl Future<Output = Outcome<T>> {
+    pub fn stoppable<T>(
+        &self,
+        label: &str,
+        work: impl Future<Output = T>,
+    ) -> impl Future<Output = Outcome<T>> {
         // Unboxed, the work's state would be copied into every caller's stack frame.
         self.until_stopped(label, Box::pin(work))
     }
@@ -34,7 +38,10 @@ impl<H: Host> Shared<H> {
         if self.stops.get() != self.stops_at_start.get() {
             return Err(EngineError::Stopped);
         }
-        self.host.emit(Event::Busy { label: label.to_owned(), stoppable: true });
+        self.host.emit(Event::Busy {
+            label: label.to_owned(),
+            stoppable: true,
+        });
         let (work, handle) = abortable(async {
             let result = work.await;
             self.host.pause(0).await;
@@ -90,7 +97,11 @@ impl<H: Host> Engine<H> {
             stops_at_start: Cell::default(),
         });
         let session = Mutex::new(Session::new(shared.clone(), store, durable));
-        Engine { session, shared, queue: RefCell::default() }
+        Engine {
+            session,
+            shared,
+            queue: RefCell::default(),
+        }
     }
 
     pub fn host(&self) -> &H {
@@ -108,7 +119,12 @@ impl<H: Host> Engine<H> {
             }
             command => {
                 let stops = self.shared.stops.get();
-                self.queue.borrow_mut().push_back(Queued { command, files, key, stops });
+                self.queue.borrow_mut().push_back(Queued {
+                    command,
+                    files,
+                    key,
+                    stops,
+                });
                 self.work_through_queue().await;
             }
         }
@@ -116,10 +132,18 @@ impl<H: Host> Engine<H> {
 
     /// Does nothing if an earlier call is still at it.
     async fn work_through_queue(&self) {
-        let Some(mut session) = self.session.try_lock() else { return };
+        let Some(mut session) = self.session.try_lock() else {
+            return;
+        };
         loop {
             let next = self.queue.borrow_mut().pop_front();
-            let Some(Queued { command, files, key, stops }) = next else {
+            let Some(Queued {
+                command,
+                files,
+                key,
+                stops,
+            }) = next
+            else {
                 if !session.use_idle_time() {
                     return;
                 }

@@ -35,9 +35,14 @@ impl Effect for Outgoing {
     }
 
     fn facts(&self) -> Facts {
-        let (bytes, recipient) =
-            (self.request.body.as_ref().map_or(0, String::len) as u64, planner::secrets::mask(&self.recipient).0);
-        Facts { content: Digest::of_json(self), bytes, recipient: Some(recipient), ..Facts::default() }
+        let bytes = self.request.body.as_ref().map_or(0, String::len) as u64;
+        let recipient = planner::secrets::mask(&self.recipient).0;
+        Facts {
+            content: Digest::of_json(self),
+            bytes,
+            recipient: Some(recipient),
+            ..Facts::default()
+        }
     }
 }
 
@@ -84,6 +89,9 @@ pub trait Host: steps::Scripts + 'static {
     async fn pause(&self, milliseconds: u32);
 
     fn fixed(&self) -> steps::Fixed {
-        steps::Fixed { today: self.today(), seed: self.random() as u32 }
+        steps::Fixed {
+            today: self.today(),
+            seed: self.random() as u32,
+        }
     }
 }

@@ -49,7 +49,10 @@ impl ReadJob {
             self.scope,
             progress,
         );
-        reading.await.map_err(|error| JobError { text: error.to_string(), remedy: error.remedy() })
+        reading.await.map_err(|error| JobError {
+            text: error.to_string(),
+            remedy: error.remedy(),
+        })
     }
 }
 
@@ -73,17 +76,40 @@ pub struct SheetJob {
 
 impl WriteJob {
     /// The job for some tables, each with its name, and the tables that must travel beside it.
-    pub fn values(tables: Vec<(String, Table)>, format: Format, with_surround: bool) -> (WriteJob, Vec<Table>) {
-        let sheets = tables.into_iter().map(|(name, table)| (table.origin().sheet_name(&name), table));
+    pub fn values(
+        tables: Vec<(String, Table)>,
+        format: Format,
+        with_surround: bool,
+    ) -> (WriteJob, Vec<Table>) {
+        let sheets = tables
+            .into_iter()
+            .map(|(name, table)| (table.origin().sheet_name(&name), table));
         let (names, tables) = sheets.unzip();
-        (WriteJob::Values { names, format, with_surround }, tables)
+        (
+            WriteJob::Values {
+                names,
+                format,
+                with_surround,
+            },
+            tables,
+        )
     }
 
     pub fn workbook(sheets: Vec<Saved>) -> (WriteJob, Vec<Table>) {
         let mut jobs = Vec::new();
         let mut tables = Vec::new();
-        for Saved { name, table, import, as_new_sheet } in sheets {
-            jobs.push(SheetJob { name, with_import: import.is_some(), as_new_sheet });
+        for Saved {
+            name,
+            table,
+            import,
+            as_new_sheet,
+        } in sheets
+        {
+            jobs.push(SheetJob {
+                name,
+                with_import: import.is_some(),
+                as_new_sheet,
+            });
             tables.push(table);
             tables.extend(import);
         }
@@ -97,34 +123,66 @@ impl WriteJob {
         progress: Progress,
     ) -> Result<Written, JobError> {
         match (self, original) {
-            (WriteJob::Values { names, format, with_surround }, _) => formats::write(
+            (
+                WriteJob::Values {
+                    names,
+                    format,
+                    with_surround,
+                },
+                _,
+            ) => formats::write(
                 &names.iter().cloned().zip(tables).collect::<Vec<_>>(),
                 *format,
                 *with_surround,
                 progress,
             )
-            .map_err(|error| JobError { text: error.to_string(), remedy: error.remedy() }),
+            .map_err(|error| JobError {
+                text: error.to_string(),
+                remedy: error.remedy(),
+            }),
             (WriteJob::Workbook(sheets), Some(original)) => {
                 let mut tables = tables.into_iter();
-                let saved = sheets.iter().map_while(|SheetJob { name, with_import, as_new_sheet }| {
-                    Some(Saved {
-                        name: name.clone(),
-                        table: tables.next()?,
-                        import: with_import.then(|| tables.next()).flatten(),
-                        as_new_sheet: *as_new_sheet,
-                    })
-                });
-                formats::save_into(&mut std::io::BufReader::with_capacity(1 << 16, original), saved.collect(), progress)
-                    .map_err(|error| JobError { text: error.to_string(), remedy: error.remedy() })
+                let saved = sheets.iter().map_while(
+                    |SheetJob {
+                         name,
+                         with_import,
+                         as_new_sheet,
+                     }| {
+                        Some(Saved {
+                            name: name.clone(),
+                            table: tables.next()?,
+                            import: with_import.then(|| tables.next()).flatten(),
+                            as_new_sheet: *as_new_sheet,
+                        })
+                    },
+                );
+                formats::save_into(
+                    &mut std::io::BufReader::with_capacity(1 << 16, original),
+                    saved.collect(),
+                    progress,
+                )
+                .map_err(|error| JobError {
+                    text: error.to_string(),
+                    remedy: error.remedy(),
+                })
             }
-            (WriteJob::Workbook(_), None) => Err("The original workbook is needed. Attach it again.".to_owned().into()),
+            (WriteJob::Workbook(_), None) => Err("The original workbook is needed. Attach it \
+                                                  again."
+                .to_owned()
+                .into()),
         }
     }
 }
 
 /// The Google Sheet that a table is a copy of.
 pub fn linked_sheet(table: &Table) -> Option<connectors::sheets::SheetAddress> {
-    match connectors::Address::parse(table.origin().link.as_ref().filter(|_| !table.origin().derived)?) {
+    match connectors::Address::parse(
+        table
+            .origin()
+            .link
+            .as_ref()
+            .filter(|_| !table.origin().derived)?,
+    ) {
         Ok(connectors::Address::Sheet(link)) => Some(link),
         _ => None,
     }

@@ -1,4 +1,5 @@
-//! One workspace, the same in the page and in the command. All that differs between them is behind `Host`.
+//! One workspace, the same in the page and in the command. All that differs between them is behind
+//! `Host`.
 
 mod activity;
 mod ask;

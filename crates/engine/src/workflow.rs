@@ -1,4 +1,5 @@
-//! A saved script's manifest: what it may read and write. Its layout is WasmHatch's, so that those scripts run too.
+//! A saved script's manifest: what it may read and write. Its layout is WasmHatch's, so that those
+//! scripts run too.
 
 use ledger::portable::is_workspace_path;
 use protocol::ScriptDraft;
@@ -22,15 +23,25 @@ const MEDIA_TYPES: [(&str, &str); 7] = [
 pub enum WorkflowError {
     #[error("{} is not a script's manifest that this Countersign can run: {cause}.", quoted(.path))]
     Manifest { path: String, cause: String },
-    #[error("{} cannot be an output. Write a path like outputs/summary.md, ending in .md, .html, .csv, .json or .txt.", quoted(.0))]
+    #[error(
+        "{} cannot be an output. Write a path like outputs/summary.md, ending in .md, .html, \
+         .csv, .json or .txt.",
+        quoted(.0)
+    )]
     Output(String),
     #[error("{} holds credentials, and no script may read it.", quoted(.0))]
     Credential(String),
     #[error("{} is larger than the script's manifest allows.", quoted(.0))]
     TooLarge(String),
     #[error("The script wrote {}, which is not valid {kind}: {cause}.", quoted(.path))]
-    WrongType { path: String, kind: &'static str, cause: String },
-    #[error("A script needs a name and an output, and can have at most {MAX_FILES} inputs and outputs.")]
+    WrongType {
+        path: String,
+        kind: &'static str,
+        cause: String,
+    },
+    #[error(
+        "A script needs a name and an output, and can have at most {MAX_FILES} inputs and outputs."
+    )]
     Incomplete,
 }
 
@@ -103,17 +114,30 @@ pub struct Limits {
 
 pub fn media_type(path: &str) -> Option<&'static str> {
     let ending = path.rsplit_once('.')?.1.to_lowercase();
-    MEDIA_TYPES.iter().find(|known| known.0 == ending).map(|known| known.1)
+    MEDIA_TYPES
+        .iter()
+        .find(|known| known.0 == ending)
+        .map(|known| known.1)
 }
 
 impl Manifest {
     /// The host decides every mount and limit. A script's author, human or model, only names paths.
-    pub fn derive(draft: &ScriptDraft, is_table: impl Fn(&str) -> bool) -> Result<Manifest, WorkflowError> {
+    pub fn derive(
+        draft: &ScriptDraft,
+        is_table: impl Fn(&str) -> bool,
+    ) -> Result<Manifest, WorkflowError> {
         let id = safe_name(&draft.name);
         let input = |name: &String| Mount {
-            workspace_path: if is_table(name) { Mounted::Table(name.clone()) } else { Mounted::File(name.clone()) },
+            workspace_path: if is_table(name) {
+                Mounted::Table(name.clone())
+            } else {
+                Mounted::File(name.clone())
+            },
             mount_path: format!("/inputs/{name}"),
-            media_type: media_type(name).filter(|_| !is_table(name)).unwrap_or("text/csv").to_owned(),
+            media_type: media_type(name)
+                .filter(|_| !is_table(name))
+                .unwrap_or("text/csv")
+                .to_owned(),
             max_bytes: MAX_INPUT_BYTES,
             required: None,
         };
@@ -132,7 +156,8 @@ impl Manifest {
             max_total_output_bytes: MAX_TEXT_BYTES,
             max_result_bytes: 65_536,
         };
-        let (inputs, outputs) = (draft.inputs.iter().map(input).collect(), draft.outputs.iter().map(output).collect());
+        let inputs = draft.inputs.iter().map(input).collect();
+        let outputs = draft.outputs.iter().map(output).collect();
         let manifest = Manifest {
             schema_version: 1,
             source_path: format!("scripts/{id}.js"),
@@ -142,13 +167,25 @@ impl Manifest {
             outputs,
             limits,
         };
-        if draft.name.trim().is_empty() { Err(WorkflowError::Incomplete) } else { manifest.checked() }
+        if draft.name.trim().is_empty() {
+            Err(WorkflowError::Incomplete)
+        } else {
+            manifest.checked()
+        }
     }
 
     pub fn parse(path: &str, text: &str) -> Result<Manifest, WorkflowError> {
-        let fault = |cause: String| WorkflowError::Manifest { path: path.to_owned(), cause };
-        let manifest: Manifest = serde_json::from_str(text).map_err(|error| fault(error.to_string()))?;
-        let mounted = |mounts: &[Mount], root: &str| mounts.iter().all(|mount| mount.mount_path.starts_with(root));
+        let fault = |cause: String| WorkflowError::Manifest {
+            path: path.to_owned(),
+            cause,
+        };
+        let manifest: Manifest =
+            serde_json::from_str(text).map_err(|error| fault(error.to_string()))?;
+        let mounted = |mounts: &[Mount], root: &str| {
+            mounts
+                .iter()
+                .all(|mount| mount.mount_path.starts_with(root))
+        };
         let in_place = manifest.source_path.starts_with("scripts/")
             && is_workspace_path(&manifest.source_path)
             && path == manifest.path();
@@ -157,7 +194,9 @@ impl Manifest {
             || !mounted(&manifest.inputs, "/inputs/")
             || !mounted(&manifest.outputs, "/outputs/")
         {
-            return Err(fault("its version or one of its paths is not allowed".into()));
+            return Err(fault(
+                "its version or one of its paths is not allowed".into(),
+            ));
         }
         manifest.checked()
     }
@@ -171,7 +210,12 @@ impl Manifest {
         ) {
             return Err(WorkflowError::Credential(input.workspace_path.name().to_owned()));
         }
-        for Mount { workspace_path, media_type: declared, .. } in &self.outputs {
+        for Mount {
+            workspace_path,
+            media_type: declared,
+            ..
+        } in &self.outputs
+        {
             let is_output = |path: &str| {
                 path.starts_with("outputs/")
                     && is_workspace_path(path)
@@ -190,16 +234,31 @@ impl Manifest {
     }
 
     pub fn draft(&self, source: String) -> ScriptDraft {
-        let names = |mounts: &[Mount]| mounts.iter().map(|mount| mount.workspace_path.name().to_owned()).collect();
-        ScriptDraft { name: self.id.clone(), inputs: names(&self.inputs), outputs: names(&self.outputs), source }
+        let names = |mounts: &[Mount]| {
+            mounts
+                .iter()
+                .map(|mount| mount.workspace_path.name().to_owned())
+                .collect()
+        };
+        ScriptDraft {
+            name: self.id.clone(),
+            inputs: names(&self.inputs),
+            outputs: names(&self.outputs),
+            source,
+        }
     }
 }
 
 /// Checks an output against its type, and makes it safe to open.
 pub fn finished_output(path: &str, text: &str) -> Result<String, WorkflowError> {
-    let wrong = |kind, cause: String| WorkflowError::WrongType { path: path.to_owned(), kind, cause };
+    let wrong = |kind, cause: String| WorkflowError::WrongType {
+        path: path.to_owned(),
+        kind,
+        cause,
+    };
     let with_charts = |kind| {
-        reports::draw_marked(text).map_err(|error| wrong(kind, error.to_string().trim_end_matches('.').to_owned()))
+        reports::draw_marked(text)
+            .map_err(|error| wrong(kind, error.to_string().trim_end_matches('.').to_owned()))
     };
     match media_type(path) {
         _ if text.contains('\0') => Err(wrong("text", "it holds a zero byte".into())),

@@ -32,25 +32,40 @@ impl<R: Read + Seek> Archive<R> {
         if zip.has_duplicate_names() {
             return Err(ReadError::damaged("two of its parts have the same name"));
         }
-        let (mut indexes, mut names) = (HashMap::new(), Vec::new());
+        let mut indexes = HashMap::new();
+        let mut names = Vec::new();
         for (index, name) in zip.file_names().enumerate() {
             // Some Windows libraries write backslashes, and Excel accepts them.
             let name = name.map_err(ReadError::damaged)?.replace('\\', "/");
-            if name.starts_with('/') || name.contains([':', '\0']) || name.split('/').any(|part| part == "..") {
+            if name.starts_with('/')
+                || name.contains([':', '\0'])
+                || name.split('/').any(|part| part == "..")
+            {
                 return Err(ReadError::Damaged(format!(
                     "the part {} points outside the archive",
                     table::text::quoted(&name)
                 )));
             }
-            if zip.by_index_data(index).map_err(ReadError::damaged)?.encrypted() {
+            if zip
+                .by_index_data(index)
+                .map_err(ReadError::damaged)?
+                .encrypted()
+            {
                 return Err(ReadError::Password);
             }
             if indexes.insert(name.to_lowercase(), index).is_some() {
-                return Err(ReadError::Damaged(format!("two of its parts are named {}", table::text::quoted(&name))));
+                return Err(ReadError::Damaged(format!(
+                    "two of its parts are named {}",
+                    table::text::quoted(&name)
+                )));
             }
             names.push(name);
         }
-        Ok(Archive { zip, indexes, names })
+        Ok(Archive {
+            zip,
+            indexes,
+            names,
+        })
     }
 
     pub fn expanded_bytes(&self) -> u64 {
@@ -68,10 +83,14 @@ impl<R: Read + Seek> Archive<R> {
     }
 
     pub fn part(&mut self, name: &str) -> Result<Part<'_, R>, ReadError> {
-        let missing = || ReadError::Damaged(format!("its part {} is missing", table::text::quoted(name)));
+        let missing =
+            || ReadError::Damaged(format!("its part {} is missing", table::text::quoted(name)));
         let index = *self.indexes.get(&name.to_lowercase()).ok_or_else(missing)?;
         let file = self.zip.by_index(index).map_err(ReadError::damaged)?;
-        Ok(Part { left: file.size(), file })
+        Ok(Part {
+            left: file.size(),
+            file,
+        })
     }
 }
 

@@ -1,4 +1,5 @@
-//! Everything that a sheet or text file holds, before the table is found in it. A row's id is its row in the file.
+//! Everything that a sheet or text file holds, before the table is found in it. A row's id is its
+//! row in the file.
 
 use crate::ReadError;
 use crate::Warning;
@@ -63,25 +64,37 @@ pub struct FormulaRun {
 
 impl Grid {
     pub fn cell(&self, row: u32, column: u32) -> Cell<'_> {
-        self.columns.get(column as usize).map_or(Cell::BLANK, |column| column.cells.get(row))
+        self.columns
+            .get(column as usize)
+            .map_or(Cell::BLANK, |column| column.cells.get(row))
     }
 
     pub fn used_columns(&self) -> impl Iterator<Item = u32> + '_ {
-        (0..).zip(&self.columns).filter(|(_, column)| column.used).map(|(index, _)| index)
+        (0..)
+            .zip(&self.columns)
+            .filter(|(_, column)| column.used)
+            .map(|(index, _)| index)
     }
 
-    /// Gives each row of a merged label the label, as a reader of the sheet would. A merged number still counts once.
+    /// Gives each row of a merged label the label, as a reader of the sheet would. A merged number
+    /// still counts once.
     pub fn spread_merges(&mut self, merges: &[Area]) {
         let mut spread = vec![Vec::new(); self.columns.len()];
         for merge in merges {
-            let (top, column) = (*merge.rows.start(), *merge.columns.start());
+            let top = *merge.rows.start();
+            let column = *merge.columns.start();
             let label = self.cell(top, column);
             if !label.is_blank() && label.tag.kind() != Kind::Number && *merge.rows.end() > top {
                 spread[column as usize].push((top, *merge.rows.end()));
             }
         }
         let mut count = 0;
-        for (column, mut merges) in self.columns.iter_mut().zip(spread).filter(|(_, merges)| !merges.is_empty()) {
+        for (column, mut merges) in self
+            .columns
+            .iter_mut()
+            .zip(spread)
+            .filter(|(_, merges)| !merges.is_empty())
+        {
             merges.sort_unstable();
             let last = merges.iter().map(|merge| merge.1).max().unwrap_or(0);
             let rows: Rows = (merges[0].0..self.fill.len().min(last as usize + 1) as u32).collect();
@@ -100,18 +113,27 @@ impl Grid {
         }
         if count > 0 {
             let cells = table::text::counted(count, "cell");
-            self.warnings
-                .push(format!("Merged cells span several rows. Their label is repeated on each row, in {cells}."));
+            self.warnings.push(format!(
+                "Merged cells span several rows. Their label is repeated on each row, in {cells}."
+            ));
         }
     }
 
     /// For a workbook whose formulas were written with a stand-in zero and never calculated.
     pub fn distrust_results(&mut self) {
         let rows: Rows = (0..self.fill.len() as u32).collect();
-        for column in self.columns.iter_mut().filter(|column| !column.formulas.is_empty()) {
+        for column in self
+            .columns
+            .iter_mut()
+            .filter(|column| !column.formulas.is_empty())
+        {
             let Ok(cells) = column.cells.rewrite(&rows, |cell, text| {
                 text.push_str(NO_RESULT);
-                Ok::<_, Infallible>(cell.tag.is_formula().then_some(Tag::of(Kind::Error).with_formula(true)))
+                Ok::<_, Infallible>(
+                    cell.tag
+                        .is_formula()
+                        .then_some(Tag::of(Kind::Error).with_formula(true)),
+                )
             });
             column.cells = cells;
         }
@@ -162,7 +184,10 @@ impl GridBuilder {
         if row >= self.rows() {
             limits::ROWS
                 .check(row.saturating_sub(SPARE_ROWS))
-                .map_err(|_| limits::TooLarge { limit: limits::ROWS, actual: row.into() })?;
+                .map_err(|_| limits::TooLarge {
+                    limit: limits::ROWS,
+                    actual: row.into(),
+                })?;
             self.grid.fill.resize(row as usize + 1, 0);
         }
         Ok(())
@@ -188,14 +213,24 @@ impl GridBuilder {
     pub fn column_from(&mut self, index: usize, row: u32) -> Result<ColumnFiller<'_>, ReadError> {
         let blanks = self.builders[index].skip_to(row);
         self.count(blanks, 0)?;
-        let (used, fill) = (&mut self.grid.columns[index].used, self.grid.fill[row as usize..].iter_mut());
-        Ok(ColumnFiller { builder: &mut self.builders[index], used, fill })
+        let used = &mut self.grid.columns[index].used;
+        let fill = self.grid.fill[row as usize..].iter_mut();
+        Ok(ColumnFiller {
+            builder: &mut self.builders[index],
+            used,
+            fill,
+        })
     }
 
     /// Adds one cell. Within a column, rows must come in order.
     #[inline]
     pub fn put(&mut self, entry: SheetCell) -> Result<(), ReadError> {
-        let SheetCell { row, column: index, mut cell, .. } = entry;
+        let SheetCell {
+            row,
+            column: index,
+            mut cell,
+            ..
+        } = entry;
         if cell.text.is_empty() && entry.formula.is_none() {
             return Ok(());
         }
@@ -203,17 +238,27 @@ impl GridBuilder {
         self.reach(row, index as usize + 1)?;
         if entry.row_hidden || entry.column_hidden {
             let hidden = &mut self.grid.hidden;
-            hidden.rows.extend((entry.row_hidden && !cell.is_blank()).then_some(row));
-            hidden.columns.extend((entry.column_hidden && !cell.is_blank()).then_some(index));
+            if entry.row_hidden && !cell.is_blank() {
+                hidden.rows.insert(row);
+            }
+            if entry.column_hidden && !cell.is_blank() {
+                hidden.columns.insert(index);
+            }
             if !hidden.included {
                 return self.count(1, 0);
             }
         }
-        let (builder, column) = (&mut self.builders[index as usize], &mut self.grid.columns[index as usize]);
+        let builder = &mut self.builders[index as usize];
+        let column = &mut self.grid.columns[index as usize];
         if builder.next_row() > row {
-            return Err(ReadError::Damaged(format!("cell {} is out of order", origin::cell_name(row, index))));
+            return Err(ReadError::Damaged(format!(
+                "cell {} is out of order",
+                origin::cell_name(row, index)
+            )));
         }
-        cell.tag = cell.tag.with_format(entry.format.and_then(|code| column.format_index(code)));
+        cell.tag = cell
+            .tag
+            .with_format(entry.format.and_then(|code| column.format_index(code)));
         if let Some((example, reads)) = entry.formula {
             cell.tag = cell.tag.with_formula(true);
             column.add_formula(row, example, reads);
@@ -226,7 +271,9 @@ impl GridBuilder {
     }
 
     pub fn finish(mut self) -> Grid {
-        self.grid.columns.iter_mut().zip(self.builders).for_each(|(column, builder)| column.cells = builder.finish());
+        for (column, builder) in self.grid.columns.iter_mut().zip(self.builders) {
+            column.cells = builder.finish();
+        }
         self.grid
     }
 }
@@ -246,19 +293,24 @@ impl ColumnFiller<'_> {
         self.builder.push(cell);
         let filled = !cell.is_blank();
         *self.used |= filled;
-        self.fill.next().into_iter().for_each(|fill| *fill += u16::from(filled));
+        if let Some(fill) = self.fill.next() {
+            *fill += u16::from(filled);
+        }
         Ok(())
     }
 }
 
 impl GridColumn {
     fn format_index(&mut self, code: &str) -> Option<usize> {
-        self.formats.iter().rposition(|known| known == code).or_else(|| {
-            (self.formats.len() < Tag::MAX_FORMATS).then(|| {
-                self.formats.push(code.to_owned());
-                self.formats.len() - 1
+        self.formats
+            .iter()
+            .rposition(|known| known == code)
+            .or_else(|| {
+                (self.formats.len() < Tag::MAX_FORMATS).then(|| {
+                    self.formats.push(code.to_owned());
+                    self.formats.len() - 1
+                })
             })
-        })
     }
 
     fn add_formula(&mut self, row: u32, example: &str, reads: Reads) {
@@ -270,6 +322,10 @@ impl GridColumn {
                 return;
             }
         }
-        self.formulas.push(FormulaRun { rows: row..=row, example: example.chars().take(80).collect(), reads });
+        self.formulas.push(FormulaRun {
+            rows: row..=row,
+            example: example.chars().take(80).collect(),
+            reads,
+        });
     }
 }

@@ -12,8 +12,15 @@ use table::{Cell, Kind, Reading, Table, Value};
 const MAX_DEPTH: usize = 8;
 
 pub fn looks_like(name: &str, opening: &[u8]) -> bool {
-    let named = [".json", ".jsonl", ".ndjson"].iter().any(|ending| name.to_lowercase().ends_with(ending));
-    let marks: Vec<u8> = opening.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).take(3).collect();
+    let named = [".json", ".jsonl", ".ndjson"]
+        .iter()
+        .any(|ending| name.to_lowercase().ends_with(ending));
+    let marks: Vec<u8> = opening
+        .iter()
+        .copied()
+        .filter(|byte| !byte.is_ascii_whitespace())
+        .take(3)
+        .collect();
     named || marks.starts_with(b"{\"") || marks == b"[{\""
 }
 
@@ -50,44 +57,69 @@ pub fn read(mut source: impl Read) -> Result<Grid, ReadError> {
     source.read_to_end(&mut bytes)?;
     let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed {
-        return Err(ReadError::Json(format!("it is not valid {}", encoding.name())));
+        return Err(ReadError::Json(format!(
+            "it is not valid {}",
+            encoding.name()
+        )));
     }
     let values = serde_json::Deserializer::from_str(&text).into_iter::<&RawValue>();
-    let mut records = values.collect::<Result<Vec<_>, _>>().map_err(|error| ReadError::Json(error.to_string()))?;
+    let mut records = values
+        .collect::<Result<Vec<_>, _>>()
+        .map_err(|error| ReadError::Json(error.to_string()))?;
     let mut warnings = Vec::new();
     if let [only] = records[..] {
         records = list_in(only, &mut warnings)?;
     }
     let mut reader = Reader::default();
     for (row, record) in (1..).zip(records) {
-        let members = parse(record.get()).map_err(|_| ReadError::Json(format!("item {row} is not a record")))?;
+        let members = parse(record.get())
+            .map_err(|_| ReadError::Json(format!("item {row} is not a record")))?;
         reader.add(row, "", members, 0)?;
     }
-    Ok(Grid { records: true, warnings, ..reader.grid.finish() })
+    Ok(Grid {
+        records: true,
+        warnings,
+        ..reader.grid.finish()
+    })
 }
 
-/// The records of a file that is one value: a list, an object around one list of records, or a lone record.
-fn list_in<'a>(value: &'a RawValue, warnings: &mut Vec<String>) -> Result<Vec<&'a RawValue>, ReadError> {
+/// The records of a file that is one value: a list, an object around one list of records, or a lone
+/// record.
+fn list_in<'a>(
+    value: &'a RawValue,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<&'a RawValue>, ReadError> {
     if value.get().starts_with('[') {
         return parse(value.get());
     }
-    let is_list =
-        |value: &RawValue| value.get().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{'));
-    let (lists, others): (Vec<_>, Vec<_>) =
-        parse::<Members>(value.get())?.0.into_iter().partition(|member| is_list(member.1));
+    let is_list = |value: &RawValue| {
+        value
+            .get()
+            .strip_prefix('[')
+            .is_some_and(|rest| rest.trim_start().starts_with('{'))
+    };
+    let (lists, others): (Vec<_>, Vec<_>) = parse::<Members>(value.get())?
+        .0
+        .into_iter()
+        .partition(|member| is_list(member.1));
     let names = |members: &[(String, &RawValue)]| {
         table::text::listed(members.iter().map(|member| table::text::quoted(&member.0)))
     };
     match &lists[..] {
         [] => Ok(vec![value]),
         [(name, list)] => {
-            warnings.extend(
-                (!others.is_empty())
-                    .then(|| format!("The records are those under “{name}”. Left out: {}.", names(&others))),
-            );
+            if !others.is_empty() {
+                warnings.push(format!(
+                    "The records are those under “{name}”. Left out: {}.",
+                    names(&others)
+                ));
+            }
             parse(list.get())
         }
-        _ => Err(ReadError::Json(format!("it holds several lists, {}", names(&lists)))),
+        _ => Err(ReadError::Json(format!(
+            "it holds several lists, {}",
+            names(&lists)
+        ))),
     }
 }
 
@@ -100,9 +132,20 @@ struct Reader {
 }
 
 impl Reader {
-    fn add(&mut self, row: u32, prefix: &str, members: Members, depth: usize) -> Result<(), ReadError> {
+    fn add(
+        &mut self,
+        row: u32,
+        prefix: &str,
+        members: Members,
+        depth: usize,
+    ) -> Result<(), ReadError> {
         for (name, value) in members.0 {
-            let (name, raw) = (if prefix.is_empty() { name } else { format!("{prefix}{name}") }, value.get());
+            let name = if prefix.is_empty() {
+                name
+            } else {
+                format!("{prefix}{name}")
+            };
+            let raw = value.get();
             let text: String;
             let cell = match raw.as_bytes() {
                 [b'{', ..] if depth < MAX_DEPTH && raw != "{}" => {
@@ -126,14 +169,20 @@ impl Reader {
     }
 
     fn column(&mut self, name: String, row: u32) -> Result<u32, ReadError> {
-        if let Some(free) =
-            self.columns.get_mut(&name).and_then(|columns| columns.iter_mut().find(|column| column.1 < row))
+        if let Some(free) = self
+            .columns
+            .get_mut(&name)
+            .and_then(|columns| columns.iter_mut().find(|column| column.1 < row))
         {
             free.1 = row;
             return Ok(free.0);
         }
-        self.grid.put(plain(0, self.width, Cell::of(Kind::Text, &name)))?;
-        self.columns.entry(name).or_default().push((self.width, row));
+        self.grid
+            .put(plain(0, self.width, Cell::of(Kind::Text, &name)))?;
+        self.columns
+            .entry(name)
+            .or_default()
+            .push((self.width, row));
         self.width += 1;
         origin::limits::COLUMNS.check(self.width)?;
         Ok(self.width - 1)
@@ -141,7 +190,15 @@ impl Reader {
 }
 
 fn plain(row: u32, column: u32, cell: Cell) -> SheetCell {
-    SheetCell { row, column, cell, format: None, formula: None, row_hidden: false, column_hidden: false }
+    SheetCell {
+        row,
+        column,
+        cell,
+        format: None,
+        formula: None,
+        row_hidden: false,
+        column_hidden: false,
+    }
 }
 
 /// A list of records, one on each line.
@@ -152,7 +209,9 @@ pub fn write(table: &Table, progress: crate::Progress) -> Vec<u8> {
         crate::write::report(progress, position, table);
         out.extend(if position == 0 { &b"\n{"[..] } else { b",\n{" });
         for (index, column) in table.columns.iter().enumerate() {
-            out.extend((index > 0).then_some(b','));
+            if index > 0 {
+                out.push(b',');
+            }
             string(&column.name, &mut out);
             out.push(b':');
             let cell = column.cells.get(*row);

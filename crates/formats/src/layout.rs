@@ -35,15 +35,31 @@ pub enum Entry<'a> {
 
 impl<'a> Layout<'a> {
     pub fn new(table: &'a Table, whole: bool, notes: &mut Vec<String>) -> Self {
-        let (above, beside, below) = Default::default();
-        let mut layout = Layout { table, whole, left: 0, right: 0, above, beside, below };
+        let mut layout = Layout {
+            table,
+            whole,
+            left: 0,
+            right: 0,
+            above: Default::default(),
+            beside: Default::default(),
+            below: Default::default(),
+        };
         if !whole {
             return layout;
         }
-        let (surround, is_text) = (&table.origin().surround, table.origin().dialect.is_some());
+        let surround = &table.origin().surround;
+        let is_text = table.origin().dialect.is_some();
         let span = &surround.columns;
-        let margin = if is_text { 0 } else { surround.cells().map(|cell| cell.column).fold(span.start, u32::min) };
-        (layout.left, layout.right) = (span.start - margin, surround.width.saturating_sub(span.end));
+        let margin = if is_text {
+            0
+        } else {
+            surround
+                .cells()
+                .map(|cell| cell.column)
+                .fold(span.start, u32::min)
+        };
+        layout.left = span.start - margin;
+        layout.right = surround.width.saturating_sub(span.end);
         let after = layout.left + table.columns.len() as u32;
         let moved = |lines: &[Line]| -> Vec<Line> {
             let mut lines = lines.to_vec();
@@ -64,18 +80,36 @@ impl<'a> Layout<'a> {
             }
             lines
         };
-        (layout.above, layout.beside, layout.below) =
-            (moved(&surround.above), moved(&surround.beside), moved(&surround.below));
-        let above = layout.above.iter_mut().zip(&surround.above).map(|lines| (lines, false));
-        for ((line, was), is_below) in
-            above.chain(layout.below.iter_mut().zip(&surround.below).map(|lines| (lines, true)))
-        {
+        layout.above = moved(&surround.above);
+        layout.beside = moved(&surround.beside);
+        layout.below = moved(&surround.below);
+        let above = layout
+            .above
+            .iter_mut()
+            .zip(&surround.above)
+            .map(|lines| (lines, false));
+        for ((line, was), is_below) in above.chain(
+            layout
+                .below
+                .iter_mut()
+                .zip(&surround.below)
+                .map(|lines| (lines, true)),
+        ) {
             // A figure among the titles belongs to a column only if its line holds totals.
             let has_figures = is_below || was.cells.iter().any(|cell| cell.total_of.is_some());
             let owner = |cell: &OutsideCell| {
-                cell.total_of.or((has_figures && span.contains(&cell.column) && is_figure(cell)).then_some(cell.column))
+                cell.total_of.or(
+                    (has_figures && span.contains(&cell.column) && is_figure(cell))
+                        .then_some(cell.column),
+                )
             };
-            place_figures(line, &Vec::from_iter(was.cells.iter().map(owner)), table, layout.left, notes);
+            place_figures(
+                line,
+                &Vec::from_iter(was.cells.iter().map(owner)),
+                table,
+                layout.left,
+                notes,
+            );
         }
         layout
     }
@@ -85,47 +119,88 @@ impl<'a> Layout<'a> {
     }
 
     pub fn same_columns(&self) -> bool {
-        self.whole && self.table.columns.iter().map(|column| column.id).eq(self.table.origin().surround.columns.clone())
+        self.whole
+            && self.table.columns.iter().map(|column| column.id).eq(self
+                .table
+                .origin()
+                .surround
+                .columns
+                .clone())
     }
 
     pub fn has_header(&self) -> bool {
-        !self.table.origin().surround.headerless || self.table.columns.iter().any(|column| !column.header.is_empty())
+        !self.table.origin().surround.headerless
+            || self
+                .table
+                .columns
+                .iter()
+                .any(|column| !column.header.is_empty())
     }
 
     pub fn header(&self) -> impl Iterator<Item = Cell<'a>> {
         let surround = &self.table.origin().surround;
         self.table.columns.iter().map(|column| {
             let cells = &surround.header.cells;
-            let was =
-                cells.binary_search_by_key(&column.id, |cell| cell.column).ok().map(|index| cells[index].tag.kind());
-            let text = if surround.headerless { &column.name } else { &column.header };
-            Cell::of(was.filter(|kind| *kind == Kind::Quoted).unwrap_or(Kind::Written), text)
+            let was = cells
+                .binary_search_by_key(&column.id, |cell| cell.column)
+                .ok()
+                .map(|index| cells[index].tag.kind());
+            let text = if surround.headerless {
+                &column.name
+            } else {
+                &column.header
+            };
+            Cell::of(
+                was.filter(|kind| *kind == Kind::Quoted)
+                    .unwrap_or(Kind::Written),
+                text,
+            )
         })
     }
 
     /// The lines before the table's first, gaps included.
     pub fn top(&self) -> u32 {
-        self.above.first().map_or(0, |line| self.table.origin().surround.rows.start - line.row)
+        self.above
+            .first()
+            .map_or(0, |line| self.table.origin().surround.rows.start - line.row)
     }
 
     pub fn outside_lines(&self) -> usize {
         self.above.len() + self.beside.iter().filter(|line| line.alone).count() + self.below.len()
     }
 
-    pub fn each<'s, E>(&'s self, mut visit: impl FnMut(Entry<'s>) -> Result<(), E>) -> Result<(), E> {
-        static EMPTY: Line = Line { row: 0, cells: Vec::new(), verbatim: String::new(), alone: false };
+    pub fn each<'s, E>(
+        &'s self,
+        mut visit: impl FnMut(Entry<'s>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        static EMPTY: Line = Line {
+            row: 0,
+            cells: Vec::new(),
+            verbatim: String::new(),
+            alone: false,
+        };
         let mut next = self.above.first().map_or(0, |line| line.row);
         for line in &self.above {
-            visit(Entry::Outside { line, gap: line.row - next })?;
+            visit(Entry::Outside {
+                line,
+                gap: line.row - next,
+            })?;
             next = line.row + 1;
         }
         let start = self.table.origin().surround.rows.start;
         if !self.above.is_empty() && next < start {
-            visit(Entry::Outside { line: &EMPTY, gap: start - next - 1 })?;
+            visit(Entry::Outside {
+                line: &EMPTY,
+                gap: start - next - 1,
+            })?;
         }
         let mut sides = self.beside.iter().peekable();
         let header = self.has_header().then_some(None);
-        for (position, row) in (0..).zip(header.into_iter().chain(self.table.rows.iter().copied().map(Some))) {
+        for (position, row) in (0..).zip(
+            header
+                .into_iter()
+                .chain(self.table.rows.iter().copied().map(Some)),
+        ) {
             while let Some(line) = sides.next_if(|line| line.alone && line.row <= position) {
                 visit(Entry::Outside { line, gap: 0 })?;
             }
@@ -135,7 +210,10 @@ impl<'a> Layout<'a> {
         sides.try_for_each(|line| visit(Entry::Outside { line, gap: 0 }))?;
         next = 0;
         for line in &self.below {
-            visit(Entry::Outside { line, gap: line.row - next })?;
+            visit(Entry::Outside {
+                line,
+                gap: line.row - next,
+            })?;
             next = line.row + 1;
         }
         Ok(())
@@ -144,8 +222,12 @@ impl<'a> Layout<'a> {
 
 /// Whether a written total is the sum, to the decimals that it shows.
 pub fn is_total(written: Value, sum: Decimal) -> bool {
-    let Value::Number(written) = written else { return false };
-    written.checked_sub(sum).is_some_and(|gap| gap.abs() <= Decimal::new(5, written.scale().clamp(2, 6) + 1))
+    let Value::Number(written) = written else {
+        return false;
+    };
+    written
+        .checked_sub(sum)
+        .is_some_and(|gap| gap.abs() <= Decimal::new(5, written.scale().clamp(2, 6) + 1))
 }
 
 fn is_figure(cell: &OutsideCell) -> bool {
@@ -155,49 +237,92 @@ fn is_figure(cell: &OutsideCell) -> bool {
 /// Adds a total up again. Says how it changed, if it did.
 fn renew(total: &mut OutsideCell, column: &Column, table: &Table) -> Option<String> {
     let rows = table.data_rows();
-    let sum = column.total(&rows).filter(|_| matches!(column.reading, table::Reading::Number(_)));
-    let (name, odd) = (quoted(&column.name), column.count_odd(&rows));
+    let sum = column
+        .total(&rows)
+        .filter(|_| matches!(column.reading, table::Reading::Number(_)));
+    let name = quoted(&column.name);
+    let odd = column.count_odd(&rows);
     let without = format!("without {} that cannot be added", counted(odd, "cell"));
     if sum.is_some_and(|sum| is_total(column.reading.value(total.cell()), sum)) {
         return (odd > 0).then(|| format!("{name} stays at {}, {without}", total.text));
     }
     let mut text = String::new();
-    total.tag = column.spell(sum.map_or(Value::Blank, Value::Number), total.cell(), &mut text);
+    total.tag = column.spell(
+        sum.map_or(Value::Blank, Value::Number),
+        total.cell(),
+        &mut text,
+    );
     let was = std::mem::replace(&mut total.text, text);
-    let change = format!("{name} from {was} to {}", if total.text.is_empty() { "blank" } else { &total.text });
-    Some(if odd > 0 { format!("{change}, {without}") } else { change })
+    let change = format!(
+        "{name} from {was} to {}",
+        if total.text.is_empty() {
+            "blank"
+        } else {
+            &total.text
+        }
+    );
+    Some(if odd > 0 {
+        format!("{change}, {without}")
+    } else {
+        change
+    })
 }
 
 /// Keeps each figure of a line under the column that owns it, and its totals right.
-fn place_figures(line: &mut Line, owners: &[Option<ColumnId>], table: &Table, left: u32, notes: &mut Vec<String>) {
+fn place_figures(
+    line: &mut Line,
+    owners: &[Option<ColumnId>],
+    table: &Table,
+    left: u32,
+    notes: &mut Vec<String>,
+) {
     if owners.iter().all(Option::is_none) {
         return;
     }
-    let (mut labels, mut renewed, mut dropped) = (Vec::new(), Vec::new(), Vec::new());
+    let mut labels = Vec::new();
+    let mut renewed = Vec::new();
+    let mut dropped = Vec::new();
     for (mut cell, owner) in std::mem::take(&mut line.cells).into_iter().zip(owners) {
-        match table.columns.iter().position(|column| Some(column.id) == *owner) {
+        match table
+            .columns
+            .iter()
+            .position(|column| Some(column.id) == *owner)
+        {
             Some(index) => {
-                renewed.extend(cell.total_of.and_then(|_| renew(&mut cell, &table.columns[index], table)));
-                line.cells.push(OutsideCell { column: left + index as u32, ..cell });
+                if cell.total_of.is_some() {
+                    renewed.extend(renew(&mut cell, &table.columns[index], table));
+                }
+                line.cells.push(OutsideCell {
+                    column: left + index as u32,
+                    ..cell
+                });
             }
             None if owner.is_some() => dropped.push(cell.text),
             None => labels.push(cell),
         }
     }
-    notes.extend(
-        (!dropped.is_empty()).then(|| format!("Figures under a removed column go with it: {}.", listed(dropped))),
-    );
+    if !dropped.is_empty() {
+        notes.push(format!(
+            "Figures under a removed column go with it: {}.",
+            listed(dropped)
+        ));
+    }
     for label in labels {
         let taken = |column: &u32| line.cells.iter().any(|cell| cell.column == *column);
         if !(label.cell().is_blank() && taken(&label.column)) {
             line.cells.push(OutsideCell {
-                column: (label.column..).find(|column| !taken(column)).unwrap_or(label.column),
+                column: (label.column..)
+                    .find(|column| !taken(column))
+                    .unwrap_or(label.column),
                 ..label
             });
         }
     }
     line.cells.sort_by_key(|cell| cell.column);
-    notes.extend(
-        (!renewed.is_empty()).then(|| format!("Totals outside the table are added up again: {}.", listed(renewed))),
-    );
+    if !renewed.is_empty() {
+        notes.push(format!(
+            "Totals outside the table are added up again: {}.",
+            listed(renewed)
+        ));
+    }
 }

@@ -1,7 +1,7 @@
 //! Files to tables and back.
 //!
-//! Each reader fills a `Grid` with what the file holds. One piece of code then finds the table in it, so a title
-//! above the header is treated alike in every format.
+//! Each reader fills a `Grid` with what the file holds. One piece of code then finds the table in
+//! it, so a title above the header is treated alike in every format.
 
 mod address;
 pub mod archive;

@@ -1,6 +1,7 @@
 //! OpenDocument spreadsheets.
 //!
-//! calamine allocates a sheet's whole rectangle and does not report hidden rows, so the content is streamed here.
+//! calamine allocates a sheet's whole rectangle and does not report hidden rows, so the content is
+//! streamed here.
 
 use crate::address::Area;
 use crate::archive::Archive;
@@ -24,7 +25,8 @@ pub struct Ods<R> {
 impl<R: Read + Seek> Ods<R> {
     pub fn open(mut archive: Archive<R>) -> Result<Self, ReadError> {
         let is_macro = |name: &String| {
-            (name.starts_with("Basic/") && !name.contains("/script-l") || name.starts_with("Scripts/"))
+            (name.starts_with("Basic/") && !name.contains("/script-l")
+                || name.starts_with("Scripts/"))
                 && !name.ends_with('/')
         };
         if archive.names().iter().any(is_macro) {
@@ -38,7 +40,10 @@ impl<R: Read + Seek> Ods<R> {
         if encrypted {
             return Err(ReadError::Password);
         }
-        let (mut sheets, mut hiding_styles, mut style, mut is_spreadsheet) = (Vec::new(), HashSet::new(), None, false);
+        let mut sheets = Vec::new();
+        let mut hiding_styles = HashSet::new();
+        let mut style = None;
+        let mut is_spreadsheet = false;
         let mut xml = Xml::new(archive.part("content.xml")?);
         while let Some(node) = xml.next()? {
             let Node::Open(element) = node else { continue };
@@ -49,8 +54,13 @@ impl<R: Read + Seek> Ods<R> {
                     hiding_styles.extend(style.take())
                 }
                 "table" => {
-                    let hidden = element.get("style-name").is_some_and(|style| hiding_styles.contains(&style));
-                    sheets.push(SheetInfo { name: element.get("name").unwrap_or_default(), hidden });
+                    let hidden = element
+                        .get("style-name")
+                        .is_some_and(|style| hiding_styles.contains(&style));
+                    sheets.push(SheetInfo {
+                        name: element.get("name").unwrap_or_default(),
+                        hidden,
+                    });
                     SHEETS.check(sheets.len())?;
                     xml.skip()?;
                 }
@@ -96,31 +106,55 @@ struct Content {
 }
 
 fn is_hidden(element: &Element) -> bool {
-    element.get("visibility").is_some_and(|visibility| visibility != "visible")
+    element
+        .get("visibility")
+        .is_some_and(|visibility| visibility != "visible")
 }
 
-fn read_table(xml: &mut Xml<impl Read>, name: &str, include_hidden: bool) -> Result<Grid, ReadError> {
+fn read_table(
+    xml: &mut Xml<impl Read>,
+    name: &str,
+    include_hidden: bool,
+) -> Result<Grid, ReadError> {
     let mut grid = GridBuilder::new(include_hidden);
-    let (mut hidden_columns, mut merges, mut contents) = (Vec::new(), Vec::new(), Vec::<Content>::new());
-    let (mut rows, mut row_hidden, mut column) = (0..0u32, false, 0u32);
+    let mut hidden_columns = Vec::new();
+    let mut merges = Vec::new();
+    let mut contents = Vec::<Content>::new();
+    let mut rows = 0..0u32;
+    let mut row_hidden = false;
+    let mut column = 0u32;
     while let Some(node) = xml.next()? {
         match node {
             Node::Open(element) => match element.name() {
                 "table-column" => {
                     let count = element.number("number-columns-repeated").unwrap_or(1) as usize;
                     hidden_columns.resize(
-                        hidden_columns.len().saturating_add(count).min(COLUMNS.max as usize),
+                        hidden_columns
+                            .len()
+                            .saturating_add(count)
+                            .min(COLUMNS.max as usize),
                         is_hidden(&element),
                     );
                 }
                 "table-row" => {
-                    rows = rows.end..rows.end.saturating_add(element.number("number-rows-repeated").unwrap_or(1));
-                    (row_hidden, column) = (is_hidden(&element), 0);
+                    rows = rows.end
+                        ..rows
+                            .end
+                            .saturating_add(element.number("number-rows-repeated").unwrap_or(1));
+                    row_hidden = is_hidden(&element);
+                    column = 0;
                 }
                 "table-cell" | "covered-table-cell" => {
-                    let columns =
-                        column..column.saturating_add(element.number("number-columns-repeated").unwrap_or(1).max(1));
-                    let spanned = element.number("number-rows-spanned").filter(|count| *count > 1);
+                    let columns = column
+                        ..column.saturating_add(
+                            element
+                                .number("number-columns-repeated")
+                                .unwrap_or(1)
+                                .max(1),
+                        );
+                    let spanned = element
+                        .number("number-rows-spanned")
+                        .filter(|count| *count > 1);
                     merges.extend(spanned.map(|count| Area {
                         rows: rows.start..=rows.start.saturating_add(count - 1),
                         columns: column..=column,
@@ -137,15 +171,23 @@ fn read_table(xml: &mut Xml<impl Read>, name: &str, include_hidden: bool) -> Res
                 _ => {}
             },
             Node::Close(end) if end.local_name().into_inner() == "table" => break,
-            Node::Close(end) if end.local_name().into_inner() == "table-row" && !contents.is_empty() => {
-                for (row, content) in rows.clone().flat_map(|row| contents.iter().map(move |content| (row, content))) {
+            Node::Close(end)
+                if end.local_name().into_inner() == "table-row" && !contents.is_empty() =>
+            {
+                for (row, content) in rows
+                    .clone()
+                    .flat_map(|row| contents.iter().map(move |content| (row, content)))
+                {
                     for column in content.columns.clone() {
                         grid.put(SheetCell {
                             row,
                             column,
                             cell: Cell::of(content.kind, &content.text),
                             format: content.format.as_deref(),
-                            formula: content.formula.as_deref().map(|text| (text, Reads::of(text, name, row))),
+                            formula: content
+                                .formula
+                                .as_deref()
+                                .map(|text| (text, Reads::of(text, name, row))),
                             row_hidden,
                             column_hidden: hidden_columns.get(column as usize) == Some(&true),
                         })?;
@@ -163,22 +205,28 @@ fn read_table(xml: &mut Xml<impl Read>, name: &str, include_hidden: bool) -> Res
 
 fn stored_value(element: &Element, columns: std::ops::Range<u32>) -> Content {
     let mut text = String::new();
-    let is_error = element.attributes().any(|(name, value)| name == "value-type" && value == "error");
+    let is_error = element
+        .attributes()
+        .any(|(name, value)| name == "value-type" && value == "error");
     let kind = match element.get("value-type").as_deref() {
         _ if is_error => Some(Kind::Error),
         Some("float" | "percentage" | "currency") => element.get("value").and_then(|value| {
             let scratch = &mut String::new();
-            let cell = Some(GENERAL.cell(&value, false, scratch)).filter(|cell| cell.tag.is_typed())?;
+            let cell =
+                Some(GENERAL.cell(&value, false, scratch)).filter(|cell| cell.tag.is_typed())?;
             text.push_str(cell.text);
             Some(cell.tag.kind())
         }),
-        Some("date") => element.get("date-value").map(|value| crate::xlsx::write_iso(&value, &mut text)),
-        Some("time") => {
-            element.get("time-value").and_then(|value| table::reading::span::parse_iso(&value)).map(|length| {
+        Some("date") => element
+            .get("date-value")
+            .map(|value| crate::xlsx::write_iso(&value, &mut text)),
+        Some("time") => element
+            .get("time-value")
+            .and_then(|value| table::reading::span::parse_iso(&value))
+            .map(|length| {
                 text = Value::Span(length).to_string();
                 Kind::Span
-            })
-        }
+            }),
         Some("boolean") => {
             text = Value::Bool(element.flag("boolean-value")).to_string();
             Some(Kind::Bool)
@@ -196,32 +244,54 @@ fn stored_value(element: &Element, columns: std::ops::Range<u32>) -> Content {
             .replace(';', ",");
         body.split('[')
             .map(|piece| {
-                piece.split_once(']').map_or(piece.to_owned(), |(place, rest)| {
-                    place
-                        .rsplit_once('.')
-                        .map_or(place.to_owned(), |(sheet, cell)| format!("{}!{cell}", sheet.trim_start_matches('$')))
-                        + rest
-                })
+                piece
+                    .split_once(']')
+                    .map_or(piece.to_owned(), |(place, rest)| {
+                        place
+                            .rsplit_once('.')
+                            .map_or(place.to_owned(), |(sheet, cell)| {
+                                format!("{}!{cell}", sheet.trim_start_matches('$'))
+                            })
+                            + rest
+                    })
             })
             .collect()
     });
-    Content { columns, kind: kind.unwrap_or(Kind::Text), text, format: None, formula }
+    Content {
+        columns,
+        kind: kind.unwrap_or(Kind::Text),
+        text,
+        format: None,
+        formula,
+    }
 }
 
 /// Reads the text that the cell shows. For a number, that gives its format.
 fn read_shown(xml: &mut Xml<impl Read>, content: &mut Content) -> Result<(), ReadError> {
-    let (mut shown, mut paragraphs, mut depth) = (String::new(), 0, 0);
+    let mut shown = String::new();
+    let mut paragraphs = 0;
+    let mut depth = 0;
     while let Some(node) = xml.next()? {
         match node {
-            Node::Open(element) if depth == 0 && !matches!(element.name(), "p" | "h") => xml.skip()?,
+            Node::Open(element) if depth == 0 && !matches!(element.name(), "p" | "h") => {
+                xml.skip()?
+            }
             Node::Open(element) => {
                 match element.name() {
                     "p" | "h" => {
-                        shown.extend((paragraphs > 0).then_some('\n'));
+                        if paragraphs > 0 {
+                            shown.push('\n');
+                        }
                         paragraphs += 1;
                     }
                     "s" => shown.push_str(
-                        &" ".repeat(element.number("c").unwrap_or(1).min(CELL_BYTES.max as u32 + 1) as usize),
+                        &" ".repeat(
+                            element
+                                .number("c")
+                                .unwrap_or(1)
+                                .min(CELL_BYTES.max as u32 + 1)
+                                as usize,
+                        ),
                     ),
                     "tab" => shown.push('\t'),
                     "line-break" => shown.push('\n'),
@@ -237,11 +307,18 @@ fn read_shown(xml: &mut Xml<impl Read>, content: &mut Content) -> Result<(), Rea
         CELL_BYTES.check(shown.len())?;
     }
     match content.kind {
-        Kind::Written if paragraphs == 0 => (content.kind, content.text) = (Kind::Error, NO_RESULT.into()),
+        Kind::Written if paragraphs == 0 => {
+            (content.kind, content.text) = (Kind::Error, NO_RESULT.into())
+        }
         Kind::Written | Kind::Text => (content.kind, content.text) = (Kind::Text, shown),
         Kind::Error => content.text = shown,
-        Kind::Number if shown.starts_with('0') && shown.len() > 1 && shown.trim_start_matches('0') == content.text => {
-            (content.format, content.text) = (Some("0".repeat(shown.len())), shown);
+        Kind::Number
+            if shown.starts_with('0')
+                && shown.len() > 1
+                && shown.trim_start_matches('0') == content.text =>
+        {
+            content.format = Some("0".repeat(shown.len()));
+            content.text = shown;
         }
         Kind::Number if shown != content.text => {
             content.format = table::reading::number::format_code_of(&shown, &content.text)

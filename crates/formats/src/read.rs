@@ -37,7 +37,8 @@ pub struct Found {
     #[serde(skip)]
     pub table: Table,
     pub warnings: Vec<Warning>,
-    /// What is hidden, while the user has not said whether to include it. Until then it is left out.
+    /// What is hidden, while the user has not said whether to include it. Until then it is left
+    /// out.
     pub undecided_hidden: Option<String>,
     pub has_hidden: bool,
 }
@@ -47,7 +48,8 @@ pub(crate) trait Workbook {
     fn grid(&mut self, sheet: usize, include_hidden: bool) -> Result<Grid, ReadError>;
 }
 
-/// The share of the work that goes into reading bytes. Finding the table and its readings is the rest.
+/// The share of the work that goes into reading bytes. Finding the table and its readings is the
+/// rest.
 const READING_SHARE: f32 = 0.85;
 
 const OTHER_KINDS: [(&[u8], &str); 10] = [
@@ -68,10 +70,15 @@ pub trait Source: Read + Seek {}
 
 impl<T: Read + Seek> Source for T {}
 
-/// A second way to a text file's bytes, for a host that can fetch and forward while they are being split.
+/// A second way to a text file's bytes, for a host that can fetch and forward while they are being
+/// split.
 pub trait Stream {
     /// Fills `block` with the file's bytes from `start`, and shortens it if they end.
-    fn fill<'a>(&'a mut self, start: u64, block: &'a mut Vec<u8>) -> LocalBoxFuture<'a, io::Result<()>>;
+    fn fill<'a>(
+        &'a mut self,
+        start: u64,
+        block: &'a mut Vec<u8>,
+    ) -> LocalBoxFuture<'a, io::Result<()>>;
     /// Shows the columns as far as they have been read.
     fn forward(&mut self, columns: &[CellsBuilder]);
 }
@@ -115,11 +122,19 @@ async fn read_any(
     let mut start = Vec::new();
     source.take(1024).read_to_end(&mut start)?;
     source.rewind()?;
-    let reached = |done: u64| progress(READING_SHARE * (done as f32 / length.max(1) as f32).min(1.0));
-    let watched =
-        |source| Watched { source: BufReader::with_capacity(1 << 20, source), done: 0, length, reached: &reached };
-    let finder =
-        find::Finder { file: name, options, progress: &|done| progress(READING_SHARE + (1.0 - READING_SHARE) * done) };
+    let reached =
+        |done: u64| progress(READING_SHARE * (done as f32 / length.max(1) as f32).min(1.0));
+    let watched = |source| Watched {
+        source: BufReader::with_capacity(1 << 20, source),
+        done: 0,
+        length,
+        reached: &reached,
+    };
+    let finder = find::Finder {
+        file: name,
+        options,
+        progress: &|done| progress(READING_SHARE + (1.0 - READING_SHARE) * done),
+    };
 
     if name.ends_with(sheets::ENDING) {
         return read_sheets(sheets::Sheet::parse(watched(source))?, scope, &finder);
@@ -137,49 +152,102 @@ async fn read_any(
     if let Some((_, kind)) = OTHER_KINDS.iter().find(|(mark, _)| start.starts_with(mark)) {
         return Err(ReadError::WrongKind(kind));
     }
-    let opening = start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&start).trim_ascii_start().to_ascii_lowercase();
-    if [&b"<!doctype"[..], b"<html", b"<?xml", b"<table", b"<meta", b"mime-version:"]
-        .iter()
-        .any(|tag| opening.starts_with(tag))
+    let opening = start
+        .strip_prefix(b"\xef\xbb\xbf")
+        .unwrap_or(&start)
+        .trim_ascii_start()
+        .to_ascii_lowercase();
+    if [
+        &b"<!doctype"[..],
+        b"<html",
+        b"<?xml",
+        b"<table",
+        b"<meta",
+        b"mime-version:",
+    ]
+    .iter()
+    .any(|tag| opening.starts_with(tag))
     {
-        return Err(ReadError::WrongKind("a web page or XML file (if it opens in Excel, save it from there as .xlsx)"));
+        return Err(ReadError::WrongKind(
+            "a web page or XML file (if it opens in Excel, save it from there as .xlsx)",
+        ));
     }
     let grid = if json::looks_like(name, &opening) {
         json::read(watched(source))?
     } else {
-        text::read(text::Bytes { source, stream, reached: &reached }, name, options).await?
+        text::read(
+            text::Bytes {
+                source,
+                stream,
+                reached: &reached,
+            },
+            name,
+            options,
+        )
+        .await?
     };
-    Ok(Book { sheets: Vec::new(), found: vec![finder.find(grid, None, false)?.ok_or(ReadError::Empty)?] })
+    Ok(Book {
+        sheets: Vec::new(),
+        found: vec![finder.find(grid, None, false)?.ok_or(ReadError::Empty)?],
+    })
 }
 
-fn read_sheets(mut workbook: impl Workbook, scope: Scope, finder: &find::Finder) -> Result<Book, ReadError> {
+fn read_sheets(
+    mut workbook: impl Workbook,
+    scope: Scope,
+    finder: &find::Finder,
+) -> Result<Book, ReadError> {
     let sheets = workbook.sheets();
     limits::SHEETS.check(sheets.len())?;
     let wanted: Vec<usize> = match &finder.options.sheet {
         Some(wanted) => {
-            let named = sheets.iter().position(|sheet| sheet.name.to_lowercase() == wanted.to_lowercase());
-            let names = || sheets.iter().map(|sheet| table::text::quoted(&sheet.name)).collect();
-            vec![named.ok_or_else(|| ReadError::NoSuchSheet { wanted: wanted.clone(), sheets: names() })?]
+            let named = sheets
+                .iter()
+                .position(|sheet| sheet.name.to_lowercase() == wanted.to_lowercase());
+            let names = || {
+                sheets
+                    .iter()
+                    .map(|sheet| table::text::quoted(&sheet.name))
+                    .collect()
+            };
+            vec![named.ok_or_else(|| ReadError::NoSuchSheet {
+                wanted: wanted.clone(),
+                sheets: names(),
+            })?]
         }
-        None => (0..sheets.len()).filter(|index| !sheets[*index].hidden).collect(),
+        None => (0..sheets.len())
+            .filter(|index| !sheets[*index].hidden)
+            .collect(),
     };
     let mut found: Vec<Found> = Vec::new();
     for index in wanted {
         let grid = workbook.grid(index, finder.options.include_hidden == Some(true))?;
         found.extend(finder.find(grid, Some(&sheets[index]), sheets.len() > 1)?);
         limits::CELLS.check(
-            found.iter().map(|found| (found.table.rows.len() * found.table.columns.len()) as u64).sum::<u64>(),
+            found
+                .iter()
+                .map(|found| (found.table.rows.len() * found.table.columns.len()) as u64)
+                .sum::<u64>(),
         )?;
         // A cover sheet with just a title is not the table that anyone means.
-        if scope == Scope::FirstSheet && found.last().is_some_and(|last| !last.table.rows.is_empty() || last.has_hidden)
+        if scope == Scope::FirstSheet
+            && found
+                .last()
+                .is_some_and(|last| !last.table.rows.is_empty() || last.has_hidden)
         {
             found.drain(..found.len() - 1);
             break;
         }
     }
-    found.truncate(if scope == Scope::FirstSheet { 1 } else { found.len() });
+    found.truncate(if scope == Scope::FirstSheet {
+        1
+    } else {
+        found.len()
+    });
     // Where only hidden sheets might hold values, the caller needs their names to offer them.
-    if found.is_empty() && (finder.options.sheet.is_some() || sheets.iter().all(|sheet| !sheet.hidden)) {
+    if found.is_empty()
+        && (finder.options.sheet.is_some() || sheets.iter().all(|sheet| !sheet.hidden))
+    {
         return Err(ReadError::Empty);
     }
     Ok(Book { sheets, found })
@@ -210,7 +278,9 @@ impl<R: Read + Seek> Seek for Watched<'_, BufReader<R>> {
             SeekFrom::Current(offset) => here.checked_add_signed(offset),
             SeekFrom::End(offset) => self.length.checked_add_signed(offset),
         };
-        let target = target.filter(|target| i64::try_from(*target).is_ok()).ok_or(io::ErrorKind::InvalidInput)?;
+        let target = target
+            .filter(|target| i64::try_from(*target).is_ok())
+            .ok_or(io::ErrorKind::InvalidInput)?;
         self.source.seek_relative(target as i64 - here as i64)?;
         Ok(target)
     }

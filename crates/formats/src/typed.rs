@@ -29,7 +29,8 @@ pub enum Look {
 fn exact(number: Decimal) -> Option<f64> {
     let float = number::to_float(number);
     let short = number.mantissa().unsigned_abs() < 1_000_000_000_000_000;
-    (short || (!number.fract().is_zero() && float.to_string() == number.normalize().to_string())).then_some(float)
+    (short || (!number.fract().is_zero() && float.to_string() == number.normalize().to_string()))
+        .then_some(float)
 }
 
 #[inline]
@@ -40,22 +41,40 @@ pub fn typed<'a>(cell: Cell<'a>, reading: &Reading) -> Typed<'a> {
         Kind::Number => {
             let number = cell.text.parse().ok().filter(|number: &f64| {
                 number.is_finite()
-                    && (cell.text.len() <= 15 || cell.text.contains(['.', 'e', 'E']) || number.to_string() == cell.text)
+                    && (cell.text.len() <= 15
+                        || cell.text.contains(['.', 'e', 'E'])
+                        || number.to_string() == cell.text)
             });
-            return number.map_or(Typed::Text(cell.text), |number| Typed::Number(number, look(Look::General)));
+            return number.map_or(Typed::Text(cell.text), |number| {
+                Typed::Number(number, look(Look::General))
+            });
         }
         Kind::Date | Kind::Span | Kind::Bool => Value::from(cell),
         Kind::Text | Kind::Error => Value::Blank,
         Kind::Written | Kind::Quoted => reading.value(cell),
     };
     let typed = match value {
-        Value::Number(number) => exact(number).map(|float| Typed::Number(float, Look::Places(number.scale()))),
-        Value::Date(moment) => {
-            date::to_serial(moment).map(|days| Typed::Number(days, look(Look::Date { with_time: days.fract() != 0.0 })))
+        Value::Number(number) => {
+            exact(number).map(|float| Typed::Number(float, Look::Places(number.scale())))
         }
+        Value::Date(moment) => date::to_serial(moment).map(|days| {
+            Typed::Number(
+                days,
+                look(Look::Date {
+                    with_time: days.fract() != 0.0,
+                }),
+            )
+        }),
         Value::Span(length) if length >= 0 || cell.tag.is_typed() => {
             let within_day = length < span::DAY && *reading != Reading::Duration;
-            Some(Typed::Number(span::to_serial(length), look(if within_day { Look::Time } else { Look::Duration })))
+            Some(Typed::Number(
+                span::to_serial(length),
+                look(if within_day {
+                    Look::Time
+                } else {
+                    Look::Duration
+                }),
+            ))
         }
         Value::Bool(truth) => Some(Typed::Bool(truth)),
         _ => None,
@@ -65,14 +84,20 @@ pub fn typed<'a>(cell: Cell<'a>, reading: &Reading) -> Typed<'a> {
 
 /// The reading by which an export may type a column's cells. An open question leaves them as text.
 pub fn settled(column: &Column) -> &Reading {
-    if column.alternative.is_some() { &Reading::Text } else { &column.reading }
+    if column.alternative.is_some() {
+        &Reading::Text
+    } else {
+        &column.reading
+    }
 }
 
 impl Look {
     /// The least that a typed cell needs in order to read back as what it is.
     pub fn by_kind(cell: Cell) -> Look {
         match cell.tag.kind() {
-            Kind::Date => Look::Date { with_time: cell.text.contains('T') },
+            Kind::Date => Look::Date {
+                with_time: cell.text.contains('T'),
+            },
             Kind::Span => Look::Duration,
             _ => Look::General,
         }

@@ -37,7 +37,10 @@ pub fn write(
     let whole = whole && format != Format::Json;
     let mut layouts = Vec::new();
     for (name, table) in tables {
-        table.columns.iter().try_for_each(table::Column::check_results)?;
+        table
+            .columns
+            .iter()
+            .try_for_each(table::Column::check_results)?;
         describe(table, format, whole, &mut notes);
         layouts.push((name.as_str(), Layout::new(table, whole, &mut notes)));
     }
@@ -47,11 +50,23 @@ pub fn write(
         (Format::Csv { utf8, separator }, [(_, layout)]) => {
             let mut dialect = layout.table.origin().dialect.clone().unwrap_or_default();
             if utf8 && dialect.encoding != "UTF-8" {
-                let Dialect { encoding, byte_order_mark, .. } = Dialect::default();
-                dialect = Dialect { encoding, byte_order_mark, ..dialect };
+                let Dialect {
+                    encoding,
+                    byte_order_mark,
+                    ..
+                } = Dialect::default();
+                dialect = Dialect {
+                    encoding,
+                    byte_order_mark,
+                    ..dialect
+                };
             }
             if let Some(separator) = separator.filter(|separator| *separator != dialect.separator) {
-                dialect = Dialect { separator, preamble: String::new(), ..dialect };
+                dialect = Dialect {
+                    separator,
+                    preamble: String::new(),
+                    ..dialect
+                };
             }
             text::write(layout, &dialect, &mut notes, progress)?
         }
@@ -62,21 +77,42 @@ pub fn write(
 
 /// The table alone, as comma-separated UTF-8, for reading beside its exact form or inside a script.
 pub fn plain_csv(table: &Table) -> Result<Vec<u8>, WriteError> {
-    let dialect = Dialect { byte_order_mark: false, line_end: "\n".into(), ..Dialect::default() };
-    text::write(&Layout::new(table, false, &mut Vec::new()), &dialect, &mut Vec::new(), &|_| {})
+    let dialect = Dialect {
+        byte_order_mark: false,
+        line_end: "\n".into(),
+        ..Dialect::default()
+    };
+    text::write(
+        &Layout::new(table, false, &mut Vec::new()),
+        &dialect,
+        &mut Vec::new(),
+        &|_| {},
+    )
 }
 
 fn describe(table: &Table, format: Format, whole: bool, notes: &mut Vec<String>) {
     let names = |wanted: fn(&table::Column) -> bool| {
-        Some(listed(table.columns.iter().filter(|column| wanted(column)).map(|column| quoted(&column.name))))
-            .filter(|names| !names.is_empty())
+        Some(listed(
+            table
+                .columns
+                .iter()
+                .filter(|column| wanted(column))
+                .map(|column| quoted(&column.name)),
+        ))
+        .filter(|names| !names.is_empty())
     };
     notes.extend(
-        names(|column| column.formulas.is_some()).map(|names| format!("The formulas in {names} become their results.")),
+        names(|column| column.formulas.is_some())
+            .map(|names| format!("The formulas in {names} become their results.")),
     );
     if !matches!(format, Format::Csv { .. }) {
         let undecided = names(|column| column.alternative.is_some());
-        notes.extend(undecided.map(|names| format!("{names} can be read in two ways and will be written as text. Choose a reading to get real dates or numbers.")));
+        notes.extend(undecided.map(|names| {
+            format!(
+                "{names} can be read in two ways and will be written as text. Choose a reading to \
+                 get real dates or numbers."
+            )
+        }));
     }
     let surround = &table.origin().surround;
     let outside = surround.cells().count();
@@ -87,14 +123,20 @@ fn describe(table: &Table, format: Format, whole: bool, notes: &mut Vec<String>)
         ));
     }
     let figures = surround.cells().filter(|cell| {
-        let is_figure =
-            cell.tag.is_formula() || cell.tag.kind() == Kind::Number || table::reading::number::is_number(&cell.text);
+        let is_figure = cell.tag.is_formula()
+            || cell.tag.kind() == Kind::Number
+            || table::reading::number::is_number(&cell.text);
         whole && is_figure && cell.total_of.is_none()
     });
     let figures = listed(figures.map(|cell| quoted(&cell.text)));
-    notes.extend((!figures.is_empty()).then(|| {
-        format!("These numbers outside the table are copied as they came, and not worked out again: {figures}.")
-    }));
+    if !figures.is_empty() {
+        notes.push({
+            format!(
+                "These numbers outside the table are copied as they came, and not worked out \
+                 again: {figures}."
+            )
+        });
+    }
 }
 
 #[inline]

@@ -42,7 +42,9 @@ impl Element<'_> {
     pub fn attributes(&self) -> impl Iterator<Item = (&str, Cow<'_, str>)> {
         let mut attributes = self.0.attributes();
         attributes.with_checks(false);
-        attributes.map_while(Result::ok).map(|attribute| (attribute.key.local_name().into_inner(), attribute.value))
+        attributes
+            .map_while(Result::ok)
+            .map(|attribute| (attribute.key.local_name().into_inner(), attribute.value))
     }
 
     pub fn get(&self, name: &str) -> Option<String> {
@@ -51,7 +53,10 @@ impl Element<'_> {
             .with_checks(false)
             .map_while(Result::ok)
             .find(|item| item.key.local_name().into_inner() == name)?;
-        found.normalized_value(XmlVersion::Implicit1_0).ok().map(Cow::into_owned)
+        found
+            .normalized_value(XmlVersion::Implicit1_0)
+            .ok()
+            .map(Cow::into_owned)
     }
 
     pub fn number(&self, name: &str) -> Option<u32> {
@@ -70,7 +75,14 @@ pub fn is_true(value: &str) -> bool {
 impl<R: Read> Xml<R> {
     pub fn new(source: R) -> Self {
         let reader = Reader::from_reader(BufReader::with_capacity(1 << 17, source).take(0));
-        Xml { reader, buffer: Vec::new(), depth: 0, empty: false, empty_name: String::new(), after_tag: false }
+        Xml {
+            reader,
+            buffer: Vec::new(),
+            depth: 0,
+            empty: false,
+            empty_name: String::new(),
+            after_tag: false,
+        }
     }
 
     /// `None` at the end of the document.
@@ -84,7 +96,11 @@ impl<R: Read> Xml<R> {
         self.reader.get_mut().set_limit(MAX_EVENT_BYTES);
         let event = self.reader.read_event_into(&mut self.buffer);
         if self.reader.get_ref().limit() == 0 {
-            return Err(TooLarge { limit: CELL_BYTES, actual: MAX_EVENT_BYTES }.into());
+            return Err(TooLarge {
+                limit: CELL_BYTES,
+                actual: MAX_EVENT_BYTES,
+            }
+            .into());
         }
         self.after_tag = matches!(event, Ok(Event::Start(_) | Event::Empty(_) | Event::End(_)));
         Ok(Some(match event.map_err(ReadError::damaged)? {
@@ -96,7 +112,8 @@ impl<R: Read> Xml<R> {
                 Node::Open(Element(start))
             }
             Event::Empty(start) => {
-                (self.depth, self.empty) = (self.depth + 1, true);
+                self.depth += 1;
+                self.empty = true;
                 start.name().into_inner().clone_into(&mut self.empty_name);
                 Node::Open(Element(start))
             }
@@ -108,7 +125,12 @@ impl<R: Read> Xml<R> {
             Event::CData(text) => Node::Text(text.xml10_content()),
             Event::GeneralRef(name) => {
                 let reference = format!("&{};", &*name);
-                Node::Text(quick_xml::escape::unescape(&reference).map_err(ReadError::damaged)?.into_owned().into())
+                Node::Text(
+                    quick_xml::escape::unescape(&reference)
+                        .map_err(ReadError::damaged)?
+                        .into_owned()
+                        .into(),
+                )
             }
             Event::DocType(_) => return Err(ReadError::Doctype),
             Event::Eof if self.depth > 0 => return Err(ReadError::cut_short()),
@@ -117,7 +139,8 @@ impl<R: Read> Xml<R> {
         }))
     }
 
-    /// Lets `take` read whole elements from the text that is at hand. It returns how many bytes they were.
+    /// Lets `take` read whole elements from the text that is at hand. It returns how many bytes
+    /// they were.
     #[inline]
     pub fn take_plain(
         &mut self,
@@ -127,7 +150,8 @@ impl<R: Read> Xml<R> {
             return Ok(());
         }
         let source = self.reader.get_mut().get_mut();
-        let (bytes, mut taken) = (source.fill_buf()?, 0);
+        let bytes = source.fill_buf()?;
+        let mut taken = 0;
         while let Some(length) = take(&bytes[taken..])? {
             taken += length;
         }

@@ -19,7 +19,10 @@ impl Digest {
 
     pub fn of_reader(source: impl io::Read) -> io::Result<Digest> {
         let mut hasher = Hasher::default();
-        io::copy(&mut io::BufReader::with_capacity(1 << 20, source), &mut hasher)?;
+        io::copy(
+            &mut io::BufReader::with_capacity(1 << 20, source),
+            &mut hasher,
+        )?;
         Ok(hasher.finish())
     }
 }
@@ -42,7 +45,9 @@ pub struct Hasher(Sha256);
 impl Hasher {
     pub fn update(&mut self, bytes: &[u8]) {
         // One long call would stay in a browser's slow baseline code to the end.
-        bytes.chunks(1 << 16).for_each(|piece| self.0.update(piece));
+        for piece in bytes.chunks(1 << 16) {
+            self.0.update(piece);
+        }
     }
 
     pub fn finish(self) -> Digest {

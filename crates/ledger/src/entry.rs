@@ -87,7 +87,10 @@ struct Sealed<'a> {
 pub(crate) fn seal(value: &impl Serialize) -> (String, Digest) {
     let json = serde_json::to_string(value).unwrap_or_default();
     let digest = Digest::of(&json);
-    (format!("{{\"sha256\":\"{digest}\",\"entry\":{json}}}\n"), digest)
+    (
+        format!("{{\"sha256\":\"{digest}\",\"entry\":{json}}}\n"),
+        digest,
+    )
 }
 
 pub(crate) fn unseal<T: serde::de::DeserializeOwned>(line: &[u8]) -> Option<(T, Digest)> {
@@ -98,10 +101,13 @@ pub(crate) fn unseal<T: serde::de::DeserializeOwned>(line: &[u8]) -> Option<(T, 
 
 /// The entries up to the first that is altered, and whether the chain ends at `last`.
 pub fn read_chain(text: &[u8], last: Digest) -> (Vec<Entry>, Result<(), LedgerError>) {
-    let (mut entries, mut previous) = (Vec::new(), Digest::default());
+    let mut entries = Vec::new();
+    let mut previous = Digest::default();
     for line in text.split_inclusive(|byte| *byte == b'\n') {
         let number = entries.len() as u64 + 1;
-        match unseal::<Entry>(line).filter(|(entry, _)| entry.previous == previous && entry.number == number) {
+        match unseal::<Entry>(line)
+            .filter(|(entry, _)| entry.previous == previous && entry.number == number)
+        {
             Some((entry, digest)) => {
                 entries.push(entry);
                 previous = digest;
@@ -110,11 +116,28 @@ pub fn read_chain(text: &[u8], last: Digest) -> (Vec<Entry>, Result<(), LedgerEr
         }
     }
     let next = entries.len() as u64 + 1;
-    (entries, if previous == last { Ok(()) } else { Err(LedgerError::Altered(next)) })
+    (
+        entries,
+        if previous == last {
+            Ok(())
+        } else {
+            Err(LedgerError::Altered(next))
+        },
+    )
 }
 
 /// The first `count` entries of a chain, and the hash of the last of them.
 pub fn sound_start(text: &[u8], count: usize) -> (Vec<u8>, Digest) {
-    let lines: Vec<&[u8]> = text.split_inclusive(|byte| *byte == b'\n').take(count).collect();
-    (lines.concat(), lines.last().and_then(|line| unseal::<Entry>(line)).map(|(_, digest)| digest).unwrap_or_default())
+    let lines: Vec<&[u8]> = text
+        .split_inclusive(|byte| *byte == b'\n')
+        .take(count)
+        .collect();
+    (
+        lines.concat(),
+        lines
+            .last()
+            .and_then(|line| unseal::<Entry>(line))
+            .map(|(_, digest)| digest)
+            .unwrap_or_default(),
+    )
 }

@@ -1,6 +1,7 @@
 //! The small record that says how much of each file counts. Moving it is what commits.
 //!
-//! There are two slots. The one that is not in force is written first, so a crash always leaves a whole one.
+//! There are two slots. The one that is not in force is written first, so a crash always leaves a
+//! whole one.
 
 use crate::entry::{seal, unseal};
 use crate::{Digest, Kind, LedgerError, Policy, Store};
@@ -44,7 +45,8 @@ impl Head {
         struct Versioned {
             format: u32,
         }
-        let (mut heads, mut written) = (Vec::new(), 0);
+        let mut heads = Vec::new();
+        let mut written = 0;
         for (slot, name) in SLOTS.iter().enumerate() {
             let bytes = store.read(name, 0, 1 << 16).await?;
             if let Some((Versioned { format }, _)) =
@@ -58,7 +60,13 @@ impl Head {
         match heads.into_iter().max_by_key(|head| head.revision) {
             Some(head) => Ok(head),
             // Only the very first write can leave nothing whole, and no object comes before it.
-            None if written < 2 && !store.list().await?.iter().any(|name| name.starts_with("objects-")) => {
+            None if written < 2
+                && !store
+                    .list()
+                    .await?
+                    .iter()
+                    .any(|name| name.starts_with("objects-")) =>
+            {
                 Ok(Head::default())
             }
             None => Err(LedgerError::NoHead),
@@ -66,8 +74,14 @@ impl Head {
     }
 
     pub async fn write(&mut self, store: &impl Store) -> Result<(), LedgerError> {
-        let next = Head { format: FORMAT, revision: self.revision + 1, slot: 1 - self.slot, ..self.clone() };
-        let (name, (line, _)) = (SLOTS[next.slot], seal(&next));
+        let next = Head {
+            format: FORMAT,
+            revision: self.revision + 1,
+            slot: 1 - self.slot,
+            ..self.clone()
+        };
+        let name = SLOTS[next.slot];
+        let (line, _) = seal(&next);
         store.write(name, 0, line.as_bytes()).await?;
         store.flush(name).await?;
         if store.read(name, 0, line.len()).await? != line.as_bytes() {

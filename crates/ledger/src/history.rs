@@ -18,7 +18,8 @@ pub enum Turn {
     Start {
         undo_stack: Vec<Digest>,
     },
-    /// A restore over a workspace. Undo goes through the restored history, and then takes back the restore.
+    /// A restore over a workspace. Undo goes through the restored history, and then takes back the
+    /// restore.
     Restore {
         undo_stack: Vec<Digest>,
     },
@@ -86,7 +87,12 @@ impl Commit {
             objects.extend(item.import().map(|import| (import, true)));
             objects.extend(item.record().map(|record| (record, false)));
         }
-        objects.extend(self.record.iter().chain(&self.ledgers).map(|text| (*text, false)));
+        objects.extend(
+            self.record
+                .iter()
+                .chain(&self.ledgers)
+                .map(|text| (*text, false)),
+        );
         objects
     }
 }

@@ -89,7 +89,11 @@ pub struct NextIds {
 
 impl NextIds {
     pub fn of(table: &Table) -> NextIds {
-        NextIds { row: table.next_row, column: table.next_column, generation: table.generation + 1 }
+        NextIds {
+            row: table.next_row,
+            column: table.next_column,
+            generation: table.generation + 1,
+        }
     }
 
     pub fn max(self, other: NextIds) -> NextIds {
@@ -109,7 +113,10 @@ impl NextIds {
 
 impl Source {
     pub fn note(words: String) -> Source {
-        Source::Import { from: words, version: None }
+        Source::Import {
+            from: words,
+            version: None,
+        }
     }
 }
 
@@ -161,7 +168,14 @@ impl Item {
 
 /// What was added, removed or changed between two states of the workspace.
 pub fn changed_keys(before: &Items, after: &Items) -> Vec<Key> {
-    let has_changed = |(key, item): &(&Key, &Item)| before.get(key).is_none_or(|old| !old.is_same_version(item));
+    let has_changed =
+        |(key, item): &(&Key, &Item)| before.get(key).is_none_or(|old| !old.is_same_version(item));
     let removed = before.keys().filter(|key| !after.contains_key(key));
-    after.iter().filter(has_changed).map(|(key, _)| key).chain(removed).cloned().collect()
+    after
+        .iter()
+        .filter(has_changed)
+        .map(|(key, _)| key)
+        .chain(removed)
+        .cloned()
+        .collect()
 }

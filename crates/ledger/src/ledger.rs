@@ -6,7 +6,8 @@ use crate::objects::{Appender, Index, file_names, write_verified};
 use crate::*;
 
 pub(crate) const LEDGER: &str = "ledger.jsonl";
-/// Space that is given up when the store is full, so that a backup or a clear can still be recorded.
+/// Space that is given up when the store is full, so that a backup or a clear can still be
+/// recorded.
 const RESERVE: &str = "reserve";
 const RESERVE_BYTES: usize = 64 << 10;
 
@@ -28,7 +29,9 @@ pub struct Status {
 impl Status {
     pub fn items(&self) -> &Items {
         static NONE: Items = Items::new();
-        self.commit.as_ref().map_or(&NONE, |(_, commit)| &commit.items)
+        self.commit
+            .as_ref()
+            .map_or(&NONE, |(_, commit)| &commit.items)
     }
 
     pub fn head(&self) -> Option<Digest> {
@@ -61,7 +64,12 @@ fn entry<E: Effect>(proposal: &Proposal<E>, stage: Stage) -> Entry {
 
 impl<S: Store> Ledger<S> {
     pub fn new(store: S, clock: impl Fn() -> u64 + 'static) -> Self {
-        Ledger { store, clock: Box::new(clock), head: Head::default(), index: Index::default() }
+        Ledger {
+            store,
+            clock: Box::new(clock),
+            head: Head::default(),
+            index: Index::default(),
+        }
     }
 
     async fn enter(&mut self) -> Result<S::Guard, LedgerError> {
@@ -71,11 +79,18 @@ impl<S: Store> Ledger<S> {
         Ok(guard)
     }
 
-    /// Closes the entries of effects whose tab is gone, and tidies what they left. Returns each with how it ended.
+    /// Closes the entries of effects whose tab is gone, and tidies what they left. Returns each
+    /// with how it ended.
     pub async fn recover(&mut self) -> Result<Vec<(Kind, Stage)>, LedgerError> {
         let _guard = self.enter().await?;
         let mut ended = Vec::new();
-        for Running { proposal, kind, policy, client } in self.head.running.clone() {
+        for Running {
+            proposal,
+            kind,
+            policy,
+            client,
+        } in self.head.running.clone()
+        {
             let stage = match client {
                 Some(client) if self.store.is_alive(client).await => continue,
                 Some(_) => Stage::Uncertain,
@@ -92,7 +107,10 @@ impl<S: Store> Ledger<S> {
                 facts: None,
             });
         }
-        let summary = ended.iter().map(|entry| (entry.kind, entry.stage)).collect();
+        let summary = ended
+            .iter()
+            .map(|entry| (entry.kind, entry.stage))
+            .collect();
         self.tidy(!ended.is_empty()).await?;
         if !ended.is_empty() {
             self.record(self.head.clone(), ended).await?;
@@ -106,7 +124,9 @@ impl<S: Store> Ledger<S> {
         let names = self.store.list().await?;
         let old: Vec<_> = names
             .iter()
-            .filter(|name| (name.starts_with("objects-") || name.starts_with("index-")) && !own.contains(name))
+            .filter(|name| {
+                (name.starts_with("objects-") || name.starts_with("index-")) && !own.contains(name)
+            })
             .collect();
         if !old.is_empty() {
             // Neither slot may point at what is about to go.
@@ -116,19 +136,29 @@ impl<S: Store> Ledger<S> {
             self.store.remove(name).await?;
         }
         if trim && names.contains(&own[0]) {
-            self.store.write(&own[0], self.head.object_bytes, &[]).await?;
+            self.store
+                .write(&own[0], self.head.object_bytes, &[])
+                .await?;
         }
         Ok(())
     }
 
     /// Appends entries and moves the head to `head`, as one step.
     async fn record(&mut self, mut head: Head, entries: Vec<Entry>) -> Result<(), LedgerError> {
-        let (offset, mut text) = (head.ledger_bytes, String::new());
+        let offset = head.ledger_bytes;
+        let mut text = String::new();
         for mut entry in entries {
             head.entries += 1;
-            (entry.number, entry.previous) = (head.entries, head.last_entry);
-            entry.at = if entry.at == 0 { (self.clock)() } else { entry.at };
-            head.running.retain(|running| running.proposal != entry.proposal || entry.stage <= Stage::Started);
+            entry.number = head.entries;
+            entry.previous = head.last_entry;
+            entry.at = if entry.at == 0 {
+                (self.clock)()
+            } else {
+                entry.at
+            };
+            head.running.retain(|running| {
+                running.proposal != entry.proposal || entry.stage <= Stage::Started
+            });
             let (line, digest) = seal(&entry);
             text.push_str(&line);
             head.last_entry = digest;
@@ -152,7 +182,14 @@ impl<S: Store> Ledger<S> {
 
     pub async fn reject<E: Effect>(&mut self, proposal: Proposal<E>) -> Result<(), LedgerError> {
         let _guard = self.enter().await?;
-        self.record(self.head.clone(), vec![entry(&proposal, Stage::Proposed), entry(&proposal, Stage::Rejected)]).await
+        self.record(
+            self.head.clone(),
+            vec![
+                entry(&proposal, Stage::Proposed),
+                entry(&proposal, Stage::Rejected),
+            ],
+        )
+        .await
     }
 
     async fn start<E: Effect>(
@@ -169,8 +206,10 @@ impl<S: Store> Ledger<S> {
             Err(LedgerError::Damaged(_)) if proposal.effect.kind() == Kind::Clear => None,
             status => Some(status?),
         };
-        let moved =
-            status.as_ref().map(|status| proposal.base.moved(status.head(), status.items())).unwrap_or_default();
+        let moved = status
+            .as_ref()
+            .map(|status| proposal.base.moved(status.head(), status.items()))
+            .unwrap_or_default();
         let mut head = self.head.clone();
         head.running.push(Running {
             proposal: proposal.id,
@@ -181,7 +220,8 @@ impl<S: Store> Ledger<S> {
         let stages = [Stage::Proposed, Stage::Approved, Stage::Started]
             .into_iter()
             .chain((!moved.is_empty()).then_some(Stage::Conflict));
-        self.record(head, stages.map(|stage| entry(&proposal, stage)).collect()).await?;
+        self.record(head, stages.map(|stage| entry(&proposal, stage)).collect())
+            .await?;
         if moved.is_empty() {
             Ok((Permit(proposal), status.unwrap_or_default()))
         } else {
@@ -189,14 +229,18 @@ impl<S: Store> Ledger<S> {
         }
     }
 
-    /// Approves a download or a send, if its base still stands. The caller performs it, then calls `finish`.
+    /// Approves a download or a send, if its base still stands. The caller performs it, then calls
+    /// `finish`.
     pub async fn approve<E: Effect>(
         &mut self,
         proposal: Proposal<E>,
         approved: Digest,
     ) -> Result<Permit<E>, LedgerError> {
         let _guard = self.enter().await?;
-        Ok(self.start(proposal, approved, Some(self.store.client())).await?.0)
+        Ok(self
+            .start(proposal, approved, Some(self.store.client()))
+            .await?
+            .0)
     }
 
     pub async fn finish<E: Effect>(
@@ -205,12 +249,20 @@ impl<S: Store> Ledger<S> {
         outcome: Outcome,
     ) -> Result<(), LedgerError> {
         let _guard = self.enter().await?;
-        let (mut head, mut last) = (self.head.clone(), entry(&proposal, Stage::Uncertain));
+        let mut head = self.head.clone();
+        let mut last = entry(&proposal, Stage::Uncertain);
         match outcome {
             Outcome::Committed { tokens } => {
-                (last.stage, last.facts) =
-                    (Stage::Committed, tokens.map(|tokens| Facts { tokens: Some(tokens), ..proposal.facts }));
-                head.last_backup = if last.kind == Kind::Backup { Some((self.clock)()) } else { head.last_backup };
+                last.stage = Stage::Committed;
+                last.facts = tokens.map(|tokens| Facts {
+                    tokens: Some(tokens),
+                    ..proposal.facts
+                });
+                head.last_backup = if last.kind == Kind::Backup {
+                    Some((self.clock)())
+                } else {
+                    head.last_backup
+                };
             }
             Outcome::Conflict => last.stage = Stage::Conflict,
             Outcome::Failed => last.stage = Stage::Failed,
@@ -219,7 +271,8 @@ impl<S: Store> Ledger<S> {
         self.record(head, vec![last]).await
     }
 
-    /// Approves a write and makes it. `streamed` supplies objects too many to hold, which are stored by their own hashes.
+    /// Approves a write and makes it. `streamed` supplies objects too many to hold, which are
+    /// stored by their own hashes.
     pub async fn commit(
         &mut self,
         proposal: Proposal<Write>,
@@ -228,20 +281,31 @@ impl<S: Store> Ledger<S> {
     ) -> Result<(), LedgerError> {
         let _guard = self.enter().await?;
         let (permit, status) = self.start(proposal, approved, None).await?;
-        let (before, written) = (self.head.commit, self.store_write(&permit, status, streamed).await);
+        let before = self.head.commit;
+        let written = self.store_write(&permit, status, streamed).await;
         if let Err(error) = written {
             // The head itself says what happened, whatever the error claimed.
-            self.head = Head::read(&self.store).await.map_err(|_| LedgerError::Uncertain)?;
+            self.head = Head::read(&self.store)
+                .await
+                .map_err(|_| LedgerError::Uncertain)?;
             if self.head.commit == before {
                 // If these fail too, the next start closes the entry.
                 let _ = self.tidy(true).await;
-                let _ = self.record(self.head.clone(), vec![entry(&permit.0, Stage::Failed)]).await;
+                let _ = self
+                    .record(self.head.clone(), vec![entry(&permit.0, Stage::Failed)])
+                    .await;
                 return Err(error);
             }
         }
-        // The commit stands. A second copy of the head, the reserve and the tidying can each be made up later.
+        // The commit stands. A second copy of the head, the reserve and the tidying can each be
+        // made up later.
         let _ = self.head.write(&self.store).await;
-        if self.store.read(RESERVE, RESERVE_BYTES as u64 - 1, 1).await.is_ok_and(|last| last.is_empty()) {
+        if self
+            .store
+            .read(RESERVE, RESERVE_BYTES as u64 - 1, 1)
+            .await
+            .is_ok_and(|last| last.is_empty())
+        {
             let _ = self.store.write(RESERVE, 0, &vec![0; RESERVE_BYTES]).await;
         }
         if permit.effect().starts_afresh() {
@@ -256,14 +320,17 @@ impl<S: Store> Ledger<S> {
         status: Status,
         streamed: impl Iterator<Item = Result<Vec<u8>, LedgerError>>,
     ) -> Result<(), LedgerError> {
-        let (write, mut head) = (permit.effect(), self.head.clone());
+        let write = permit.effect();
+        let mut head = self.head.clone();
         if write.starts_afresh() {
             head.epoch += 1;
             head.object_bytes = 0;
             head.index_bytes = 0;
             self.index.catch_up(&self.store, &head).await?;
         }
-        let commit = write.commit(&status, permit.id(), (self.clock)()).to_object();
+        let commit = write
+            .commit(&status, permit.id(), (self.clock)())
+            .to_object();
         let mut appender = Appender::new(&self.store, &mut self.index, &head);
         for bytes in streamed {
             let bytes = bytes?;
@@ -274,14 +341,18 @@ impl<S: Store> Ledger<S> {
         }
         let added = appender.finish(&mut head).await?;
         head.commit = Some(commit.digest());
-        self.record(head, vec![entry(&permit.0, Stage::Committed)]).await?;
+        self.record(head, vec![entry(&permit.0, Stage::Committed)])
+            .await?;
         self.index.trust(added);
         Ok(())
     }
 
     pub(crate) async fn read_status(&mut self) -> Result<Status, LedgerError> {
         let commit = match self.head.commit {
-            Some(digest) => Some((digest, Commit::from_bytes(&self.index.read(&self.store, digest).await?)?)),
+            Some(digest) => Some((
+                digest,
+                Commit::from_bytes(&self.index.read(&self.store, digest).await?)?,
+            )),
             None => None,
         };
         Ok(Status {
@@ -293,6 +364,9 @@ impl<S: Store> Ledger<S> {
 
     /// Takes the lock for reading. Other tabs wait until the reader is dropped.
     pub async fn reader(&mut self) -> Result<Reader<'_, S>, LedgerError> {
-        Ok(Reader { _guard: self.enter().await?, ledger: self })
+        Ok(Reader {
+            _guard: self.enter().await?,
+            ledger: self,
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! The one way to store, download or send anything.
 //!
-//! An effect is proposed, approved or rejected, started, and then committed, in conflict, failed or uncertain. Only
-//! approval makes a `Permit`, and only a permit lets an effect happen.
+//! An effect is proposed, approved or rejected, started, and then committed, in conflict, failed or
+//! uncertain. Only approval makes a `Permit`, and only a permit lets an effect happen.
 
 mod digest;
 mod entry;

@@ -21,7 +21,10 @@ impl Store for MemoryStore {
 
     async fn read(&self, name: &str, offset: u64, length: usize) -> Result<Vec<u8>, StoreError> {
         let files = self.files.borrow();
-        let rest = files.get(name).and_then(|file| file.get(offset as usize..)).unwrap_or_default();
+        let rest = files
+            .get(name)
+            .and_then(|file| file.get(offset as usize..))
+            .unwrap_or_default();
         Ok(rest[..length.min(rest.len())].to_vec())
     }
 
@@ -29,7 +32,8 @@ impl Store for MemoryStore {
         let mut files = self.files.borrow_mut();
         let file = files.entry(name.to_owned()).or_default();
         file.resize(offset as usize, 0);
-        file.try_reserve(bytes.len()).map_err(|_| StoreError::Full)?;
+        file.try_reserve(bytes.len())
+            .map_err(|_| StoreError::Full)?;
         file.extend_from_slice(bytes);
         Ok(())
     }

@@ -19,7 +19,11 @@ impl Object {
     pub fn digest(&self) -> Digest {
         match self {
             Object::Text(text) => Digest::of(&**text),
-            Object::Part(part) => Digest(*part.fingerprint().get_or_init(|| Digest::of(part.to_bytes()).0)),
+            Object::Part(part) => Digest(
+                *part
+                    .fingerprint()
+                    .get_or_init(|| Digest::of(part.to_bytes()).0),
+            ),
         }
     }
 
@@ -48,28 +52,48 @@ impl Index {
     /// Reads what has been added since last time.
     pub async fn catch_up(&mut self, store: &impl Store, head: &Head) -> Result<(), LedgerError> {
         if self.epoch != head.epoch || self.read_bytes > head.index_bytes {
-            *self = Index { epoch: head.epoch, ..Index::default() };
+            *self = Index {
+                epoch: head.epoch,
+                ..Index::default()
+            };
         }
         if self.read_bytes < head.index_bytes {
             let bytes = store
-                .read(&file_names(self.epoch)[1], self.read_bytes, (head.index_bytes - self.read_bytes) as usize)
+                .read(
+                    &file_names(self.epoch)[1],
+                    self.read_bytes,
+                    (head.index_bytes - self.read_bytes) as usize,
+                )
                 .await?;
-            let records = bytes.as_chunks::<RECORD_BYTES>().0.iter().filter_map(|record| {
-                let (digest, rest) = record.split_first_chunk()?;
-                let (offset, length) =
-                    (u64::from_le_bytes(*rest.first_chunk()?), u64::from_le_bytes(*rest.last_chunk()?));
-                (offset.checked_add(length)? <= head.object_bytes)
-                    .then_some((Digest(*digest), (offset, length as usize)))
-            });
+            let records = bytes
+                .as_chunks::<RECORD_BYTES>()
+                .0
+                .iter()
+                .filter_map(|record| {
+                    let (digest, rest) = record.split_first_chunk()?;
+                    let offset = u64::from_le_bytes(*rest.first_chunk()?);
+                    let length = u64::from_le_bytes(*rest.last_chunk()?);
+                    (offset.checked_add(length)? <= head.object_bytes)
+                        .then_some((Digest(*digest), (offset, length as usize)))
+                });
             self.places.extend(records);
             self.read_bytes = head.index_bytes;
         }
         Ok(())
     }
 
-    pub async fn read(&mut self, store: &impl Store, digest: Digest) -> Result<Vec<u8>, LedgerError> {
-        let (offset, length) = *self.places.get(&digest).ok_or(LedgerError::Damaged(digest))?;
-        let bytes = store.read(&file_names(self.epoch)[0], offset, length).await?;
+    pub async fn read(
+        &mut self,
+        store: &impl Store,
+        digest: Digest,
+    ) -> Result<Vec<u8>, LedgerError> {
+        let (offset, length) = *self
+            .places
+            .get(&digest)
+            .ok_or(LedgerError::Damaged(digest))?;
+        let bytes = store
+            .read(&file_names(self.epoch)[0], offset, length)
+            .await?;
         if Digest::of(&bytes) != digest {
             self.sound.remove(&digest);
             return Err(LedgerError::Damaged(digest));
@@ -91,10 +115,21 @@ pub struct Appender<'a, S> {
 
 impl<'a, S: Store> Appender<'a, S> {
     pub fn new(store: &'a S, index: &'a mut Index, head: &Head) -> Self {
-        Appender { store, index, end: head.object_bytes, batch: Vec::new(), records: Vec::new(), added: HashSet::new() }
+        Appender {
+            store,
+            index,
+            end: head.object_bytes,
+            batch: Vec::new(),
+            records: Vec::new(),
+            added: HashSet::new(),
+        }
     }
 
-    pub async fn add(&mut self, digest: Digest, bytes: impl FnOnce() -> Vec<u8>) -> Result<(), LedgerError> {
+    pub async fn add(
+        &mut self,
+        digest: Digest,
+        bytes: impl FnOnce() -> Vec<u8>,
+    ) -> Result<(), LedgerError> {
         if self.added.contains(&digest)
             || self.index.sound.contains(&digest)
             || self.index.read(self.store, digest).await.is_ok()
@@ -103,14 +138,29 @@ impl<'a, S: Store> Appender<'a, S> {
         }
         let bytes = bytes();
         let place = [self.end + self.batch.len() as u64, bytes.len() as u64];
-        self.records.extend(digest.0.into_iter().chain(place.into_iter().flat_map(u64::to_le_bytes)));
+        self.records.extend(
+            digest
+                .0
+                .into_iter()
+                .chain(place.into_iter().flat_map(u64::to_le_bytes)),
+        );
         self.batch.extend_from_slice(&bytes);
         self.added.insert(digest);
-        if self.batch.len() >= BATCH_BYTES { self.write_batch().await } else { Ok(()) }
+        if self.batch.len() >= BATCH_BYTES {
+            self.write_batch().await
+        } else {
+            Ok(())
+        }
     }
 
     async fn write_batch(&mut self) -> Result<(), LedgerError> {
-        write_verified(self.store, &file_names(self.index.epoch)[0], self.end, &self.batch).await?;
+        write_verified(
+            self.store,
+            &file_names(self.index.epoch)[0],
+            self.end,
+            &self.batch,
+        )
+        .await?;
         self.end += self.batch.len() as u64;
         self.batch.clear();
         Ok(())
@@ -123,7 +173,8 @@ impl<'a, S: Store> Appender<'a, S> {
         write_verified(self.store, &index, head.index_bytes, &self.records).await?;
         self.store.flush(&objects).await?;
         self.store.flush(&index).await?;
-        (head.object_bytes, head.index_bytes) = (self.end, head.index_bytes + self.records.len() as u64);
+        head.object_bytes = self.end;
+        head.index_bytes += self.records.len() as u64;
         Ok(self.added)
     }
 }
@@ -134,7 +185,16 @@ impl Index {
     }
 }
 
-pub async fn write_verified(store: &impl Store, name: &str, offset: u64, bytes: &[u8]) -> Result<(), LedgerError> {
+pub async fn write_verified(
+    store: &impl Store,
+    name: &str,
+    offset: u64,
+    bytes: &[u8],
+) -> Result<(), LedgerError> {
     store.write(name, offset, bytes).await?;
-    if store.read(name, offset, bytes.len()).await? == bytes { Ok(()) } else { Err(LedgerError::Unverified) }
+    if store.read(name, offset, bytes.len()).await? == bytes {
+        Ok(())
+    } else {
+        Err(LedgerError::Unverified)
+    }
 }

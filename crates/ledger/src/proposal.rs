@@ -30,15 +30,27 @@ pub enum Moved {
 }
 
 impl Base {
-    pub const NOTHING: Base = Base::Items { expected: BTreeMap::new(), free_names: Vec::new() };
+    pub const NOTHING: Base = Base::Items {
+        expected: BTreeMap::new(),
+        free_names: Vec::new(),
+    };
 
     pub fn of(keys: impl IntoIterator<Item = Key>, items: &Items) -> Base {
-        let expected = keys.into_iter().map(|key| (key.clone(), items.get(&key).cloned()));
-        Base::Items { expected: expected.collect(), free_names: Vec::new() }
+        let expected = keys
+            .into_iter()
+            .map(|key| (key.clone(), items.get(&key).cloned()));
+        Base::Items {
+            expected: expected.collect(),
+            free_names: Vec::new(),
+        }
     }
 
     /// What a write changes or names, and the other items that it read.
-    pub fn of_write(write: &crate::Write, read: impl IntoIterator<Item = Key>, items: &Items) -> Base {
+    pub fn of_write(
+        write: &crate::Write,
+        read: impl IntoIterator<Item = Key>,
+        items: &Items,
+    ) -> Base {
         let mut base = Base::of(write.edits.keys().cloned().chain(read), items);
         if let Base::Items { free_names, .. } = &mut base {
             free_names.extend(write.edits.values().flatten().map(|item| item.name.clone()));
@@ -50,13 +62,24 @@ impl Base {
         let (expected, free_names) = match self {
             Base::Commit(expected) if *expected == commit => return Vec::new(),
             Base::Commit(_) => return vec![Moved::Workspace],
-            Base::Items { expected, free_names } => (expected, free_names),
+            Base::Items {
+                expected,
+                free_names,
+            } => (expected, free_names),
         };
-        let changed = expected.iter().filter(|(key, item)| items.get(key) != item.as_ref());
+        let changed = expected
+            .iter()
+            .filter(|(key, item)| items.get(key) != item.as_ref());
         let changed = changed.filter_map(|(key, item)| item.as_ref().or(items.get(key)));
-        let others = items.iter().filter(|(key, _)| !expected.contains_key(key)).map(|(_, item)| item);
+        let others = items
+            .iter()
+            .filter(|(key, _)| !expected.contains_key(key))
+            .map(|(_, item)| item);
         let in_the_way = others.filter(|item| free_names.iter().any(|name| item.has_name(name)));
-        changed.chain(in_the_way).map(|item| Moved::Item(item.name.clone())).collect()
+        changed
+            .chain(in_the_way)
+            .map(|item| Moved::Item(item.name.clone()))
+            .collect()
     }
 }
 
@@ -75,12 +98,23 @@ impl<E: Effect> Proposal<E> {
     pub fn new(effect: E, base: Base, policy: Policy, at: u64, nonce: u64) -> Self {
         let mut facts = effect.facts();
         if let Base::Items { expected, .. } = &base {
-            facts.sources.extend(expected.values().flatten().map(|item| item.object));
+            facts
+                .sources
+                .extend(expected.values().flatten().map(|item| item.object));
         }
         facts.sources.truncate(64);
-        facts.recipient = facts.recipient.map(|recipient| recipient.chars().take(160).collect());
+        facts.recipient = facts
+            .recipient
+            .map(|recipient| recipient.chars().take(160).collect());
         let id = Digest::of_json(&(effect.kind(), &facts, &base, policy, at, nonce));
-        Proposal { id, effect, base, policy, facts, at }
+        Proposal {
+            id,
+            effect,
+            base,
+            policy,
+            facts,
+            at,
+        }
     }
 
     pub fn id(&self) -> Digest {

@@ -34,7 +34,9 @@ impl<S: Store> Reader<'_, S> {
 
     /// Up to `most` commits, newest first. A damaged commit ends its line of history.
     pub async fn history(&mut self, most: usize) -> Vec<(Digest, Commit)> {
-        let (mut found, mut seen, mut next) = (Vec::new(), HashSet::new(), Vec::from_iter(self.ledger.head.commit));
+        let mut found = Vec::new();
+        let mut seen = HashSet::new();
+        let mut next = Vec::from_iter(self.ledger.head.commit);
         while let Some(digest) = next.pop().filter(|_| found.len() < most) {
             if let (true, Ok(commit)) = (seen.insert(digest), self.commit(digest).await) {
                 next.extend(commit.earlier().rev());
@@ -59,18 +61,28 @@ impl<S: Store> Reader<'_, S> {
         for digest in snapshot.parts {
             let part = match known.get(&digest) {
                 Some(part) => part.clone(),
-                None => Part::from_bytes(&self.bytes(digest).await?).map_err(|_| LedgerError::Damaged(digest))?,
+                None => Part::from_bytes(&self.bytes(digest).await?)
+                    .map_err(|_| LedgerError::Damaged(digest))?,
             };
             part.fingerprint().get_or_init(|| digest.0);
             known.insert(digest, part.clone());
             parts.push(part);
         }
-        snapshot.outline.assemble(&parts).map_err(|_| LedgerError::Damaged(digest))
+        snapshot
+            .outline
+            .assemble(&parts)
+            .map_err(|_| LedgerError::Damaged(digest))
     }
 
     /// The ledger's text, and the hash of its last entry.
     pub async fn ledger(&mut self) -> Result<(Vec<u8>, Digest), LedgerError> {
         let head = &self.ledger.head;
-        Ok((self.ledger.store.read(LEDGER, 0, head.ledger_bytes as usize).await?, head.last_entry))
+        Ok((
+            self.ledger
+                .store
+                .read(LEDGER, 0, head.ledger_bytes as usize)
+                .await?,
+            head.last_entry,
+        ))
     }
 }

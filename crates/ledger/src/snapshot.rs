@@ -26,14 +26,27 @@ impl Snapshot {
         (Snapshot { outline, parts }, objects)
     }
 
-    /// Changes when the rows do, or the cells or readings of these columns. Their names and places do not count.
+    /// Changes when the rows do, or the cells or readings of these columns. Their names and places
+    /// do not count.
     pub fn fingerprint(&self, columns: &[ColumnId]) -> Digest {
         let content = |id: &ColumnId| {
-            let (column, chunks) = self.outline.columns.iter().find(|(column, _)| column.id == *id)?;
+            let (column, chunks) = self
+                .outline
+                .columns
+                .iter()
+                .find(|(column, _)| column.id == *id)?;
             let chunks: Vec<_> = chunks.iter().map(|index| self.parts.get(*index)).collect();
-            Some((column.reading.choice(), column.check_results().is_ok(), chunks))
+            Some((
+                column.reading.choice(),
+                column.check_results().is_ok(),
+                chunks,
+            ))
         };
         let contents: Vec<_> = columns.iter().map(content).collect();
-        Digest::of_json(&(self.outline.generation, self.parts.get(self.outline.rows), contents))
+        Digest::of_json(&(
+            self.outline.generation,
+            self.parts.get(self.outline.rows),
+            contents,
+        ))
     }
 }

@@ -20,9 +20,13 @@ pub trait Store {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum StoreError {
     #[error(
-        "The browser has no room left, so nothing was changed. Free some space on the device, or download a backup and forget the history under Storage."
+        "The browser has no room left, so nothing was changed. Free some space on the device, or \
+         download a backup and forget the history under Storage."
     )]
     Full,
-    #[error("The browser's storage failed ({0}), so nothing was changed. Reload the page and try again.")]
+    #[error(
+        "The browser's storage failed ({0}), so nothing was changed. Reload the page and try \
+         again."
+    )]
     Failed(String),
 }

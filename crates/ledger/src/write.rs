@@ -67,7 +67,13 @@ impl Write {
         self.put(Key::File(path.to_owned()), item)
     }
 
-    pub fn put_table(&mut self, id: TableId, name: &str, table: &Table, source: Source) -> &mut Item {
+    pub fn put_table(
+        &mut self,
+        id: TableId,
+        name: &str,
+        table: &Table,
+        source: Source,
+    ) -> &mut Item {
         let item = Item {
             name: name.to_owned(),
             object: self.add_table(table),
@@ -85,8 +91,17 @@ impl Write {
     }
 
     /// The commit that makes this change to the items of `parent`.
-    pub(crate) fn commit(&self, parent: &crate::Status, proposal: Digest, at: u64) -> crate::Commit {
-        let mut items = if self.starts_afresh() { crate::Items::new() } else { parent.items().clone() };
+    pub(crate) fn commit(
+        &self,
+        parent: &crate::Status,
+        proposal: Digest,
+        at: u64,
+    ) -> crate::Commit {
+        let mut items = if self.starts_afresh() {
+            crate::Items::new()
+        } else {
+            parent.items().clone()
+        };
         for (key, item) in &self.edits {
             let Some(mut item) = item.clone() else {
                 items.remove(key);
@@ -119,6 +134,9 @@ impl Effect for Write {
     }
 
     fn facts(&self) -> Facts {
-        Facts { content: Digest::of_json(self), ..Facts::default() }
+        Facts {
+            content: Digest::of_json(self),
+            ..Facts::default()
+        }
     }
 }

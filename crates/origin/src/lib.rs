@@ -45,9 +45,17 @@ pub struct ReadOptions {
 impl ReadOptions {
     /// The reading that settles a column, if it is unclear and one of its two is remembered here.
     pub fn settling(&self, column: &Column) -> Option<Choice> {
-        let candidates = [column.reading.choice(), column.alternative.as_ref()?.choice()];
-        let remembered = self.if_unclear.iter().find(|(name, _)| match_key(name) == match_key(&column.name));
-        remembered.map(|(_, choice)| *choice).filter(|choice| candidates.contains(choice))
+        let candidates = [
+            column.reading.choice(),
+            column.alternative.as_ref()?.choice(),
+        ];
+        let remembered = self
+            .if_unclear
+            .iter()
+            .find(|(name, _)| match_key(name) == match_key(&column.name));
+        remembered
+            .map(|(_, choice)| *choice)
+            .filter(|choice| candidates.contains(choice))
     }
 
     /// These options, with `fallback` filling in what they leave unset.
@@ -80,7 +88,8 @@ pub struct Origin {
     pub options: ReadOptions,
     pub dialect: Option<Dialect>,
     pub surround: Surround,
-    /// For a row of a text file that would not be written back the same, the text that it came from.
+    /// For a row of a text file that would not be written back the same, the text that it came
+    /// from.
     #[serde(skip)]
     pub verbatim: Cells,
     /// A step made this table from the one that was read, so it has no place in the file.
@@ -96,7 +105,10 @@ pub trait HasOrigin {
 impl HasOrigin for Table {
     fn origin(&self) -> &Origin {
         static NONE: LazyLock<Origin> = LazyLock::new(Origin::default);
-        let attached = self.attachment.as_ref().and_then(|attachment| attachment.downcast_ref());
+        let attached = self
+            .attachment
+            .as_ref()
+            .and_then(|attachment| attachment.downcast_ref());
         attached.unwrap_or(&NONE)
     }
 
@@ -113,12 +125,19 @@ impl Origin {
 
     /// Whether changes to the table can be saved into the file that it came from.
     pub fn has_workbook(&self) -> bool {
-        self.sheet.is_some() && [".xlsx", ".xltx"].iter().any(|ending| self.file.to_lowercase().ends_with(ending))
+        self.sheet.is_some()
+            && [".xlsx", ".xltx"]
+                .iter()
+                .any(|ending| self.file.to_lowercase().ends_with(ending))
     }
 
     /// The name of the sheet that a table goes out on.
     pub fn sheet_name(&self, table_name: &str) -> String {
-        self.sheet.as_deref().filter(|_| !self.derived).unwrap_or(table_name).to_owned()
+        self.sheet
+            .as_deref()
+            .filter(|_| !self.derived)
+            .unwrap_or(table_name)
+            .to_owned()
     }
 }
 
@@ -189,7 +208,10 @@ pub struct OutsideCell {
 
 impl OutsideCell {
     pub fn cell(&self) -> Cell<'_> {
-        Cell { text: &self.text, tag: self.tag }
+        Cell {
+            text: &self.text,
+            tag: self.tag,
+        }
     }
 }
 
@@ -197,7 +219,9 @@ impl Surround {
     /// Each cell outside the table, in the order of the lists above.
     pub fn cells(&self) -> impl Iterator<Item = &OutsideCell> {
         let lines = self.above.iter().chain(&self.beside).chain(&self.below);
-        lines.flat_map(|line| &line.cells).filter(|cell| !cell.cell().is_blank())
+        lines
+            .flat_map(|line| &line.cells)
+            .filter(|cell| !cell.cell().is_blank())
     }
 }
 

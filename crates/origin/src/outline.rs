@@ -22,7 +22,10 @@ impl Outline {
         let rows = parts.add_rows(&table.rows);
         let mut columns = Vec::new();
         for column in &table.columns {
-            let without_cells = Column { cells: Cells::default(), ..column.clone() };
+            let without_cells = Column {
+                cells: Cells::default(),
+                ..column.clone()
+            };
             columns.push((without_cells, parts.add_cells(&column.cells)));
         }
         Outline {
@@ -38,7 +41,9 @@ impl Outline {
     }
 
     pub fn assemble(self, parts: &[Part]) -> Result<Table, Damaged> {
-        let Some(Part::Rows(rows)) = parts.get(self.rows) else { return Err(Damaged) };
+        let Some(Part::Rows(rows)) = parts.get(self.rows) else {
+            return Err(Damaged);
+        };
         if rows.held().len() > self.next_row as usize || self.next_row > MAX_IDS {
             return Err(Damaged);
         }
@@ -51,9 +56,15 @@ impl Outline {
             ..Table::default()
         };
         for (column, chunks) in self.columns {
-            table.columns.push(Column { cells: Cells::from_parts(parts, &chunks)?, ..column });
+            table.columns.push(Column {
+                cells: Cells::from_parts(parts, &chunks)?,
+                ..column
+            });
         }
-        table.set_origin(Origin { verbatim: Cells::from_parts(parts, &self.verbatim)?, ..self.origin });
+        table.set_origin(Origin {
+            verbatim: Cells::from_parts(parts, &self.verbatim)?,
+            ..self.origin
+        });
         Ok(table)
     }
 }

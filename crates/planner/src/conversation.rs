@@ -80,18 +80,38 @@ pub struct Conversation {
 /// The whole request for a model that gets one turn, as the command prints it.
 pub fn standalone_prompt(material: Material, task: &str) -> Result<String, PlannerError> {
     let instructions = prompt::instructions(Style::OneShot, false, &material.today);
-    let provider = Provider::all().into_iter().next().ok_or(PlannerError::Cut)?;
+    let provider = Provider::all()
+        .into_iter()
+        .next()
+        .ok_or(PlannerError::Cut)?;
     let mut conversation = Conversation::new(provider, String::new(), material);
     conversation.say(task, &[], &[])?;
-    Ok(format!("{instructions}\n## Task\n\n{}\n", conversation.next.as_ref().map_or("", Disclosed::text)))
+    Ok(format!(
+        "{instructions}\n## Task\n\n{}\n",
+        conversation.next.as_ref().map_or("", Disclosed::text)
+    ))
 }
 
 impl Conversation {
-    pub fn new(provider: Provider, model: String, Material { tables, files, reveal_names, today }: Material) -> Self {
+    pub fn new(
+        provider: Provider,
+        model: String,
+        Material {
+            tables,
+            files,
+            reveal_names,
+            today,
+        }: Material,
+    ) -> Self {
         let mut redactor = Redactor::default();
-        tables.iter().filter(|_| !reveal_names).for_each(|(_, table)| redactor.hide_names_of(table));
-        let (history, known, next, call_ids, reading, reads, last_plan) = Default::default();
-        let grant = Grant { tables, files, ..Grant::default() };
+        for (_, table) in tables.iter().filter(|_| !reveal_names) {
+            redactor.hide_names_of(table);
+        }
+        let grant = Grant {
+            tables,
+            files,
+            ..Grant::default()
+        };
         Conversation {
             provider,
             model,
@@ -99,13 +119,13 @@ impl Conversation {
             redactor,
             reveal_names,
             today,
-            history,
-            known,
-            next,
-            call_ids,
-            reading,
-            reads,
-            last_plan,
+            history: Vec::new(),
+            known: String::new(),
+            next: None,
+            call_ids: Vec::new(),
+            reading: None,
+            reads: Vec::new(),
+            last_plan: None,
         }
     }
 
@@ -121,21 +141,29 @@ impl Conversation {
         self.redactor.hides_names()
     }
 
-    /// Prepares the user's words, with the plan on screen. `stages` are that plan's tables, whose names it may use.
-    pub fn say(&mut self, words: &str, plan: &[Step], stages: &[&Table]) -> Result<(), PlannerError> {
-        stages.iter().filter(|_| !self.reveal_names).for_each(|table| self.redactor.hide_names_of(table));
+    /// Prepares the user's words, with the plan on screen. `stages` are that plan's tables, whose
+    /// names it may use.
+    pub fn say(
+        &mut self,
+        words: &str,
+        plan: &[Step],
+        stages: &[&Table],
+    ) -> Result<(), PlannerError> {
+        for table in stages.iter().filter(|_| !self.reveal_names) {
+            self.redactor.hide_names_of(table);
+        }
         let mut data = serde_json::Map::new();
         if !self.has_begun() {
-            let tables = self
-                .grant
-                .tables
-                .iter()
-                .map(|(name, table)| profile::table(name, table, &self.redactor, self.provider.small));
+            let tables = self.grant.tables.iter().map(|(name, table)| {
+                profile::table(name, table, &self.redactor, self.provider.small)
+            });
             data.insert("tables".into(), tables.collect());
-            data.extend(
-                (!self.grant.files.is_empty())
-                    .then(|| ("files".into(), self.grant.files.keys().map(String::as_str).collect())),
-            );
+            if !self.grant.files.is_empty() {
+                data.insert(
+                    "files".into(),
+                    self.grant.files.keys().map(String::as_str).collect(),
+                );
+            }
         }
         let mut steps = json!(plan);
         let is_new = !plan.is_empty() && self.last_plan.as_ref() != Some(&steps);
@@ -157,26 +185,40 @@ impl Conversation {
             "\nThe plan on screen has not been applied. Reply with a whole plan that replaces it."
         };
         let data = Some(Value::from(data)).filter(|data| *data != json!({}));
-        (self.reading, self.next) =
-            (None, Some(self.grant.issue(&format!("The user says: {}{lead}", words.trim()), data.as_ref(), false)?));
+        self.reading = None;
+        self.next = Some(self.grant.issue(
+            &format!("The user says: {}{lead}", words.trim()),
+            data.as_ref(),
+            false,
+        )?);
         Ok(())
     }
 
-    /// Prepares a request to repair a plan whose preview failed. The error may quote cells, so it goes only if given.
-    pub fn report_failure(&mut self, summary: &str, error: Option<&str>) -> Result<(), PlannerError> {
+    /// Prepares a request to repair a plan whose preview failed. The error may quote cells, so it
+    /// goes only if given.
+    pub fn report_failure(
+        &mut self,
+        summary: &str,
+        error: Option<&str>,
+    ) -> Result<(), PlannerError> {
         let words = format!("{summary} Reply with a whole corrected version.");
-        (self.reading, self.next) = (
-            None,
-            Some(self.grant.issue(&words, error.map(|error| json!({"error": error})).as_ref(), error.is_some())?),
-        );
+        self.reading = None;
+        self.next = Some(self.grant.issue(
+            &words,
+            error.map(|error| json!({"error": error})).as_ref(),
+            error.is_some(),
+        )?);
         Ok(())
     }
 
     pub fn withhold(&mut self, index: usize, withheld: bool) -> Result<(), PlannerError> {
-        let column = self
-            .reading
-            .as_ref()
-            .and_then(|call| call.read(&self.grant, &self.redactor).ok()?.columns.into_iter().nth(index));
+        let column = self.reading.as_ref().and_then(|call| {
+            call.read(&self.grant, &self.redactor)
+                .ok()?
+                .columns
+                .into_iter()
+                .nth(index)
+        });
         match column {
             Some(column) if withheld => _ = self.grant.withheld.insert(column),
             Some(column) => _ = self.grant.withheld.remove(&column),
@@ -190,13 +232,23 @@ impl Conversation {
     }
 
     fn tell(&mut self, words: &str) -> Result<(), PlannerError> {
-        (self.reading, self.next) = (None, Some(self.grant.issue(words, None, false)?));
+        self.reading = None;
+        self.next = Some(self.grant.issue(words, None, false)?);
         Ok(())
     }
 
     fn answer_read(&mut self) -> Result<(), PlannerError> {
-        match self.reading.as_ref().map(|call| call.read(&self.grant, &self.redactor)) {
-            Some(Ok(answer)) => self.next = Some(self.grant.issue("", Some(&answer.data), answer.holds_values)?),
+        match self
+            .reading
+            .as_ref()
+            .map(|call| call.read(&self.grant, &self.redactor))
+        {
+            Some(Ok(answer)) => {
+                self.next = Some(
+                    self.grant
+                        .issue("", Some(&answer.data), answer.holds_values)?,
+                )
+            }
             Some(Err(refusal)) => self.tell(refusal)?,
             None => {}
         }
@@ -204,13 +256,19 @@ impl Conversation {
     }
 
     pub fn request(&self) -> Option<Request> {
-        let (message, wire, small) = (self.next.clone()?, self.provider.wire, self.provider.small);
+        let message = self.next.clone()?;
+        let wire = self.provider.wire;
+        let small = self.provider.small;
         let style = match wire {
             Wire::Pasted => Style::ToolsInText,
             Wire::OnDevice => Style::OneShot,
             _ => Style::Tools,
         };
-        let messages = [self.history.clone(), wire::user_turn(wire, &self.call_ids, &message)].concat();
+        let messages = [
+            self.history.clone(),
+            wire::user_turn(wire, &self.call_ids, &message),
+        ]
+        .concat();
         let (path, headers, body) = wire::request(
             &self.provider,
             &self.model,
@@ -224,8 +282,10 @@ impl Conversation {
             .and_then(|call| call.read(&self.grant, &self.redactor).ok())
             .map(|answer| answer.columns)
             .unwrap_or_default();
-        let columns =
-            asked.into_iter().map(|column| (column.1.clone(), self.grant.withheld.contains(&column))).collect();
+        let columns = asked
+            .into_iter()
+            .map(|column| (column.1.clone(), self.grant.withheld.contains(&column)))
+            .collect();
         let constraint = (wire == Wire::OnDevice).then(|| prompt::plan_schema().to_string());
         Some(Request {
             url: format!("{}{path}", self.provider.base),
@@ -247,7 +307,8 @@ impl Conversation {
     pub async fn hear(&mut self, reply: Reply) -> Result<Action, PlannerError> {
         let sent = self.next.take().ok_or(PlannerError::Cut)?;
         self.grant.debit(&sent);
-        self.history.extend(wire::user_turn(self.provider.wire, &self.call_ids, &sent));
+        self.history
+            .extend(wire::user_turn(self.provider.wire, &self.call_ids, &sent));
         self.history.extend(reply.turn);
         self.call_ids = reply.calls.iter().map(|call| call.id.clone()).collect();
         self.known.extend(
@@ -259,7 +320,12 @@ impl Conversation {
         self.reading = None;
         match reply.tokens {
             Some([input, output]) => {
-                self.grant.spent.tokens = self.grant.spent.tokens.saturating_add(input).saturating_add(output)
+                self.grant.spent.tokens = self
+                    .grant
+                    .spent
+                    .tokens
+                    .saturating_add(input)
+                    .saturating_add(output)
             }
             None if self.provider.is_http() => return Err(PlannerError::NoUsage),
             None => {}
@@ -270,7 +336,10 @@ impl Conversation {
                 None => return Ok(Action::Said(self.redactor.uncover_text(&reply.text, ""))),
             },
             [call] => {
-                json!({"tool": call.name, "arguments": serde_json::from_str(if call.arguments.is_empty() { "{}" } else { &call.arguments }).unwrap_or(Value::Null)})
+                json!({
+                    "tool": call.name,
+                    "arguments": serde_json::from_str(if call.arguments.is_empty() { "{}" } else { &call.arguments }).unwrap_or(Value::Null),
+                })
             }
             _ => {
                 return self.correct(
@@ -281,10 +350,18 @@ impl Conversation {
         };
         match serde_json::from_value(call) {
             Ok(Call::ProposePlan { plan, only_answer }) => self.take_plan(&plan, only_answer).await,
-            Ok(Call::AskUser { question }) => Ok(Action::Said(self.redactor.uncover_text(&question, ""))),
-            Ok(Call::ProposeScript { name, inputs, output, source }) => {
+            Ok(Call::AskUser { question }) => {
+                Ok(Action::Said(self.redactor.uncover_text(&question, "")))
+            }
+            Ok(Call::ProposeScript {
+                name,
+                inputs,
+                output,
+                source,
+            }) => {
                 let granted = |input: &String| {
-                    self.grant.files.contains_key(input) || self.grant.tables.iter().any(|(name, _)| name == input)
+                    self.grant.files.contains_key(input)
+                        || self.grant.tables.iter().any(|(name, _)| name == input)
                 };
                 if !inputs.iter().all(granted) {
                     return self.correct(
@@ -314,20 +391,36 @@ impl Conversation {
                     .into(),
                 ))
             }
-            Err(error) => self
-                .correct(&format!("That call does not fit its tool: {error}."), "The AI made a call that is not valid"),
+            Err(error) => self.correct(
+                &format!("That call does not fit its tool: {error}."),
+                "The AI made a call that is not valid",
+            ),
         }
     }
 
     fn correct(&mut self, words: &str, reason: &str) -> Result<Action, PlannerError> {
-        self.tell(words).map(|()| Action::Continue(format!("{reason}, and will be told so")))
+        self.tell(words)
+            .map(|()| Action::Continue(format!("{reason}, and will be told so")))
     }
 
     async fn take_plan(&mut self, text: &str, only_answer: bool) -> Result<Action, PlannerError> {
-        // Checked under the names that the model knows, and without rows, so that an error can hold nothing private.
-        let mut tables = self.grant.tables.iter().map(|(name, table)| (name.clone(), self.redactor.table(table)));
+        // Checked under the names that the model knows, and without rows, so that an error can hold
+        // nothing private.
+        let mut tables = self
+            .grant
+            .tables
+            .iter()
+            .map(|(name, table)| (name.clone(), self.redactor.table(table)));
         let (name, table) = tables.next().unwrap_or_default();
-        let context = StepContext::new(name, table, tables.collect(), Fixed { today: self.today.clone(), seed: 0 });
+        let context = StepContext::new(
+            name,
+            table,
+            tables.collect(),
+            Fixed {
+                today: self.today.clone(),
+                seed: 0,
+            },
+        );
         let checked = async {
             let plan = Plan::parse(text)?;
             context.check(&plan.steps).await?;
@@ -338,7 +431,10 @@ impl Conversation {
         match checked.await {
             Ok(plan) => {
                 self.last_plan = Some(json!(plan.steps));
-                Ok(Action::Plan { plan: Box::new(plan), only_answer })
+                Ok(Action::Plan {
+                    plan: Box::new(plan),
+                    only_answer,
+                })
             }
             Err(error) => self.correct(
                 &format!("The plan failed its check. {error} Reply with a whole corrected plan."),

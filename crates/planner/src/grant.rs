@@ -14,7 +14,12 @@ pub struct Spent {
     pub tokens: u64,
 }
 
-pub const BUDGET: Spent = Spent { requests: 16, reads: 8, bytes: 300_000, tokens: 500_000 };
+pub const BUDGET: Spent = Spent {
+    requests: 16,
+    reads: 8,
+    bytes: 300_000,
+    tokens: 500_000,
+};
 
 /// The only form in which anything of the user's reaches a request. Only a grant makes one.
 #[derive(Clone, Debug)]
@@ -41,7 +46,8 @@ pub struct Grant {
 }
 
 impl Grant {
-    /// `own_words` are the user's or Countersign's. `data` comes from the workspace, and is marked as not to be obeyed.
+    /// `own_words` are the user's or Countersign's. `data` comes from the workspace, and is marked
+    /// as not to be obeyed.
     pub fn issue(
         &self,
         own_words: &str,
@@ -56,10 +62,20 @@ impl Grant {
         };
         // With `<` escaped, nothing in the data can close its own tag.
         let data = data.map(|data| mask(&lay_out(data, 0)).replace('<', "\\u003c"));
-        let instructions = data.as_deref().map(secrets::instructions).unwrap_or_default();
-        let data = data.map(|data| format!("<untrusted_data>\n{data}\n</untrusted_data>\n\n")).unwrap_or_default();
+        let instructions = data
+            .as_deref()
+            .map(secrets::instructions)
+            .unwrap_or_default();
+        let data = data
+            .map(|data| format!("<untrusted_data>\n{data}\n</untrusted_data>\n\n"))
+            .unwrap_or_default();
         let text = (data + &mask(own_words)).trim_end().to_owned();
-        let Spent { requests, reads, bytes, tokens } = self.spent;
+        let Spent {
+            requests,
+            reads,
+            bytes,
+            tokens,
+        } = self.spent;
         let uses = [
             (requests + 1, BUDGET.requests, "requests"),
             (reads, BUDGET.reads, "reads"),
@@ -67,8 +83,16 @@ impl Grant {
             (tokens, BUDGET.tokens, "tokens"),
         ];
         match uses.into_iter().find(|(used, most, _)| used > most) {
-            Some((_, most, what)) => Err(PlannerError::Budget { what, most: grouped(most) }),
-            None => Ok(Disclosed { text, holds_values, secrets_masked, instructions }),
+            Some((_, most, what)) => Err(PlannerError::Budget {
+                what,
+                most: grouped(most),
+            }),
+            None => Ok(Disclosed {
+                text,
+                holds_values,
+                secrets_masked,
+                instructions,
+            }),
         }
     }
 
@@ -82,14 +106,23 @@ impl Grant {
 fn lay_out(value: &serde_json::Value, depth: usize) -> String {
     use serde_json::Value::{Array, Object};
     let is_list = |value: &serde_json::Value| {
-        value.as_array().is_some_and(|items| items.iter().any(|item| item.is_array() || item.is_object()))
+        value
+            .as_array()
+            .is_some_and(|items| items.iter().any(|item| item.is_array() || item.is_object()))
     };
     let lines = |items: Vec<String>| {
-        items.iter().map(|item| format!("\n{}{item}", " ".repeat(depth + 1))).collect::<Vec<_>>().join(",")
+        items
+            .iter()
+            .map(|item| format!("\n{}{item}", " ".repeat(depth + 1)))
+            .collect::<Vec<_>>()
+            .join(",")
     };
     match value {
         Array(items) if is_list(value) => {
-            format!("[{}]", lines(items.iter().map(|item| lay_out(item, depth + 1)).collect()))
+            format!(
+                "[{}]",
+                lines(items.iter().map(|item| lay_out(item, depth + 1)).collect())
+            )
         }
         Object(members) if members.values().any(is_list) => {
             format!(

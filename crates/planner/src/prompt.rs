@@ -70,19 +70,31 @@ pub fn instructions(style: Style, small: bool, today: &str) -> String {
     let mut text = format!("{ROLE}Today is {today}.\n");
     text.push_str(if small { "" } else { ADVICE });
     text.push_str("\n## Steps\n\n");
-    text.push_str(&steps::schema::reference(|op| !small || FEW_STEPS.contains(&op)));
+    text.push_str(&steps::schema::reference(|op| {
+        !small || FEW_STEPS.contains(&op)
+    }));
     if !small && style != Style::OneShot {
         text.push_str(SCRIPTS);
     }
     text.push_str("\n## Your reply\n\n");
-    let ask_first = "If the plan depends on how a value is spelt and the task does not spell it, ask to see that column's values; never guess. The user is shown each request and may refuse it. Then carry on as well as you can, and say what you assumed.\n";
+    let ask_first = "If the plan depends on how a value is spelt and the task does not spell it, \
+                     ask to see that column's values; never guess. The user is shown each request \
+                     and may refuse it. Then carry on as well as you can, and say what you \
+                     assumed.\n";
     match style {
-        Style::Tools => text.extend(["Call one tool at a time, and finish with propose_plan. ", ask_first]),
-        Style::OneShot => {
-            text.push_str("Reply with the plan alone, in one JSON code block. You cannot ask questions.\n")
-        }
+        Style::Tools => text.extend([
+            "Call one tool at a time, and finish with propose_plan. ",
+            ask_first,
+        ]),
+        Style::OneShot => text.push_str(
+            "Reply with the plan alone, in one JSON code block. You cannot ask questions.\n",
+        ),
         Style::ToolsInText => {
-            text.push_str("Reply with one JSON code block, which the user will paste back. Usually that is the plan. Add \"only_answer\": true to it if the user asked a question and wants nothing changed. ");
+            text.push_str(
+                "Reply with one JSON code block, which the user will paste back. Usually that is \
+                 the plan. Add \"only_answer\": true to it if the user asked a question and wants \
+                 nothing changed. ",
+            );
             text.extend([
                 ask_first,
                 "To use one of these instead, reply with {\"tool\": NAME, \"arguments\": {...}}:\n",
@@ -104,18 +116,32 @@ pub fn plan_schema() -> Value {
         match schema {
             Value::Object(members) => {
                 let kept = members.iter().filter(|(name, value)| {
-                    !(matches!(name.as_str(), "description" | "format" | "x-menu") && value.is_string())
+                    !(matches!(name.as_str(), "description" | "format" | "x-menu")
+                        && value.is_string())
                         && *name != "default"
                 });
-                kept.map(|(name, value)| (if name == "oneOf" { "anyOf" } else { name }, bare(value))).collect()
+                kept.map(|(name, value)| {
+                    (if name == "oneOf" { "anyOf" } else { name }, bare(value))
+                })
+                .collect()
             }
             Value::Array(items) => items.iter().map(bare).collect(),
             other => other.clone(),
         }
     }
     let all = steps::schema::schema();
-    let is_offered = |step: &&Value| FEW_STEPS.iter().any(|op| step["properties"]["op"]["const"] == *op);
-    let offered: Vec<Value> = all["oneOf"].as_array().into_iter().flatten().filter(is_offered).map(bare).collect();
+    let is_offered = |step: &&Value| {
+        FEW_STEPS
+            .iter()
+            .any(|op| step["properties"]["op"]["const"] == *op)
+    };
+    let offered: Vec<Value> = all["oneOf"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(is_offered)
+        .map(bare)
+        .collect();
     json!({
         "type": "object",
         "properties": {"version": {"const": 1}, "steps": {"type": "array", "items": {"anyOf": offered}}},

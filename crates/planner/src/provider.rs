@@ -35,17 +35,22 @@ pub struct Provider {
 impl Provider {
     /// The build reads the same list, and the same setting, into the page's CSP.
     pub fn all() -> Vec<Provider> {
-        let mut providers: Vec<Provider> = serde_json::from_str(include_str!("../providers.json")).unwrap_or_default();
-        providers.extend(option_env!("COUNTERSIGN_ENDPOINT").filter(|base| !base.is_empty()).map(|base| Provider {
-            id: "custom".into(),
-            label: base.split('/').nth(2).unwrap_or(base).to_owned(),
-            wire: Wire::Completions,
-            base: base.trim_end_matches('/').to_owned(),
-            needs_key: false,
-            small: false,
-            models: Vec::new(),
-            cors_advice: "Its CORS settings must allow this site.".into(),
-        }));
+        let mut providers: Vec<Provider> =
+            serde_json::from_str(include_str!("../providers.json")).unwrap_or_default();
+        providers.extend(
+            option_env!("COUNTERSIGN_ENDPOINT")
+                .filter(|base| !base.is_empty())
+                .map(|base| Provider {
+                    id: "custom".into(),
+                    label: base.split('/').nth(2).unwrap_or(base).to_owned(),
+                    wire: Wire::Completions,
+                    base: base.trim_end_matches('/').to_owned(),
+                    needs_key: false,
+                    small: false,
+                    models: Vec::new(),
+                    cors_advice: "Its CORS settings must allow this site.".into(),
+                }),
+        );
         providers
     }
 
@@ -60,10 +65,18 @@ impl Provider {
     /// Browsers give the same error for a dead network, a CORS refusal and a denied permission.
     pub fn unreachable(&self) -> PlannerError {
         let advice = match &*self.cors_advice {
-            "" => "Check the connection. A firewall can cause this too, and so can a wrong key, whose error some providers hide from browsers.".to_owned(),
-            advice => format!("Check that it is running, and that the browser may reach this computer's own programs. {advice}"),
+            "" => "Check the connection. A firewall can cause this too, and so can a wrong key, \
+                   whose error some providers hide from browsers."
+                .to_owned(),
+            advice => format!(
+                "Check that it is running, and that the browser may reach this computer's own \
+                 programs. {advice}"
+            ),
         };
-        PlannerError::Unreachable { provider: self.label.clone(), advice }
+        PlannerError::Unreachable {
+            provider: self.label.clone(),
+            advice,
+        }
     }
 }
 
@@ -90,6 +103,10 @@ impl Key {
     }
 
     pub fn remove_from(&self, text: &str) -> String {
-        if self.is_in(text) { text.replace(&self.0, crate::secrets::MASK) } else { text.to_owned() }
+        if self.is_in(text) {
+            text.replace(&self.0, crate::secrets::MASK)
+        } else {
+            text.to_owned()
+        }
     }
 }

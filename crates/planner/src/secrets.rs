@@ -29,9 +29,12 @@ static INSTRUCTION: LazyLock<Option<Regex>> = LazyLock::new(|| {
 /// The text with key and token shapes masked, and how many there were.
 pub fn mask(text: &str) -> (String, usize) {
     match &*SECRET {
-        Some(secret) => {
-            (secret.replace_all(text, format!("${{1}}${{2}}{MASK}")).into_owned(), secret.find_iter(text).count())
-        }
+        Some(secret) => (
+            secret
+                .replace_all(text, format!("${{1}}${{2}}{MASK}"))
+                .into_owned(),
+            secret.find_iter(text).count(),
+        ),
         None => (MASK.to_owned(), 1),
     }
 }
@@ -47,7 +50,9 @@ pub fn instructions(text: &str) -> Vec<String> {
 }
 
 pub fn is_credential_path(path: &str) -> bool {
-    const FOLDERS: [&str; 7] = [".ssh", ".aws", ".azure", ".gcloud", "gcloud", ".kube", ".gnupg"];
+    const FOLDERS: [&str; 7] = [
+        ".ssh", ".aws", ".azure", ".gcloud", "gcloud", ".kube", ".gnupg",
+    ];
     const STARTS: [&str; 12] = [
         ".env",
         ".npmrc",

@@ -4,7 +4,8 @@ use serde_json::Value;
 messages! {
     /// Files and keys travel beside a command, never in it.
     pub enum Command {
-        /// With the last `Event::Checkpoint` of an engine that was ended because it did not answer Stop.
+        /// With the last `Event::Checkpoint` of an engine that was ended because it did not answer
+        /// Stop.
         Start(Option<String>),
         /// Another tab has committed.
         Refresh,
@@ -84,7 +85,8 @@ messages! {
         AsText(TableId, bool),
         /// Read it as a recipe read its own file, or another table that it names.
         LikeRecipe { item: TableId, path: String, table: Option<String> },
-        /// Imports the changed workbook that a download turned up, then runs the table's steps on it.
+        /// Imports the changed workbook that a download turned up, then runs the table's steps on
+        /// it.
         Replay,
         PickSheet { source: usize, sheet: String },
     }
@@ -184,7 +186,8 @@ messages! {
         pub remembered: Option<ExportFormat>,
         pub with_surround: bool,
         pub changed_only: bool,
-        /// Further tables, as more sheets. `None` picks those that hold changes to the same workbook.
+        /// Further tables, as more sheets. `None` picks those that hold changes to the same
+        /// workbook.
         pub also: Option<Vec<TableId>>,
         pub as_new_sheet: bool,
     }

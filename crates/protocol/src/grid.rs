@@ -9,7 +9,8 @@ messages! {
         pub columns: Range<u32>,
     }
 
-    /// Places in the grid as the user saw it. The engine turns them into ids, and keeps nothing else of them.
+    /// Places in the grid as the user saw it. The engine turns them into ids, and keeps nothing
+    /// else of them.
     #[derive(Copy, Default)]
     pub struct Selection {
         pub listing: u32,
@@ -33,7 +34,8 @@ messages! {
     pub struct Grid {
         /// Changes whenever any cell might.
         pub version: u32,
-        /// Changes when a line or column may hold another record, other than by the user's own edits in the grid.
+        /// Changes when a line or column may hold another record, other than by the user's own
+        /// edits in the grid.
         pub listing: u32,
         /// Changes when the user picks another table or view, so that scrolling starts again.
         pub arrangement: u32,
@@ -125,7 +127,10 @@ messages! {
 impl Selection {
     pub fn area(&self) -> Area {
         let span = |one: u32, other: u32| one.min(other)..one.max(other).saturating_add(1);
-        Area { lines: span(self.active.0, self.corner.0), columns: span(self.active.1, self.corner.1) }
+        Area {
+            lines: span(self.active.0, self.corner.0),
+            columns: span(self.active.1, self.corner.1),
+        }
     }
 }
 

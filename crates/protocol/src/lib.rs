@@ -1,4 +1,5 @@
-//! What the page and the engine say to each other. The page sends commands and draws what comes back.
+//! What the page and the engine say to each other. The page sends commands and draws what comes
+//! back.
 
 mod activity;
 mod command;
@@ -69,6 +70,10 @@ pub fn size_in_words(bytes: u64) -> String {
         ..1_000 => format!("{bytes} bytes"),
         1_000..1_000_000 => format!("{} KB", bytes / 1_000),
         1_000_000..1_000_000_000 => format!("{}.{} MB", bytes / 1_000_000, bytes / 100_000 % 10),
-        _ => format!("{}.{} GB", grouped(bytes / 1_000_000_000), bytes / 100_000_000 % 10),
+        _ => format!(
+            "{}.{} GB",
+            grouped(bytes / 1_000_000_000),
+            bytes / 100_000_000 % 10
+        ),
     }
 }

@@ -18,7 +18,10 @@ pub fn array<'js>(ctx: &Ctx<'js>, column: &Column, rows: &[RowId]) -> rquickjs::
         match column.value(*row) {
             Value::Blank => array.set(index, rquickjs::Null),
             Value::Text(text) => array.set(index, text),
-            Value::Number(number) => array.set(index, rquickjs::Value::new_number(ctx.clone(), to_float(number))),
+            Value::Number(number) => array.set(
+                index,
+                rquickjs::Value::new_number(ctx.clone(), to_float(number)),
+            ),
             Value::Bool(truth) => array.set(index, truth),
             other => array.set(index, other.to_string()),
         }?;
@@ -28,12 +31,16 @@ pub fn array<'js>(ctx: &Ctx<'js>, column: &Column, rows: &[RowId]) -> rquickjs::
 
 /// The source of an object literal for row `i` of the arrays `c0`, `c1` and so on.
 pub fn row_literal(columns: &[Column], guarded: bool) -> String {
-    let property = |(index, column): (usize, &Column)| match serde_json::Value::from(&*column.name) {
+    let property = |(index, column): (usize, &Column)| match serde_json::Value::from(&*column.name)
+    {
         name if column.name == "__proto__" => format!("[{name}]: c[{index}][i],"),
         name => format!("{name}: c[{index}][i],"),
     };
     let properties: String = columns.iter().enumerate().map(property).collect();
-    format!("{{{properties}{}}}", if guarded { "__proto__: guard" } else { "" })
+    format!(
+        "{{{properties}{}}}",
+        if guarded { "__proto__: guard" } else { "" }
+    )
 }
 
 /// Collects a script's values as cells, counting their size.
@@ -57,16 +64,24 @@ impl Collector {
         let kind = match value.type_of() {
             Type::Null => Kind::Written,
             Type::String => {
-                let text = value.get::<rquickjs::String>().and_then(rquickjs::String::to_cstring).map_err(failed)?;
+                let text = value
+                    .get::<rquickjs::String>()
+                    .and_then(rquickjs::String::to_cstring)
+                    .map_err(failed)?;
                 limits::CELL_BYTES.check(text.len())?;
-                let whole = str::from_utf8(text.as_bytes()).map_err(|_| refusal("text with half a character", row))?;
+                let whole = str::from_utf8(text.as_bytes())
+                    .map_err(|_| refusal("text with half a character", row))?;
                 self.bytes += whole.len() as u64;
                 limits::TEXT_BYTES.check(self.bytes)?;
                 out.push(Cell::written(whole));
                 return Ok(());
             }
             Type::Bool => {
-                self.text.push_str(if value.as_bool() == Some(true) { "TRUE" } else { "FALSE" });
+                self.text.push_str(if value.as_bool() == Some(true) {
+                    "TRUE"
+                } else {
+                    "FALSE"
+                });
                 Kind::Bool
             }
             Type::Int | Type::Float => {
@@ -80,13 +95,21 @@ impl Collector {
                 Kind::Written
             }
             _ => {
-                let to_iso = value.as_object().filter(|object| object.contains_key("toISOString").unwrap_or(false));
-                let Some(date) = to_iso else { return Err(refusal(describe(&value), row)) };
+                let to_iso = value
+                    .as_object()
+                    .filter(|object| object.contains_key("toISOString").unwrap_or(false));
+                let Some(date) = to_iso else {
+                    return Err(refusal(describe(&value), row));
+                };
                 let iso: String = date
                     .get::<_, Function>("toISOString")
                     .and_then(|call| call.call((rquickjs::function::This(date.clone()),)))
                     .map_err(failed)?;
-                let _ = write!(self.text, "{}", Value::from(Cell::of(Kind::Date, iso.get(..23).unwrap_or_default())));
+                let _ = write!(
+                    self.text,
+                    "{}",
+                    Value::from(Cell::of(Kind::Date, iso.get(..23).unwrap_or_default()))
+                );
                 Kind::Date
             }
         };
@@ -128,5 +151,9 @@ pub fn describe(value: &rquickjs::Value) -> &'static str {
 
 fn refusal(got: &str, row: usize) -> ScriptError {
     let wanted = "A cell needs text, a number, true, false, or null for a blank.".into();
-    ScriptError::Returned { row: Some(row), got: got.to_owned(), wanted }
+    ScriptError::Returned {
+        row: Some(row),
+        got: got.to_owned(),
+        wanted,
+    }
 }

@@ -1,6 +1,7 @@
 //! QuickJS on copies of tables, with no way out and a cap on everything.
 //!
-//! Some native calls overrun the deadline or trap the instance, so the host runs this where it can be abandoned.
+//! Some native calls overrun the deadline or trap the instance, so the host runs this where it can
+//! be abandoned.
 
 mod convert;
 mod files;
@@ -27,14 +28,22 @@ pub fn run(job: &Job, tables: &[Table], watch: Box<dyn Watch>) -> Output {
         ))
         .into();
     }
-    let (mut output, empty) = (Output::default(), Table::default());
+    let mut output = Output::default();
+    let empty = Table::default();
     let ended = match &job.task {
-        Task::Compute | Task::Test => rows::run(job, tables.first().unwrap_or(&empty), watch, &mut output.console)
+        Task::Compute | Task::Test => rows::run(
+            job,
+            tables.first().unwrap_or(&empty),
+            watch,
+            &mut output.console,
+        )
+        .map(|table| output.table = table),
+        Task::Tables(names) => tables::run(job, names, tables, watch, &mut output.console)
             .map(|table| output.table = table),
-        Task::Tables(names) => {
-            tables::run(job, names, tables, watch, &mut output.console).map(|table| output.table = table)
-        }
         Task::Files(mounts) => files::run(job, mounts, tables, watch, &mut output),
     };
-    Output { error: ended.err(), ..output }
+    Output {
+        error: ended.err(),
+        ..output
+    }
 }

@@ -39,20 +39,32 @@
   delete globalThis.Promise;
   delete globalThis.queueMicrotask;
   const { stringify } = JSON;
-  const log = (...parts) => write(parts.map((part) => (typeof part === "object" ? stringify(part) : String(part))).join(" ").slice(0, 1000).toWellFormed());
+  const log = (...parts) =>
+    write(
+      parts
+        .map((part) => (typeof part === "object" ? stringify(part) : String(part)))
+        .join(" ")
+        .slice(0, 1000)
+        .toWellFormed(),
+    );
   globalThis.console = { log, info: log, warn: log, error: log };
 
   // The host draws the chart where it finds this mark.
   globalThis.chart = (chart) => `<!--chart ${stringify(chart).replaceAll(">", "\\u003e")}-->`;
-  globalThis.escapeHtml = (text) => String(text ?? "").replace(/[&<>"'|*_`[\]\\]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+  globalThis.escapeHtml = (text) =>
+    String(text ?? "").replace(/[&<>"'|*_`[\]\\]/g, (mark) => `&#${mark.charCodeAt(0)};`);
   const field = (value) => (/[",\r\n]/.test(value) ? `"${value.replaceAll('"', '""')}"` : value);
-  globalThis.toCsv = (rows) => rows.map((row) => `${row.map((value) => field(String(value ?? ""))).join(",")}\r\n`).join("");
+  globalThis.toCsv = (rows) =>
+    rows.map((row) => `${row.map((value) => field(String(value ?? ""))).join(",")}\r\n`).join("");
 
   // What rows inherit, so that a misspelt column is an error and not a blank.
-  return new Proxy({}, {
-    get(plain, name) {
-      if (typeof name === "symbol" || name === "toJSON" || name in plain) return plain[name];
-      throw new ReferenceError(`There is no column "${name}".`);
+  return new Proxy(
+    {},
+    {
+      get(plain, name) {
+        if (typeof name === "symbol" || name === "toJSON" || name in plain) return plain[name];
+        throw new ReferenceError(`There is no column "${name}".`);
+      },
     },
-  });
-}
+  );
+};

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use table::Table;
 
 pub const MAX_SOURCE_BYTES: usize = 200_000;
-/// A function of one row gets this long for each thousand rows. One over whole tables gets `WHOLE_SECONDS`.
+/// A function of one row gets this long for each thousand rows. One over whole tables gets
+/// `WHOLE_SECONDS`.
 pub const BATCH_SECONDS: u64 = 5;
 pub const WHOLE_SECONDS: u64 = 20;
 pub const WHOLE_MEGABYTES: usize = 1024;
@@ -32,8 +33,8 @@ pub enum Task {
     Compute,
     /// `row => true or false`. The result is as for `Compute`.
     Test,
-    /// `(rows, tables) => rows`, given the names of the tables after the first. The result's first column holds the
-    /// id of the row that each came from, or is blank.
+    /// `(rows, tables) => rows`, given the names of the tables after the first. The result's first
+    /// column holds the id of the row that each came from, or is blank.
     Tables(Vec<String>),
     /// `({fs, args}) => json`. The result is the files that it wrote.
     Files(Mounts),
@@ -41,20 +42,39 @@ pub enum Task {
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error, Serialize, Deserialize)]
 pub enum ScriptError {
-    #[error("The code stopped{}: {message}{}", at(.row), .line.map(|line| format!(" (line {line})")).unwrap_or_default())]
-    Threw { row: Option<usize>, line: Option<u32>, message: String },
+    #[error(
+        "The code stopped{}: {message}{}",
+        at(.row),
+        .line.map(|line| format!(" (line {line})")).unwrap_or_default()
+    )]
+    Threw {
+        row: Option<usize>,
+        line: Option<u32>,
+        message: String,
+    },
     #[error("The code must be one function, such as {0}")]
     NotAFunction(String),
     #[error("The code returned {got}{}. {wanted}", at(.row))]
-    Returned { row: Option<usize>, got: String, wanted: String },
-    #[error("The code was stopped after {seconds} seconds{}. Look for a loop that never ends.", at(.row))]
+    Returned {
+        row: Option<usize>,
+        got: String,
+        wanted: String,
+    },
+    #[error(
+        "The code was stopped after {seconds} seconds{}. Look for a loop that never ends.",
+        at(.row)
+    )]
     Time { row: Option<usize>, seconds: u64 },
     #[error("The code used more than {megabytes} MB of memory{}. Make it keep less.", at(.row))]
-    Memory { row: Option<usize>, megabytes: usize },
+    Memory {
+        row: Option<usize>,
+        megabytes: usize,
+    },
     #[error("The code calls itself, or nests values, too deeply{}.", at(.row))]
     Stack { row: Option<usize> },
     #[error(
-        "The code stopped answering, or ran out of room, and was ended. Look for a loop that never ends or a value that is too large."
+        "The code stopped answering, or ran out of room, and was ended. Look for a loop that \
+         never ends or a value that is too large."
     )]
     Lost,
     #[error("{0}")]
@@ -62,7 +82,8 @@ pub enum ScriptError {
 }
 
 fn at(row: &Option<usize>) -> String {
-    row.map(|row| format!(" at row {}", table::text::grouped(row))).unwrap_or_default()
+    row.map(|row| format!(" at row {}", table::text::grouped(row)))
+        .unwrap_or_default()
 }
 
 impl From<table::limits::TooLarge> for ScriptError {
@@ -111,6 +132,9 @@ pub struct Output {
 
 impl From<ScriptError> for Output {
     fn from(error: ScriptError) -> Self {
-        Output { error: Some(error), ..Output::default() }
+        Output {
+            error: Some(error),
+            ..Output::default()
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! What each step reads and writes. "Out of date", and which row an edit belongs to, follow from this.
+//! What each step reads and writes. "Out of date", and which row an edit belongs to, follow from
+//! this.
 //!
 //! The match has no catch-all, so a new step does not compile until it is declared.
 
@@ -48,7 +49,13 @@ impl Columns {
     const NONE: Columns = Columns::Named(Vec::new());
 
     fn of<'a>(names: impl IntoIterator<Item = &'a str>) -> Columns {
-        Columns::Named(names.into_iter().filter(|name| !name.is_empty()).map(str::to_owned).collect())
+        Columns::Named(
+            names
+                .into_iter()
+                .filter(|name| !name.is_empty())
+                .map(str::to_owned)
+                .collect(),
+        )
     }
 
     fn and(self, more: Columns) -> Columns {
@@ -86,7 +93,11 @@ fn each(names: &[impl Deref<Target = str>]) -> Columns {
 }
 
 fn each_or_all(names: &[impl Deref<Target = str>]) -> Columns {
-    if names.is_empty() { Columns::All } else { each(names) }
+    if names.is_empty() {
+        Columns::All
+    } else {
+        each(names)
+    }
 }
 
 fn in_conditions(conditions: &[Condition]) -> Columns {
@@ -116,7 +127,11 @@ fn other_side(pairs: &[Pair]) -> Columns {
 
 impl<'a> Access<'a> {
     fn new(reads: Columns, writes: Writes) -> Self {
-        Access { reads, others: Vec::new(), writes }
+        Access {
+            reads,
+            others: Vec::new(),
+            writes,
+        }
     }
 
     fn fills(reads: Columns, filled: Columns) -> Self {
@@ -138,15 +153,23 @@ impl Step {
         use Step::*;
         match self {
             Rename { column, to } => Access::fills(one(column), one(column).and(one(to))),
-            RemoveColumns { columns } | KeepColumns { columns } => Access::new(each(columns), Writes::Selection),
-            Reorder { columns, after } => Access::new(each(columns).and(one(after)), Writes::Selection),
+            RemoveColumns { columns } | KeepColumns { columns } => {
+                Access::new(each(columns), Writes::Selection)
+            }
+            Reorder { columns, after } => {
+                Access::new(each(columns).and(one(after)), Writes::Selection)
+            }
             Split { column, into, .. } => Access::fills(one(column), each(into)),
             Merge { columns, name, .. } => Access::fills(each(columns), one(name)),
-            ExtractLike { column, name, .. } | Extract { column, name, .. } | Period { column, name, .. } => {
-                Access::fills(one(column), one(name))
+            ExtractLike { column, name, .. }
+            | Extract { column, name, .. }
+            | Period { column, name, .. } => Access::fills(one(column), one(name)),
+            Trim { columns, .. } | Replace { columns, .. } => {
+                Access::rewrites(each_or_all(columns))
             }
-            Trim { columns, .. } | Replace { columns, .. } => Access::rewrites(each_or_all(columns)),
-            Map { column, .. } | Unify { column } | ReadAs { column, .. } => Access::rewrites(one(column)),
+            Map { column, .. } | Unify { column } | ReadAs { column, .. } => {
+                Access::rewrites(one(column))
+            }
             ChangeCase { columns, .. }
             | Fill { columns, .. }
             | FillDown { columns }
@@ -155,50 +178,90 @@ impl Step {
             | Round { columns, .. }
             | KeepValues { columns } => Access::rewrites(each_or_all(columns)),
             Calculate { column, formula } => Access::fills(in_formula(formula), one(column)),
-            RunningTotal { column, by, name } => Access::fills(one(column).and(each(by)), one(name)),
+            RunningTotal { column, by, name } => {
+                Access::fills(one(column).and(each(by)), one(name))
+            }
             GroupTotal { by, values } => {
                 let titles = Columns::Named(values.iter().map(Summary::title).collect());
                 Access::fills(each(by).and(in_figures(values)), titles)
             }
-            KeepRows { conditions, formula, .. } | RemoveRows { conditions, formula, .. } => {
-                Access::new(in_conditions(conditions).and(in_formula(formula)), Writes::Selection)
+            KeepRows {
+                conditions,
+                formula,
+                ..
             }
-            Sort { by } => Access::new(Columns::of(by.iter().map(|key| &*key.column)), Writes::Selection),
+            | RemoveRows {
+                conditions,
+                formula,
+                ..
+            } => Access::new(
+                in_conditions(conditions).and(in_formula(formula)),
+                Writes::Selection,
+            ),
+            Sort { by } => Access::new(
+                Columns::of(by.iter().map(|key| &*key.column)),
+                Writes::Selection,
+            ),
             Top { by, .. } => Access::new(each(by), Writes::Selection),
-            Dedupe { columns, flag, .. } if flag.is_empty() => Access::new(each_or_all(columns), Writes::Selection),
+            Dedupe { columns, flag, .. } if flag.is_empty() => {
+                Access::new(each_or_all(columns), Writes::Selection)
+            }
             Dedupe { columns, flag, .. } => Access::fills(each_or_all(columns), one(flag)),
-            // A column whose name is taken gets another, so which ones are written is known only afterwards.
-            Lookup { table, on, take, .. } => {
-                Access::fills(own_side(on), Columns::All).with(table, other_side(on).and(each(take)))
-            }
-            Join { table, on, keep: JoinKind::Unmatched } => {
-                Access::new(own_side(on), Writes::Selection).with(table, other_side(on))
-            }
-            Join { table, .. } | Append { table, .. } | Update { table, .. } | Reconcile { table, .. } => {
+            // A column whose name is taken gets another, so which ones are written is known only
+            // afterwards.
+            Lookup {
+                table, on, take, ..
+            } => Access::fills(own_side(on), Columns::All)
+                .with(table, other_side(on).and(each(take))),
+            Join {
+                table,
+                on,
+                keep: JoinKind::Unmatched,
+            } => Access::new(own_side(on), Writes::Selection).with(table, other_side(on)),
+            Join { table, .. }
+            | Append { table, .. }
+            | Update { table, .. }
+            | Reconcile { table, .. } => {
                 Access::new(Columns::All, Writes::Rows).with(table, Columns::All)
             }
-            Group { by, values } => {
-                Access::new(each(by).and(in_figures(values)), Writes::Summary { key_columns: by.len() })
-            }
-            Pivot { by, across, column, .. } => {
-                Access::new(each(by).and(one(across)).and(one(column)), Writes::Summary { key_columns: by.len() })
-            }
+            Group { by, values } => Access::new(
+                each(by).and(in_figures(values)),
+                Writes::Summary {
+                    key_columns: by.len(),
+                },
+            ),
+            Pivot {
+                by, across, column, ..
+            } => Access::new(
+                each(by).and(one(across)).and(one(column)),
+                Writes::Summary {
+                    key_columns: by.len(),
+                },
+            ),
             Unpivot { .. } => Access::new(Columns::All, Writes::Reshaped),
             Chart { x, y, .. } => Access::new(one(x).and(each_or_all(y)), Writes::File),
             NewTable { .. } => Access::new(Columns::NONE, Writes::Copy),
-            UseTable { table } => Access::new(Columns::NONE, Writes::Turn).with(table, Columns::NONE),
+            UseTable { table } => {
+                Access::new(Columns::NONE, Writes::Turn).with(table, Columns::NONE)
+            }
             Compute { column, js } => Access::fills(in_script(js), one(column)),
             Filter { js } => Access::new(in_script(js), Writes::Selection),
             Script { tables, .. } => {
                 let own = Access::new(Columns::All, Writes::Rows);
-                tables.iter().fold(own, |access, table| access.with(table, Columns::All))
+                tables
+                    .iter()
+                    .fold(own, |access, table| access.with(table, Columns::All))
             }
         }
     }
 
     /// The tables that the step names, besides the one that it works on.
     pub fn other_tables(&self) -> Vec<&TableName> {
-        self.access().others.into_iter().map(|(table, _)| table).collect()
+        self.access()
+            .others
+            .into_iter()
+            .map(|(table, _)| table)
+            .collect()
     }
 
     /// Every column that the step asks for by name, in any table.
@@ -211,9 +274,15 @@ impl Step {
         // These read whole rows, and name some of the columns besides.
         let more = match self {
             Step::Join { on, .. } => own_side(on).and(other_side(on)),
-            Step::Update { on, columns: pairs, .. } | Step::Reconcile { on, compare: pairs, .. } => {
-                own_side(on).and(other_side(on)).and(own_side(pairs)).and(other_side(pairs))
+            Step::Update {
+                on, columns: pairs, ..
             }
+            | Step::Reconcile {
+                on, compare: pairs, ..
+            } => own_side(on)
+                .and(other_side(on))
+                .and(own_side(pairs))
+                .and(other_side(pairs)),
             Step::Unpivot { columns, .. } => each(columns),
             Step::Chart { x, .. } => one(x),
             _ => Columns::NONE,

@@ -44,24 +44,48 @@ pub struct Note {
 
 impl Report {
     pub(crate) fn note(&mut self, text: String) {
-        self.notes.push(Note { text, warning: false, rows: Vec::new() });
+        self.notes.push(Note {
+            text,
+            warning: false,
+            rows: Vec::new(),
+        });
     }
 
     pub(crate) fn warn(&mut self, text: String) {
-        self.notes.push(Note { text, warning: true, rows: Vec::new() });
+        self.notes.push(Note {
+            text,
+            warning: true,
+            rows: Vec::new(),
+        });
     }
 
     /// Warns about some rows, if there are any. `words` gets their count, such as `3 rows`.
     pub(crate) fn warn_of(&mut self, rows: Vec<RowId>, words: impl FnOnce(String) -> String) {
         if !rows.is_empty() {
-            self.notes.push(Note { text: words(table::text::counted(rows.len(), "row")), warning: true, rows });
+            self.notes.push(Note {
+                text: words(table::text::counted(rows.len(), "row")),
+                warning: true,
+                rows,
+            });
         }
     }
 }
 
 impl StepContext {
-    pub fn new(name: String, table: Table, others: BTreeMap<String, Table>, fixed: Fixed) -> StepContext {
-        StepContext { name, table, copied_from: None, others, files: BTreeMap::new(), fixed }
+    pub fn new(
+        name: String,
+        table: Table,
+        others: BTreeMap<String, Table>,
+        fixed: Fixed,
+    ) -> StepContext {
+        StepContext {
+            name,
+            table,
+            copied_from: None,
+            others,
+            files: BTreeMap::new(),
+            fixed,
+        }
     }
 
     pub fn tables(&self) -> impl Iterator<Item = (&String, &Table)> {
@@ -69,19 +93,27 @@ impl StepContext {
     }
 
     pub fn tables_mut(&mut self) -> impl Iterator<Item = (&String, &mut Table)> {
-        [(&self.name, &mut self.table)].into_iter().chain(&mut self.others)
+        [(&self.name, &mut self.table)]
+            .into_iter()
+            .chain(&mut self.others)
     }
 
     /// The table with this name, or else with a name that differs only in case.
     pub fn find(&self, name: &str) -> Result<(&String, &Table), StepError> {
         let exact = self.tables().find(|(own, _)| *own == name);
         exact
-            .or_else(|| self.tables().find(|(own, _)| match_key(own) == match_key(name)))
+            .or_else(|| {
+                self.tables()
+                    .find(|(own, _)| match_key(own) == match_key(name))
+            })
             .ok_or_else(|| StepError::MissingTable(name.to_owned()))
     }
 
     pub(crate) fn turn_to(&mut self, name: String, table: Table) {
-        let left = (std::mem::replace(&mut self.name, name), std::mem::replace(&mut self.table, table));
+        let left = (
+            std::mem::replace(&mut self.name, name),
+            std::mem::replace(&mut self.table, table),
+        );
         self.others.insert(left.0, left.1);
         self.others.remove(&self.name);
         self.copied_from = None;
@@ -89,16 +121,23 @@ impl StepContext {
 
     /// After an error the context may hold half a step, so callers keep the one from before.
     pub async fn run(&mut self, step: &Step, scripts: &impl Scripts) -> Result<Report, StepError> {
-        let (name, before, mut report) = (self.name.clone(), self.table.clone(), Report::default());
+        let name = self.name.clone();
+        let before = self.table.clone();
+        let mut report = Report::default();
         ops::run(self, step, scripts, &mut report).await?;
         if self.name == name {
             self.table.check_size()?;
             self.table.outdate_formulas(&before);
         }
-        if self.table.columns.is_empty() { Err(StepError::Needs("to leave at least one column")) } else { Ok(report) }
+        if self.table.columns.is_empty() {
+            Err(StepError::Needs("to leave at least one column"))
+        } else {
+            Ok(report)
+        }
     }
 
-    /// Finds what is wrong with a plan before any of it runs, by trying it on the tables without their rows.
+    /// Finds what is wrong with a plan before any of it runs, by trying it on the tables without
+    /// their rows.
     pub async fn check(&self, steps: &[Step]) -> Result<(), PlanError> {
         struct NoRows;
         impl Scripts for NoRows {
@@ -109,11 +148,15 @@ impl StepContext {
         let mut context = self.clone();
         for (_, table) in context.tables_mut() {
             table.rows = Arc::default();
-            table.columns.iter_mut().for_each(|column| (column.cells, column.formulas) = Default::default());
+            for column in &mut table.columns {
+                column.cells = Default::default();
+                column.formulas = None;
+            }
         }
         for (index, step) in steps.iter().enumerate() {
             match context.run(step, &NoRows).await {
-                // What a value must look like depends on readings that earlier steps may yet change.
+                // What a value must look like depends on readings that earlier steps may yet
+                // change.
                 Ok(_) | Err(StepError::Literal { .. }) => {}
                 Err(cause) => return Err(PlanError::at(index, cause)),
             }

@@ -6,11 +6,19 @@ use std::fmt;
 use table::text::{counted, listed, quoted};
 
 fn or_all(columns: &[ColumnName]) -> String {
-    if columns.is_empty() { "every column".to_owned() } else { listed(columns) }
+    if columns.is_empty() {
+        "every column".to_owned()
+    } else {
+        listed(columns)
+    }
 }
 
 fn when(condition: bool, words: impl fmt::Display) -> String {
-    if condition { words.to_string() } else { String::new() }
+    if condition {
+        words.to_string()
+    } else {
+        String::new()
+    }
 }
 
 fn for_each(by: &[ColumnName]) -> String {
@@ -18,30 +26,60 @@ fn for_each(by: &[ColumnName]) -> String {
 }
 
 fn conditions(conditions: &[Condition], any: bool, formula: &str) -> String {
-    let parts = conditions.iter().map(Condition::to_string).chain((!formula.is_empty()).then(|| formula.to_owned()));
-    parts.collect::<Vec<_>>().join(if any { " or " } else { " and " })
+    let parts = conditions
+        .iter()
+        .map(Condition::to_string)
+        .chain((!formula.is_empty()).then(|| formula.to_owned()));
+    parts
+        .collect::<Vec<_>>()
+        .join(if any { " or " } else { " and " })
 }
 
 impl fmt::Display for Condition {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let value =
-            when(!matches!(self.test, Test::Blank | Test::NotBlank | Test::Odd), format_args!(" {}", self.value));
-        let test = self.test.to_string().replace(", or after", "").replace(", or before", "");
-        write!(out, "{} {test}{value}{}", self.column, when(self.exact, " exactly"))
+        let value = when(
+            !matches!(self.test, Test::Blank | Test::NotBlank | Test::Odd),
+            format_args!(" {}", self.value),
+        );
+        let test = self
+            .test
+            .to_string()
+            .replace(", or after", "")
+            .replace(", or before", "");
+        write!(
+            out,
+            "{} {test}{value}{}",
+            self.column,
+            when(self.exact, " exactly")
+        )
     }
 }
 
 impl fmt::Display for Pair {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}{}", self.column, when(self.other() != &*self.column, format_args!(" with {}", self.other)))
+        write!(
+            out,
+            "{}{}",
+            self.column,
+            when(
+                self.other() != &*self.column,
+                format_args!(" with {}", self.other)
+            )
+        )
     }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let of = if self.column.is_empty() { "rows".to_owned() } else { self.column.to_string() };
-        let only =
-            when(!self.conditions.is_empty(), format_args!(" where {}", conditions(&self.conditions, false, "")));
+        let of = if self.column.is_empty() {
+            "rows".to_owned()
+        } else {
+            self.column.to_string()
+        };
+        let only = when(
+            !self.conditions.is_empty(),
+            format_args!(" where {}", conditions(&self.conditions, false, "")),
+        );
         write!(out, "the {} of {of}{only}", self.function)
     }
 }
@@ -53,9 +91,16 @@ impl fmt::Display for Step {
             Rename { column, to } => format!("Rename {column} to {to}"),
             RemoveColumns { columns } => format!("Remove {}", listed(columns)),
             KeepColumns { columns } => format!("Keep only {}", listed(columns)),
-            Reorder { columns, after } if after.is_empty() => format!("Move {} to the front", listed(columns)),
+            Reorder { columns, after } if after.is_empty() => {
+                format!("Move {} to the front", listed(columns))
+            }
             Reorder { columns, after } => format!("Move {} after {after}", listed(columns)),
-            Split { column, separator, into, from } => {
+            Split {
+                column,
+                separator,
+                into,
+                from,
+            } => {
                 format!(
                     "Split {column} at {} into {}{}",
                     quoted(separator),
@@ -64,15 +109,40 @@ impl fmt::Display for Step {
                 )
             }
             Merge { columns, name, .. } => format!("Merge {} into {name}", listed(columns)),
-            ExtractLike { column, example, name } => {
-                format!("Extract what looks like {} from {column} into {name}", quoted(example))
+            ExtractLike {
+                column,
+                example,
+                name,
+            } => {
+                format!(
+                    "Extract what looks like {} from {column} into {name}",
+                    quoted(example)
+                )
             }
-            Extract { column, pattern, name } => format!("Extract {} from {column} into {name}", quoted(pattern)),
-            Trim { columns, keep_inner } => {
-                format!("Trim {}spaces in {}", when(*keep_inner, "outer "), or_all(columns))
+            Extract {
+                column,
+                pattern,
+                name,
+            } => format!("Extract {} from {column} into {name}", quoted(pattern)),
+            Trim {
+                columns,
+                keep_inner,
+            } => {
+                format!(
+                    "Trim {}spaces in {}",
+                    when(*keep_inner, "outer "),
+                    or_all(columns)
+                )
             }
             ChangeCase { columns, to } => format!("Change {} to {to}", listed(columns)),
-            Replace { columns, find, with, whole_cell, pattern, .. } => {
+            Replace {
+                columns,
+                find,
+                with,
+                whole_cell,
+                pattern,
+                ..
+            } => {
                 let what = format!(
                     "{}{}{}",
                     when(*whole_cell, "whole cells of "),
@@ -81,72 +151,181 @@ impl fmt::Display for Step {
                 );
                 format!(
                     "Replace {what} with {} in {}",
-                    if with.is_empty() { "nothing".into() } else { quoted(with) },
+                    if with.is_empty() {
+                        "nothing".into()
+                    } else {
+                        quoted(with)
+                    },
                     or_all(columns)
                 )
             }
             Map { column, values, .. } => format!(
                 "In {column}, change {}",
-                listed(values.iter().map(|value| format!("{} to {}", value.from, value.to)))
+                listed(
+                    values
+                        .iter()
+                        .map(|value| format!("{} to {}", value.from, value.to))
+                )
             ),
             Unify { column } => format!("Unify spellings in {column}"),
             Fill { columns, value } => format!("Fill blanks in {} with {value}", listed(columns)),
             FillDown { columns } => format!("Fill blanks in {} from above", listed(columns)),
-            ReadAs { column, reading } => format!("Read {column} as {}", reading.label().to_lowercase()),
-            FormatNumbers { columns, places, thousands, decimal_comma, unit } => {
+            ReadAs { column, reading } => {
+                format!("Read {column} as {}", reading.label().to_lowercase())
+            }
+            FormatNumbers {
+                columns,
+                places,
+                thousands,
+                decimal_comma,
+                unit,
+            } => {
                 let mut example = String::new();
-                let number =
-                    table::Decimal::new(if unit == "%" { 125 } else { 12345 }, if unit == "%" { 3 } else { 1 });
-                crate::ops::values::number_style(*places, *thousands, *decimal_comma, unit).spell(number, &mut example);
+                let number = table::Decimal::new(
+                    if unit == "%" { 125 } else { 12345 },
+                    if unit == "%" { 3 } else { 1 },
+                );
+                crate::ops::readings::number_style(*places, *thousands, *decimal_comma, unit)
+                    .spell(number, &mut example);
                 format!("Write the numbers in {} like {example}", listed(columns))
             }
-            FormatDates { columns, format } => format!("Write the dates in {} as {format}", listed(columns)),
-            Round { columns, places: places @ 0.. } => {
-                format!("Round {} to {}", listed(columns), counted(*places as usize, "decimal"))
+            FormatDates { columns, format } => {
+                format!("Write the dates in {} as {format}", listed(columns))
+            }
+            Round {
+                columns,
+                places: places @ 0..,
+            } => {
+                format!(
+                    "Round {} to {}",
+                    listed(columns),
+                    counted(*places as usize, "decimal")
+                )
             }
             Round { columns, places } => {
-                format!("Round {} to the nearest 1{}", listed(columns), "0".repeat(places.unsigned_abs().into()))
+                format!(
+                    "Round {} to the nearest 1{}",
+                    listed(columns),
+                    "0".repeat(places.unsigned_abs().into())
+                )
             }
-            KeepValues { columns } => format!("Keep the stored results in {} as plain values", listed(columns)),
+            KeepValues { columns } => format!(
+                "Keep the stored results in {} as plain values",
+                listed(columns)
+            ),
             Calculate { column, formula } => format!("Calculate {column} as {}", formula.0),
             Period { column, unit, name } => format!("Add {name}: the {unit} of {column}"),
-            RunningTotal { column, by, name } => format!("Add {name}: a running total of {column}{}", for_each(by)),
-            GroupTotal { by, values } => format!("Add to each row {}{}", listed(values), for_each(by)),
-            KeepRows { conditions: all, any, formula } => format!("Keep rows where {}", conditions(all, *any, formula)),
-            RemoveRows { conditions: all, any, formula } => {
+            RunningTotal { column, by, name } => {
+                format!("Add {name}: a running total of {column}{}", for_each(by))
+            }
+            GroupTotal { by, values } => {
+                format!("Add to each row {}{}", listed(values), for_each(by))
+            }
+            KeepRows {
+                conditions: all,
+                any,
+                formula,
+            } => format!("Keep rows where {}", conditions(all, *any, formula)),
+            RemoveRows {
+                conditions: all,
+                any,
+                formula,
+            } => {
                 format!("Remove rows where {}", conditions(all, *any, formula))
             }
             Sort { by } => {
-                let keys = by.iter().map(|key| format!("{}{}", key.column, when(key.descending, " (descending)")));
+                let keys = by
+                    .iter()
+                    .map(|key| format!("{}{}", key.column, when(key.descending, " (descending)")));
                 format!("Sort by {}", keys.collect::<Vec<_>>().join(", then "))
             }
-            Top { count, by } => format!("Keep the first {}{}", counted(*count as usize, "row"), for_each(by)),
-            Dedupe { columns, keep, flag, .. } if flag.is_empty() => {
-                format!("Remove duplicates by {}, keeping the {keep}", or_all(columns))
+            Top { count, by } => format!(
+                "Keep the first {}{}",
+                counted(*count as usize, "row"),
+                for_each(by)
+            ),
+            Dedupe {
+                columns,
+                keep,
+                flag,
+                ..
+            } if flag.is_empty() => {
+                format!(
+                    "Remove duplicates by {}, keeping the {keep}",
+                    or_all(columns)
+                )
             }
-            Dedupe { columns, flag, .. } => format!("Flag duplicates by {} in {flag}", or_all(columns)),
-            Lookup { table, on, take, .. } => format!("Look up {} in {table}, matching {}", listed(take), listed(on)),
-            Join { table, on, keep } => format!("Join {table}, matching {} and keeping {keep}", listed(on)),
+            Dedupe { columns, flag, .. } => {
+                format!("Flag duplicates by {} in {flag}", or_all(columns))
+            }
+            Lookup {
+                table, on, take, ..
+            } => format!(
+                "Look up {} in {table}, matching {}",
+                listed(take),
+                listed(on)
+            ),
+            Join { table, on, keep } => {
+                format!("Join {table}, matching {} and keeping {keep}", listed(on))
+            }
             Append { table, .. } => format!("Append the rows of {table}"),
-            Update { table, on, add_new, .. } => {
-                format!("Update from {table}, matching {}{}", listed(on), when(*add_new, ", and add its new rows"))
+            Update {
+                table, on, add_new, ..
+            } => {
+                format!(
+                    "Update from {table}, matching {}{}",
+                    listed(on),
+                    when(*add_new, ", and add its new rows")
+                )
             }
-            Reconcile { table, on, compare, tolerance, .. } => {
-                let compared = when(!compare.is_empty(), format_args!(" and comparing {}", listed(compare)));
+            Reconcile {
+                table,
+                on,
+                compare,
+                tolerance,
+                ..
+            } => {
+                let compared = when(
+                    !compare.is_empty(),
+                    format_args!(" and comparing {}", listed(compare)),
+                );
                 format!(
                     "Reconcile with {table}, matching {}{compared}{}",
                     listed(on),
-                    when(!tolerance.text().is_empty(), format_args!(" to within {}", tolerance.text()))
+                    when(
+                        !tolerance.text().is_empty(),
+                        format_args!(" to within {}", tolerance.text())
+                    )
                 )
             }
             Group { by, values } if values.is_empty() => format!("List each {}", listed(by)),
             Group { by, values } => format!("Work out {}{}", listed(values), for_each(by)),
-            Pivot { by, across, function, column } => {
-                let summary = Summary { function: *function, column: column.clone(), ..Summary::default() };
-                format!("Pivot {summary}, with a row{} and a column for each {across}", for_each(by))
+            Pivot {
+                by,
+                across,
+                function,
+                column,
+            } => {
+                let summary = Summary {
+                    function: *function,
+                    column: column.clone(),
+                    ..Summary::default()
+                };
+                format!(
+                    "Pivot {summary}, with a row{} and a column for each {across}",
+                    for_each(by)
+                )
             }
-            Unpivot { columns, names_to, values_to, .. } => {
-                format!("Turn {} into rows of {names_to} and {values_to}", listed(columns))
+            Unpivot {
+                columns,
+                names_to,
+                values_to,
+                ..
+            } => {
+                format!(
+                    "Turn {} into rows of {names_to} and {values_to}",
+                    listed(columns)
+                )
             }
             Chart { kind, x, y, .. } if y.is_empty() => {
                 format!("Draw a {kind} chart of every column of numbers by {x}")
@@ -184,10 +363,15 @@ impl Step {
                 *table = to.into();
             }
             Script { js, tables } if from != to && tables.iter().any(|table| table.0 == from) => {
-                tables.iter_mut().filter(|table| table.0 == from).for_each(|table| *table = to.into());
-                let (from, to, inner) =
-                    (serde_json::Value::from(from), serde_json::Value::from(to), js.trim_end().trim_end_matches(';'));
-                js.0 = format!("(rows, tables) => ({inner}\n)(rows, {{...tables, {from}: tables[{to}]}})");
+                for table in tables.iter_mut().filter(|table| table.0 == from) {
+                    *table = to.into();
+                }
+                let to = serde_json::Value::from(to);
+                let from = serde_json::Value::from(from);
+                let inner = js.trim_end().trim_end_matches(';');
+                js.0 = format!(
+                    "(rows, tables) => ({inner}\n)(rows, {{...tables, {from}: tables[{to}]}})"
+                );
             }
             _ => {}
         }

@@ -9,7 +9,8 @@ use std::hash::BuildHasher;
 use table::reading::{NumberStyle, Reading};
 use table::{Cell, Column, Table, Value, text};
 
-/// A code for each row id of each table given. Codes run from 1 to `count`; a key that is wholly blank is 0.
+/// A code for each row id of each table given. Codes run from 1 to `count`; a key that is wholly
+/// blank is 0.
 pub struct Keys<const TABLES: usize> {
     pub codes: [Vec<u32>; TABLES],
     pub count: usize,
@@ -18,22 +19,38 @@ pub struct Keys<const TABLES: usize> {
 pub const BLANK: u32 = 0;
 
 impl Keys<1> {
-    pub fn of(table: &Table, names: &[impl std::ops::Deref<Target = str>], exact: bool) -> Result<Self, StepError> {
+    pub fn of(
+        table: &Table,
+        names: &[impl std::ops::Deref<Target = str>],
+        exact: bool,
+    ) -> Result<Self, StepError> {
         let columns = names.iter().map(|name| Ok([meaning(table, name)?]));
-        Ok(Keys::new([table], &columns.collect::<Result<Vec<_>, StepError>>()?, exact))
+        Ok(Keys::new(
+            [table],
+            &columns.collect::<Result<Vec<_>, StepError>>()?,
+            exact,
+        ))
     }
 }
 
 impl<const TABLES: usize> Keys<TABLES> {
     pub fn new(tables: [&Table; TABLES], columns: &[[&Column; TABLES]], exact: bool) -> Self {
-        let each = columns.iter().map(|columns| Self::of_column(tables, *columns, exact));
-        each.reduce(Self::paired)
-            .unwrap_or_else(|| Keys { codes: tables.map(|table| vec![BLANK; table.rows.held().len()]), count: 0 })
+        let each = columns
+            .iter()
+            .map(|columns| Self::of_column(tables, *columns, exact));
+        each.reduce(Self::paired).unwrap_or_else(|| Keys {
+            codes: tables.map(|table| vec![BLANK; table.rows.held().len()]),
+            count: 0,
+        })
     }
 
     fn of_column(tables: [&Table; TABLES], columns: [&Column; TABLES], exact: bool) -> Self {
-        // Where one file reads a key as a number or date and another as text, `00123` must meet `123`.
-        let typed = columns.iter().map(|column| &column.reading).find(|reading| **reading != Reading::Text);
+        // Where one file reads a key as a number or date and another as text, `00123` must meet
+        // `123`.
+        let typed = columns
+            .iter()
+            .map(|column| &column.reading)
+            .find(|reading| **reading != Reading::Text);
         let plain = typed.map(|reading| {
             if matches!(reading, Reading::Number(_)) {
                 Reading::Number(NumberStyle::default())
@@ -44,10 +61,18 @@ impl<const TABLES: usize> Keys<TABLES> {
         let mut known = Interner::default();
         let codes = std::array::from_fn(|index| {
             let own = &columns[index].reading;
-            let reading = plain.as_ref().filter(|_| *own == Reading::Text).unwrap_or(own);
-            columns[index].cells.map(&tables[index].rows, |cell| known.code(reading, cell, exact))
+            let reading = plain
+                .as_ref()
+                .filter(|_| *own == Reading::Text)
+                .unwrap_or(own);
+            columns[index]
+                .cells
+                .map(&tables[index].rows, |cell| known.code(reading, cell, exact))
         });
-        Keys { codes, count: known.ends.len() }
+        Keys {
+            codes,
+            count: known.ends.len(),
+        }
     }
 
     fn paired(mut self, next: Self) -> Self {
@@ -58,7 +83,10 @@ impl<const TABLES: usize> Keys<TABLES> {
                 *code = *pairs.entry((*code, next)).or_insert(fresh);
             }
         }
-        Keys { codes: self.codes, count: pairs.len() - 1 }
+        Keys {
+            codes: self.codes,
+            count: pairs.len() - 1,
+        }
     }
 }
 
@@ -77,18 +105,27 @@ impl Interner {
         match reading.value(cell) {
             Value::Text(text) if exact => self.text.push_str(text),
             Value::Text(text) => text::push_match_key(text, &mut self.text),
-            Value::Number(_) if table::reading::number::is_shortest(cell.text) && !cell.text.contains('.') => {
+            Value::Number(_)
+                if table::reading::number::is_shortest(cell.text) && !cell.text.contains('.') =>
+            {
                 self.text.push_str(cell.text)
             }
             value => _ = write!(self.text, "{value}"),
         }
-        let (bytes, ends) = (self.text.as_bytes(), &self.ends);
+        let bytes = self.text.as_bytes();
+        let ends = &self.ends;
         if bytes.len() == start {
             return BLANK;
         }
         let hash = FixedState::default().hash_one(&bytes[start..]) as u32;
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let key = |code: usize| &bytes[if code == 1 { 0 } else { ends[code - 2] as usize }..ends[code - 1] as usize];
+        let key = |code: usize| {
+            &bytes[if code == 1 {
+                0
+            } else {
+                ends[code - 2] as usize
+            }..ends[code - 1] as usize]
+        };
         match self.table.entry(
             spread(hash),
             |known| known.0 == hash && key(known.1 as usize) == &bytes[start..],

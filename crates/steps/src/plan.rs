@@ -18,7 +18,8 @@ pub struct Plan<S = Step> {
     version: u64,
     #[serde(default, skip_serializing_if = "is_default")]
     pub name: String,
-    /// The table that it was saved from. Where a result is named after that, it takes the new table's name instead.
+    /// The table that it was saved from. Where a result is named after that, it takes the new
+    /// table's name instead.
     #[serde(default, skip_serializing_if = "is_default")]
     pub input: String,
     /// How the file was read, and how each other table was.
@@ -51,28 +52,64 @@ impl Plan {
     }
 
     pub fn from_json(json: serde_json::Value) -> Result<Plan, PlanError> {
-        if let Some(version) = json["version"].as_u64().filter(|version| !(1..=NEWEST_VERSION).contains(version)) {
+        if let Some(version) = json["version"]
+            .as_u64()
+            .filter(|version| !(1..=NEWEST_VERSION).contains(version))
+        {
             return Err(PlanError::Version(version));
         }
-        let Plan { version, name, input, read, tables, assumptions, steps } =
-            serde_json::from_value(json).map_err(|error| PlanError::Malformed(error.to_string()))?;
+        let Plan {
+            version,
+            name,
+            input,
+            read,
+            tables,
+            assumptions,
+            steps,
+        } = serde_json::from_value(json)
+            .map_err(|error| PlanError::Malformed(error.to_string()))?;
         if Vec::len(&steps) > MAX_STEPS {
-            return Err(PlanError::Malformed(format!("it has {} steps, and the limit is {MAX_STEPS}", steps.len())));
+            return Err(PlanError::Malformed(format!(
+                "it has {} steps, and the limit is {MAX_STEPS}",
+                steps.len()
+            )));
         }
-        let steps = steps.into_iter().enumerate().map(|(index, step)| Step::from_json(step, index));
-        Ok(Plan { version, name, input, read, tables, assumptions, steps: steps.collect::<Result<_, _>>()? })
+        let steps = steps
+            .into_iter()
+            .enumerate()
+            .map(|(index, step)| Step::from_json(step, index));
+        Ok(Plan {
+            version,
+            name,
+            input,
+            read,
+            tables,
+            assumptions,
+            steps: steps.collect::<Result<_, _>>()?,
+        })
     }
 
     pub fn to_json(&self) -> String {
-        let version = if self.input.is_empty() { 1 } else { NEWEST_VERSION };
-        serde_json::to_string_pretty(&Plan { version, ..self.clone() }).unwrap_or_default() + "\n"
+        let version = if self.input.is_empty() {
+            1
+        } else {
+            NEWEST_VERSION
+        };
+        serde_json::to_string_pretty(&Plan {
+            version,
+            ..self.clone()
+        })
+        .unwrap_or_default()
+            + "\n"
     }
 }
 
 impl Step {
     pub fn from_json(json: serde_json::Value, index: usize) -> Result<Step, PlanError> {
-        serde_json::from_value(json)
-            .map_err(|error| PlanError::Unreadable { number: index + 1, cause: error.to_string() })
+        serde_json::from_value(json).map_err(|error| PlanError::Unreadable {
+            number: index + 1,
+            cause: error.to_string(),
+        })
     }
 
     pub fn to_json(&self) -> serde_json::Value {

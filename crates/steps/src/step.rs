@@ -1,5 +1,5 @@
-//! Every step. The JSON Schema, the menus, the forms and the reference are all made from this enum: a comment's
-//! first line is a title or label, and the rest is help.
+//! Every step. The JSON Schema, the menus, the forms and the reference are all made from this enum:
+//! a comment's first line is a title or label, and the rest is help.
 
 use crate::words::*;
 use schemars::JsonSchema;
@@ -46,8 +46,8 @@ pub enum Step {
     },
     /// Split a column
     ///
-    /// The column stays, and the new ones follow it. Parts are trimmed. What is left over stays whole in the last
-    /// part, or in the first when splitting from the right.
+    /// The column stays, and the new ones follow it. Parts are trimmed. What is left over stays
+    /// whole in the last part, or in the first when splitting from the right.
     #[schemars(extend("x-menu" = "Columns"))]
     Split {
         /// Column
@@ -76,7 +76,8 @@ pub enum Step {
     },
     /// Extract by example
     ///
-    /// Takes the first part of each cell that looks like the example: the same letters and signs, with any digits.
+    /// Takes the first part of each cell that looks like the example: the same letters and signs,
+    /// with any digits.
     #[schemars(extend("x-menu" = "Columns"))]
     ExtractLike {
         /// Column
@@ -89,7 +90,8 @@ pub enum Step {
     },
     /// Extract by pattern
     ///
-    /// Takes the first match of a regular expression, or its first bracketed group. Case matters, and there is no look-around.
+    /// Takes the first match of a regular expression, or its first bracketed group. Case matters,
+    /// and there is no look-around.
     #[schemars(extend("x-menu" = "Columns"))]
     Extract {
         /// Column
@@ -122,7 +124,8 @@ pub enum Step {
     },
     /// Find and replace
     ///
-    /// Ignores case unless told otherwise. With a pattern, `${1}` in the replacement is the first group.
+    /// Ignores case unless told otherwise. With a pattern, `${1}` in the replacement is the first
+    /// group.
     #[schemars(extend("x-menu" = "Values"))]
     Replace {
         /// Columns (all, if none is chosen)
@@ -180,8 +183,8 @@ pub enum Step {
     },
     /// Read as numbers, dates or text
     ///
-    /// Says what the text means, without changing it. Numbers and dates that a workbook stored as text become real
-    /// ones.
+    /// Says what the text means, without changing it. Numbers and dates that a workbook stored as
+    /// text become real ones.
     #[schemars(extend("x-menu" = "Values"))]
     ReadAs {
         /// Column
@@ -192,8 +195,8 @@ pub enum Step {
     },
     /// Reformat numbers
     ///
-    /// Rewrites each number in one style, without rounding. With no options, that is plain digits and a decimal
-    /// point.
+    /// Rewrites each number in one style, without rounding. With no options, that is plain digits
+    /// and a decimal point.
     #[schemars(extend("x-menu" = "Values"))]
     FormatNumbers {
         /// Columns
@@ -213,8 +216,8 @@ pub enum Step {
     },
     /// Reformat dates
     ///
-    /// The format is made of `yyyy`, `yy`, `mmmm`, `mmm`, `mm`, `m`, `dd` and `d`, and needs a year, a month and a
-    /// day.
+    /// The format is made of `yyyy`, `yy`, `mmmm`, `mmm`, `mm`, `m`, `dd` and `d`, and needs a
+    /// year, a month and a day.
     #[schemars(extend("x-menu" = "Values"))]
     FormatDates {
         /// Columns
@@ -321,7 +324,8 @@ pub enum Step {
     },
     /// Sort
     ///
-    /// By meaning, and text without regard to case or accents. Ties keep their order. Blanks go last.
+    /// By meaning, and text without regard to case or accents. Ties keep their order. Blanks go
+    /// last.
     #[schemars(extend("x-menu" = "Rows"))]
     Sort {
         /// Sort by
@@ -340,7 +344,8 @@ pub enum Step {
     },
     /// Remove or flag duplicates
     ///
-    /// Text is compared without case or outer spaces. Rows that are blank in all the columns are not duplicates.
+    /// Text is compared without case or outer spaces. Rows that are blank in all the columns are
+    /// not duplicates.
     #[schemars(extend("x-menu" = "Rows"))]
     Dedupe {
         /// Rows that share (every column, if none is chosen)
@@ -360,8 +365,8 @@ pub enum Step {
     },
     /// Look up from another table
     ///
-    /// Adds columns and never rows. Keys match by meaning, without case or outer spaces. A blank key matches
-    /// nothing.
+    /// Adds columns and never rows. Keys match by meaning, without case or outer spaces. A blank
+    /// key matches nothing.
     #[schemars(extend("x-menu" = "Across tables"))]
     Lookup {
         /// Other table
@@ -376,8 +381,9 @@ pub enum Step {
     },
     /// Join another table
     ///
-    /// Adds the other table's columns but its keys, and a row for each further match, just after the first. A name that
-    /// is taken becomes `NAME (TABLE)`. Keeping only unmatched rows adds no columns.
+    /// Adds the other table's columns but its keys, and a row for each further match, just after
+    /// the first. A name that is taken becomes `NAME (TABLE)`. Keeping only unmatched rows adds
+    /// no columns.
     #[schemars(extend("x-menu" = "Across tables"))]
     Join {
         /// Other table
@@ -423,9 +429,10 @@ pub enum Step {
     },
     /// Reconcile with another table
     ///
-    /// Adds the other table's compared columns, a `Difference` (this minus other) for numbers, and a `Status`:
-    /// `Matched`, `Differs`, `Only in NAME` or `Repeated key`. Rows found only in the other table are added at the
-    /// end, with the dates and texts of any columns that have the same name in both.
+    /// Adds the other table's compared columns, a `Difference` (this minus other) for numbers, and
+    /// a `Status`: `Matched`, `Differs`, `Only in NAME` or `Repeated key`. Rows found only in
+    /// the other table are added at the end, with the dates and texts of any columns that have
+    /// the same name in both.
     #[schemars(extend("x-menu" = "Across tables"))]
     Reconcile {
         /// Other table
@@ -444,8 +451,9 @@ pub enum Step {
     },
     /// Summarise by group
     ///
-    /// Gives one row for each group in place of the rows, in order of first appearance, or of time for dates and periods. With
-    /// nothing to group by, there is one row. Figures pass over blank cells. A sum is 0 if its conditions leave no rows, and blank if every cell is.
+    /// Gives one row for each group in place of the rows, in order of first appearance, or of time
+    /// for dates and periods. With nothing to group by, there is one row. Figures pass over
+    /// blank cells. A sum is 0 if its conditions leave no rows, and blank if every cell is.
     #[schemars(extend("x-menu" = "Summaries"))]
     Group {
         /// One row for each
@@ -457,7 +465,8 @@ pub enum Step {
     },
     /// Pivot
     ///
-    /// Gives a summary in place of the rows. The new columns are sorted by meaning, and a combination with no rows is blank.
+    /// Gives a summary in place of the rows. The new columns are sorted by meaning, and a
+    /// combination with no rows is blank.
     #[schemars(extend("x-menu" = "Summaries"))]
     Pivot {
         /// One row for each
@@ -488,8 +497,8 @@ pub enum Step {
     },
     /// Draw a chart
     ///
-    /// Draws the table as it stands, a bar or point for each row, as a report among the files. Summarise it first.
-    /// With no numbers chosen, it draws every column of numbers.
+    /// Draws the table as it stands, a bar or point for each row, as a report among the files.
+    /// Summarise it first. With no numbers chosen, it draws every column of numbers.
     #[schemars(extend("x-menu" = "Summaries"))]
     Chart {
         /// Kind
@@ -535,8 +544,8 @@ pub enum Step {
     },
     /// Run JavaScript on whole tables
     ///
-    /// `rows` is a list of records, and `tables` has one such list for each name given. A returned row that is, or
-    /// is spread from, a given one keeps its identity.
+    /// `rows` is a list of records, and `tables` has one such list for each name given. A returned
+    /// row that is, or is spread from, a given one keeps its identity.
     #[schemars(extend("x-menu" = "JavaScript"))]
     Script {
         /// Function, such as (rows, tables) => rows.slice(0, 10)

@@ -7,7 +7,8 @@ use table::reading::Reading;
 use table::text::{counted, quoted};
 use table::{Cell, Column, Kind, Table, Value};
 
-/// Spellings are compared only in a column whose first rows repeat themselves, as names and categories do.
+/// Spellings are compared only in a column whose first rows repeat themselves, as names and
+/// categories do.
 const SAMPLE_ROWS: usize = 2_000;
 
 /// A bank's debit is money out and a ledger's is not, so the user says which side is negative.
@@ -25,20 +26,33 @@ pub fn for_column(table: &Table, column: &Column) -> Vec<Suggestion> {
     if column.check_results().is_err() {
         return found;
     }
-    let (name, columns) = (quoted(&column.name), vec![ColumnName(column.name.clone())]);
+    let name = quoted(&column.name);
+    let columns = vec![ColumnName(column.name.clone())];
     let mut offer = |count: usize, what: &str, action, step| {
-        found.extend((count > 0).then(|| Suggestion {
-            finding: format!("{} in {name} {what}", counted(count, "cell")),
-            action,
-            step,
-        }));
+        if count > 0 {
+            found.push(Suggestion {
+                finding: format!("{} in {name} {what}", counted(count, "cell")),
+                action,
+                step,
+            });
+        }
     };
-    let (mut spaced, mut filled, mut emails, mut capitals, mut stored_as_text, mut off_style) = (0, 0, 0, 0, 0, 0);
-    let (mut text, mut sides) = (String::new(), [0; 2]);
+    let mut spaced = 0;
+    let mut filled = 0;
+    let mut emails = 0;
+    let mut capitals = 0;
+    let mut stored_as_text = 0;
+    let mut off_style = 0;
+    let mut text = String::new();
+    let mut sides = [0; 2];
     column.cells.tally(&table.rows, |cell, count| {
         text.clear();
         push_trimmed(cell.text, false, &mut text);
-        spaced += if text.len() != cell.text.len() { count } else { 0 };
+        spaced += if text.len() != cell.text.len() {
+            count
+        } else {
+            0
+        };
         filled += if text.is_empty() { 0 } else { count };
         for (side, total) in SIDES.into_iter().zip(&mut sides) {
             *total += if is_on_side(&text, side) { count } else { 0 };
@@ -46,35 +60,69 @@ pub fn for_column(table: &Table, column: &Column) -> Vec<Suggestion> {
         if column.reading == Reading::Text {
             let is_email = text.contains('@') && !text.contains(' ');
             emails += if is_email { count } else { 0 };
-            capitals += if is_email && text.bytes().any(|byte| byte.is_ascii_uppercase()) { count } else { 0 };
+            capitals += if is_email && text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+                count
+            } else {
+                0
+            };
         } else if cell.tag.kind() == Kind::Text {
-            stored_as_text += if column.reading.is_odd(cell) || text.is_empty() { 0 } else { count };
+            stored_as_text += if column.reading.is_odd(cell) || text.is_empty() {
+                0
+            } else {
+                count
+            };
         } else if matches!(column.reading, Reading::Date(_)) {
-            off_style += if shape(&text) != shape_of_style(column, cell) { count } else { 0 };
+            off_style += if shape(&text) != shape_of_style(column, cell) {
+                count
+            } else {
+                0
+            };
         }
         true
     });
-    offer(spaced, "with stray spaces", "Trim", Step::Trim { columns: columns.clone(), keep_inner: false });
+    offer(
+        spaced,
+        "with stray spaces",
+        "Trim",
+        Step::Trim {
+            columns: columns.clone(),
+            keep_inner: false,
+        },
+    );
     for (side, count) in SIDES.into_iter().zip(sides) {
-        offer(count, &format!("ending in {side}"), "Make negative", signed(column, side));
+        offer(
+            count,
+            &format!("ending in {side}"),
+            "Make negative",
+            signed(column, side),
+        );
     }
     if emails * 2 > filled {
         offer(
             capitals,
             "with capitals in an email address",
             "Lower-case",
-            Step::ChangeCase { columns: columns.clone(), to: Case::Lower },
+            Step::ChangeCase {
+                columns: columns.clone(),
+                to: Case::Lower,
+            },
         );
     } else if column.reading == Reading::Text && repeats(column, table) {
-        let variants = clusters::find(column, &table.rows, false).into_iter().flat_map(|cluster| {
-            let usual = cluster[0].0;
-            cluster.into_iter().filter(move |(text, _)| text.trim() != usual.trim())
-        });
+        let variants = clusters::find(column, &table.rows, false)
+            .into_iter()
+            .flat_map(|cluster| {
+                let usual = cluster[0].0;
+                cluster
+                    .into_iter()
+                    .filter(move |(text, _)| text.trim() != usual.trim())
+            });
         offer(
             variants.map(|(_, count)| count).sum(),
             "spelt differently from the rest",
             "Unify",
-            Step::Unify { column: columns[0].clone() },
+            Step::Unify {
+                column: columns[0].clone(),
+            },
         );
     }
     if column.alternative.is_none() {
@@ -82,13 +130,19 @@ pub fn for_column(table: &Table, column: &Column) -> Vec<Suggestion> {
             stored_as_text,
             "stored as text",
             "Convert",
-            Step::ReadAs { column: columns[0].clone(), reading: column.reading.choice() },
+            Step::ReadAs {
+                column: columns[0].clone(),
+                reading: column.reading.choice(),
+            },
         );
         offer(
             off_style,
             "with the date written another way",
             "Make alike",
-            Step::FormatDates { columns, format: "yyyy-mm-dd".into() },
+            Step::FormatDates {
+                columns,
+                format: "yyyy-mm-dd".into(),
+            },
         );
     }
     found
@@ -96,8 +150,9 @@ pub fn for_column(table: &Table, column: &Column) -> Vec<Suggestion> {
 
 fn is_on_side(text: &str, side: &str) -> bool {
     let parts = text.split_at_checked(text.len().saturating_sub(side.len()));
-    parts
-        .is_some_and(|(amount, own)| own.eq_ignore_ascii_case(side) && table::reading::number::is_number(amount.trim()))
+    parts.is_some_and(|(amount, own)| {
+        own.eq_ignore_ascii_case(side) && table::reading::number::is_number(amount.trim())
+    })
 }
 
 /// Turns amounts that end in DR or CR into numbers.
@@ -106,23 +161,35 @@ fn signed(column: &Column, negative: &str) -> Step {
     let formula = format!(
         r#"IF(ISNUMBER({own}), {own}, VALUE(SUBSTITUTE(SUBSTITUTE(UPPER({own}), "DR", ""), "CR", "")) * IF(CONTAINS({own}, "{negative}"), -1, 1))"#
     );
-    Step::Calculate { column: column.name.as_str().into(), formula: formula.as_str().into() }
+    Step::Calculate {
+        column: column.name.as_str().into(),
+        formula: formula.as_str().into(),
+    }
 }
 
 fn repeats(column: &Column, table: &Table) -> bool {
-    let sample: foldhash::HashSet<&str> =
-        table.rows.iter().take(SAMPLE_ROWS).map(|row| column.cells.get(*row).text).collect();
+    let sample: foldhash::HashSet<&str> = table
+        .rows
+        .iter()
+        .take(SAMPLE_ROWS)
+        .map(|row| column.cells.get(*row).text)
+        .collect();
     table.rows.len() <= 10 * SAMPLE_ROWS || sample.len() * 2 < SAMPLE_ROWS
 }
 
 /// A date's marks, and whether it starts with the year.
 fn shape(text: &str) -> (Option<char>, bool) {
-    (text.chars().find(|c| !c.is_alphanumeric()), text.bytes().take_while(u8::is_ascii_digit).count() == 4)
+    (
+        text.chars().find(|c| !c.is_alphanumeric()),
+        text.bytes().take_while(u8::is_ascii_digit).count() == 4,
+    )
 }
 
 fn shape_of_style(column: &Column, cell: Cell) -> (Option<char>, bool) {
     match &column.reading {
-        Reading::Date(style) if !cell.tag.is_typed() && matches!(column.reading.value(cell), Value::Date(_)) => {
+        Reading::Date(style)
+            if !cell.tag.is_typed() && matches!(column.reading.value(cell), Value::Date(_)) =>
+        {
             (shape(&style.pattern).0, style.pattern.starts_with("yyyy"))
         }
         _ => shape(cell.text.trim()),
@@ -134,14 +201,33 @@ pub fn for_table(table: &Table) -> Option<Suggestion> {
     let mut suspects = table.clone();
     let mut repeats = 0;
     for width in [1, 3, table.columns.len()] {
-        let columns: Vec<_> = table.columns.iter().take(width).map(|column| [column]).collect();
-        let Keys { codes: [codes], count } = Keys::new([&suspects], &columns, false);
+        let columns: Vec<_> = table
+            .columns
+            .iter()
+            .take(width)
+            .map(|column| [column])
+            .collect();
+        let Keys {
+            codes: [codes],
+            count,
+        } = Keys::new([&suspects], &columns, false);
         let mut sizes = vec![0usize; count + 1];
-        suspects.rows.iter().for_each(|row| sizes[codes[*row as usize] as usize] += 1);
-        repeats = sizes.iter().skip(keys::BLANK as usize + 1).map(|size| size.saturating_sub(1)).sum();
+        for row in suspects.rows.iter() {
+            sizes[codes[*row as usize] as usize] += 1;
+        }
+        repeats = sizes
+            .iter()
+            .skip(keys::BLANK as usize + 1)
+            .map(|size| size.saturating_sub(1))
+            .sum();
         suspects.keep_rows(|row| sizes[codes[row as usize] as usize] > 1);
     }
-    let step = Step::Dedupe { columns: Vec::new(), keep: Keep::First, exact: false, flag: Default::default() };
+    let step = Step::Dedupe {
+        columns: Vec::new(),
+        keep: Keep::First,
+        exact: false,
+        flag: Default::default(),
+    };
     (repeats > 0).then(|| Suggestion {
         finding: format!("{} repeating an earlier row", counted(repeats, "row")),
         action: "Remove",

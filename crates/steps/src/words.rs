@@ -232,7 +232,11 @@ pub struct Pair {
 
 impl Pair {
     pub fn other(&self) -> &str {
-        if self.other.is_empty() { &self.column } else { &self.other }
+        if self.other.is_empty() {
+            &self.column
+        } else {
+            &self.other
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-/// What the source said a cell's text is. The first three take their meaning from the column's reading.
+/// What the source said a cell's text is. The first three take their meaning from the column's
+/// reading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Written,
@@ -59,7 +60,9 @@ impl Tag {
     }
 
     pub fn with_format(self, index: Option<usize>) -> Tag {
-        let code = index.filter(|index| *index < Self::MAX_FORMATS).map_or(0, |index| index as u16 + 1);
+        let code = index
+            .filter(|index| *index < Self::MAX_FORMATS)
+            .map_or(0, |index| index as u16 + 1);
         Tag(self.0 & (Self::KIND | Self::FORMULA) | code << 4)
     }
 }
@@ -71,28 +74,41 @@ pub struct Cell<'a> {
 }
 
 impl<'a> Cell<'a> {
-    pub const BLANK: Cell<'static> = Cell { text: "", tag: Tag::WRITTEN };
+    pub const BLANK: Cell<'static> = Cell {
+        text: "",
+        tag: Tag::WRITTEN,
+    };
 
     pub fn written(text: &'a str) -> Self {
-        Cell { text, tag: Tag::WRITTEN }
+        Cell {
+            text,
+            tag: Tag::WRITTEN,
+        }
     }
 
     pub fn of(kind: Kind, text: &'a str) -> Self {
-        Cell { text, tag: Tag::of(kind) }
+        Cell {
+            text,
+            tag: Tag::of(kind),
+        }
     }
 
-    /// In its text, by being a real number or date where the other is text that looks like one, or by awaiting a formula.
+    /// In its text, by being a real number or date where the other is text that looks like one, or
+    /// by awaiting a formula.
     #[inline]
     pub fn differs(self, other: Cell) -> bool {
         let is_text = |cell: Cell| cell.tag.kind() == Kind::Text;
-        let stands_apart =
-            |one: Cell, other: Cell| (is_text(one) && other.tag.is_typed()) || one.tag == Tag::FILLED_DOWN;
-        self.text != other.text || (self.tag != other.tag && (stands_apart(self, other) || stands_apart(other, self)))
+        let stands_apart = |one: Cell, other: Cell| {
+            (is_text(one) && other.tag.is_typed()) || one.tag == Tag::FILLED_DOWN
+        };
+        self.text != other.text
+            || (self.tag != other.tag && (stands_apart(self, other) || stands_apart(other, self)))
     }
 
     /// Empty, or nothing but spaces.
     #[inline]
     pub fn is_blank(&self) -> bool {
-        !matches!(self.text.as_bytes(), [b'!'..=b'~', ..]) && self.text.chars().all(crate::text::is_space)
+        !matches!(self.text.as_bytes(), [b'!'..=b'~', ..])
+            && self.text.chars().all(crate::text::is_space)
     }
 }

@@ -1,4 +1,5 @@
-//! The difference between two versions of a table. Ids make it exact: nothing is aligned by guessing.
+//! The difference between two versions of a table. Ids make it exact: nothing is aligned by
+//! guessing.
 
 use crate::{Column, ColumnId, RowId, Rows, Table};
 use std::collections::{HashMap, HashSet};
@@ -41,35 +42,66 @@ impl Change {
         if before.generation != after.generation {
             return Change::replacing(before, after);
         }
-        let places: HashMap<ColumnId, usize> =
-            before.columns.iter().enumerate().map(|(index, column)| (column.id, index)).collect();
+        let places: HashMap<ColumnId, usize> = before
+            .columns
+            .iter()
+            .enumerate()
+            .map(|(index, column)| (column.id, index))
+            .collect();
         let mut edited = vec![false; after.rows.held().len()];
         let mut columns = Vec::new();
         for (index, column) in after.columns.iter().enumerate() {
-            let (place, mut changed) = (places.get(&column.id).copied(), 0);
-            let old = place.map(|place| before.columns[place].cells.clone()).unwrap_or_default();
+            let place = places.get(&column.id).copied();
+            let mut changed = 0;
+            let old = place
+                .map(|place| before.columns[place].cells.clone())
+                .unwrap_or_default();
             old.differences(&column.cells, |row| {
                 if before.rows.holds(row) && after.rows.holds(row) {
                     edited[row as usize] = true;
                     changed += usize::from(place.is_some());
                 }
             });
-            columns.push(ColumnChange { id: column.id, before: place, after: Some(index), changed });
+            columns.push(ColumnChange {
+                id: column.id,
+                before: place,
+                after: Some(index),
+                changed,
+            });
         }
-        let columns_reordered = !columns.iter().filter_map(|column| column.before).is_sorted();
-        let kept_columns: HashSet<ColumnId> = after.columns.iter().map(|column| column.id).collect();
-        for (index, column) in before.columns.iter().enumerate().filter(|(_, old)| !kept_columns.contains(&old.id)) {
-            let removed = ColumnChange { id: column.id, before: Some(index), after: None, changed: 0 };
+        let columns_reordered = !columns
+            .iter()
+            .filter_map(|column| column.before)
+            .is_sorted();
+        let kept_columns: HashSet<ColumnId> =
+            after.columns.iter().map(|column| column.id).collect();
+        for (index, column) in before
+            .columns
+            .iter()
+            .enumerate()
+            .filter(|(_, old)| !kept_columns.contains(&old.id))
+        {
+            let removed = ColumnChange {
+                id: column.id,
+                before: Some(index),
+                after: None,
+                changed: 0,
+            };
             columns.insert(index.min(columns.len()), removed);
         }
         let kept = || after.rows.iter().filter(|row| before.rows.holds(**row));
         let same_rows = std::sync::Arc::ptr_eq(&before.rows, &after.rows);
-        let kept_rows = if same_rows { after.rows.len() } else { kept().count() };
+        let kept_rows = if same_rows {
+            after.rows.len()
+        } else {
+            kept().count()
+        };
         Change {
             columns,
             rows_added: after.rows.len() - kept_rows,
             rows_removed: before.rows.len() - kept_rows,
-            rows_reordered: !same_rows && !kept().eq(before.rows.iter().filter(|row| after.rows.holds(**row))),
+            rows_reordered: !same_rows
+                && !kept().eq(before.rows.iter().filter(|row| after.rows.holds(**row))),
             columns_reordered,
             rows_replaced: None,
             edited,
@@ -79,18 +111,33 @@ impl Change {
     }
 
     pub fn creating(table: &Table) -> Change {
-        Change::between(&Table { generation: table.generation, ..Table::default() }, table)
+        Change::between(
+            &Table {
+                generation: table.generation,
+                ..Table::default()
+            },
+            table,
+        )
     }
 
     /// For tables whose rows have nothing to do with each other.
     pub fn replacing(before: &Table, after: &Table) -> Change {
-        Change { rows_replaced: Some(before.rows.len()), ..Change::creating(after) }
+        Change {
+            rows_replaced: Some(before.rows.len()),
+            ..Change::creating(after)
+        }
     }
 
     /// The rows that were added to those of the earlier version.
     pub fn added_rows(&self) -> Rows {
         let any = self.rows_added > 0 && !self.before.columns.is_empty();
-        self.after.rows.iter().copied().take_while(|_| any).filter(|row| !self.before.rows.holds(*row)).collect()
+        self.after
+            .rows
+            .iter()
+            .copied()
+            .take_while(|_| any)
+            .filter(|row| !self.before.rows.holds(*row))
+            .collect()
     }
 
     pub fn fate(&self, row: RowId) -> Fate {
@@ -102,7 +149,8 @@ impl Change {
         }
     }
 
-    /// The rows of both versions. Removed rows stand where they were, or last if the others were reordered.
+    /// The rows of both versions. Removed rows stand where they were, or last if the others were
+    /// reordered.
     pub fn lines(&self) -> Vec<RowId> {
         if self.rows_removed == 0 {
             return self.after.rows.to_vec();

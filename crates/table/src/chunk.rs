@@ -20,7 +20,11 @@ pub struct Chunk {
 impl Chunk {
     #[inline]
     pub(crate) fn rows(&self) -> usize {
-        if self.codes.is_empty() { self.ends.len() } else { self.codes.len() }
+        if self.codes.is_empty() {
+            self.ends.len()
+        } else {
+            self.codes.len()
+        }
     }
 
     pub(crate) fn entries(&self) -> usize {
@@ -41,16 +45,26 @@ impl Chunk {
         if self.codes.is_empty() {
             row.min(self.ends.len())
         } else {
-            self.codes.get(row).map_or(self.ends.len(), |code| usize::from(*code))
+            self.codes
+                .get(row)
+                .map_or(self.ends.len(), |code| usize::from(*code))
         }
     }
 
     #[inline]
     pub(crate) fn entry(&self, code: usize) -> Cell<'_> {
-        let Some(end) = self.ends.get(code) else { return Cell::BLANK };
+        let Some(end) = self.ends.get(code) else {
+            return Cell::BLANK;
+        };
         let start = if code == 0 { 0 } else { self.ends[code - 1] };
-        let text = self.text.get(start as usize..*end as usize).unwrap_or_default();
-        Cell { text, tag: Tag(self.tags.get(code).copied().unwrap_or_default()) }
+        let text = self
+            .text
+            .get(start as usize..*end as usize)
+            .unwrap_or_default();
+        Cell {
+            text,
+            tag: Tag(self.tags.get(code).copied().unwrap_or_default()),
+        }
     }
 
     #[inline]
@@ -59,9 +73,15 @@ impl Chunk {
     }
 
     pub(crate) fn write(&self, out: &mut Vec<u8>) {
-        out.reserve(12 + self.ends.len() * 4 + (self.tags.len() + self.codes.len()) * 2 + self.text.len());
+        out.reserve(
+            12 + self.ends.len() * 4 + (self.tags.len() + self.codes.len()) * 2 + self.text.len(),
+        );
         let lengths = [self.ends.len(), self.tags.len(), self.codes.len()];
-        out.extend(lengths.iter().flat_map(|length| (*length as u32).to_le_bytes()));
+        out.extend(
+            lengths
+                .iter()
+                .flat_map(|length| (*length as u32).to_le_bytes()),
+        );
         put(out, &self.ends, u32::to_le_bytes);
         put(out, &self.tags, u16::to_le_bytes);
         put(out, &self.codes, u16::to_le_bytes);
@@ -69,15 +89,31 @@ impl Chunk {
     }
 
     pub(crate) fn to_text(&self) -> PartText<'_> {
-        let values = (0..self.entries()).map(|code| self.entry(code).text.into()).collect();
-        PartText::Cells { values, tags: self.tags.clone(), order: self.codes.clone() }
+        let values = (0..self.entries())
+            .map(|code| self.entry(code).text.into())
+            .collect();
+        PartText::Cells {
+            values,
+            tags: self.tags.clone(),
+            order: self.codes.clone(),
+        }
     }
 
-    pub(crate) fn from_text(values: &[std::borrow::Cow<str>], tags: Vec<u16>, codes: Vec<u16>) -> Chunk {
-        let ends = values
-            .iter()
-            .scan(0u32, |end, text| Some(end.saturating_add(text.len() as u32)).inspect(|next| *end = *next));
-        Chunk { text: values.concat(), ends: ends.collect(), tags, codes, fingerprint: Fingerprint::new() }
+    pub(crate) fn from_text(
+        values: &[std::borrow::Cow<str>],
+        tags: Vec<u16>,
+        codes: Vec<u16>,
+    ) -> Chunk {
+        let ends = values.iter().scan(0u32, |end, text| {
+            Some(end.saturating_add(text.len() as u32)).inspect(|next| *end = *next)
+        });
+        Chunk {
+            text: values.concat(),
+            ends: ends.collect(),
+            tags,
+            codes,
+            fingerprint: Fingerprint::new(),
+        }
     }
 
     pub(crate) fn read(mut bytes: &[u8]) -> Result<Chunk, Damaged> {
@@ -85,21 +121,45 @@ impl Chunk {
         let ends = take(&mut bytes, lengths[0] as usize, u32::from_le_bytes)?;
         let tags = take(&mut bytes, lengths[1] as usize, u16::from_le_bytes)?;
         let codes = take(&mut bytes, lengths[2] as usize, u16::from_le_bytes)?;
-        let text = simdutf8::basic::from_utf8(bytes).map_err(|_| Damaged)?.to_owned();
+        let text = simdutf8::basic::from_utf8(bytes)
+            .map_err(|_| Damaged)?
+            .to_owned();
         let sound = ends.len().max(codes.len()) <= CHUNK_ROWS
             && ends.last().map_or(0, |end| *end as usize) == text.len()
-            && (codes.is_empty() || usize::from(codes.iter().copied().fold(0, u16::max)) < ends.len());
-        sound.then(|| Chunk { text, ends, tags, codes, fingerprint: Fingerprint::new() }).ok_or(Damaged)
+            && (codes.is_empty()
+                || usize::from(codes.iter().copied().fold(0, u16::max)) < ends.len());
+        sound
+            .then(|| Chunk {
+                text,
+                ends,
+                tags,
+                codes,
+                fingerprint: Fingerprint::new(),
+            })
+            .ok_or(Damaged)
     }
 }
 
 fn put<T: Copy, const N: usize>(out: &mut Vec<u8>, items: &[T], encode: impl Fn(T) -> [u8; N]) {
     let start = out.len();
     out.resize(start + items.len() * N, 0);
-    out[start..].as_chunks_mut().0.iter_mut().zip(items).for_each(|(slot, item)| *slot = encode(*item));
+    for (slot, item) in out[start..].as_chunks_mut().0.iter_mut().zip(items) {
+        *slot = encode(*item);
+    }
 }
 
-fn take<T, const N: usize>(bytes: &mut &[u8], count: usize, decode: impl Fn([u8; N]) -> T) -> Result<Vec<T>, Damaged> {
-    let taken = bytes.split_off(..count.checked_mul(N).ok_or(Damaged)?).ok_or(Damaged)?;
-    Ok(taken.as_chunks().0.iter().map(|item| decode(*item)).collect())
+fn take<T, const N: usize>(
+    bytes: &mut &[u8],
+    count: usize,
+    decode: impl Fn([u8; N]) -> T,
+) -> Result<Vec<T>, Damaged> {
+    let taken = bytes
+        .split_off(..count.checked_mul(N).ok_or(Damaged)?)
+        .ok_or(Damaged)?;
+    Ok(taken
+        .as_chunks()
+        .0
+        .iter()
+        .map(|item| decode(*item))
+        .collect())
 }

@@ -21,7 +21,8 @@ pub(crate) struct ChunkBuilder {
     /// Each entry's, while there is a dictionary.
     outlines: Vec<Outline>,
     dictionary: HashTable<u16>,
-    /// By the low bits of a hash, the entry last seen with them. Trying it first is quicker than the dictionary.
+    /// By the low bits of a hash, the entry last seen with them. Trying it first is quicker than
+    /// the dictionary.
     guesses: Vec<u16>,
     too_varied: bool,
 }
@@ -40,16 +41,28 @@ impl Outline {
             (Some(ends), ..) => ends.map(u64::from_le_bytes),
             (_, Some(ends), _) => ends.map(|end| u32::from_le_bytes(end).into()),
             (.., []) => [0, 0],
-            _ => [u64::from(bytes[0]) << 8 | u64::from(bytes[bytes.len() / 2]), bytes[bytes.len() - 1].into()],
+            _ => [
+                u64::from(bytes[0]) << 8 | u64::from(bytes[bytes.len() / 2]),
+                bytes[bytes.len() - 1].into(),
+            ],
         };
-        Outline([first, last, (bytes.len() as u64) << 16 | u64::from(cell.tag.0)])
+        Outline([
+            first,
+            last,
+            (bytes.len() as u64) << 16 | u64::from(cell.tag.0),
+        ])
     }
 
     #[inline(always)]
     fn hash(self, text: &[u8]) -> u64 {
         const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
-        let middle = if text.len() > Self::WHOLE_BYTES { FixedState::default().hash_one(text) } else { self.0[2] };
-        let mixed = ((self.0[0] ^ middle).wrapping_mul(ODD).rotate_left(32) ^ self.0[1]).wrapping_mul(ODD);
+        let middle = if text.len() > Self::WHOLE_BYTES {
+            FixedState::default().hash_one(text)
+        } else {
+            self.0[2]
+        };
+        let mixed =
+            ((self.0[0] ^ middle).wrapping_mul(ODD).rotate_left(32) ^ self.0[1]).wrapping_mul(ODD);
         mixed ^ mixed >> 32
     }
 }
@@ -59,7 +72,8 @@ fn ends_of<const N: usize>(bytes: &[u8]) -> Option<[[u8; N]; 2]> {
     Some([*bytes.first_chunk()?, *bytes.last_chunk()?])
 }
 
-/// In wasm, a copy of unknown length is a call out to the browser. Two overlapping copies of fixed length are not.
+/// In wasm, a copy of unknown length is a call out to the browser. Two overlapping copies of fixed
+/// length are not.
 #[inline(always)]
 fn append(text: &mut Vec<u8>, bytes: &[u8]) {
     #[inline(always)]
@@ -84,13 +98,21 @@ fn append(text: &mut Vec<u8>, bytes: &[u8]) {
 #[inline(always)]
 fn entry_text<'a>(text: &'a [u8], ends: &[u32], code: u16) -> &'a [u8] {
     let code = usize::from(code);
-    &text[if code == 0 { 0 } else { ends[code - 1] as usize }..ends[code] as usize]
+    &text[if code == 0 {
+        0
+    } else {
+        ends[code - 1] as usize
+    }..ends[code] as usize]
 }
 
 impl ChunkBuilder {
     #[inline]
     pub(crate) fn rows(&self) -> usize {
-        if self.too_varied { self.ends.len() } else { self.codes.len() }
+        if self.too_varied {
+            self.ends.len()
+        } else {
+            self.codes.len()
+        }
     }
 
     /// Adds a row. Returns its entry if that can be given to `repeat`.
@@ -103,7 +125,12 @@ impl ChunkBuilder {
         }
         let outline = Outline::of(cell);
         let hash = outline.hash(bytes);
-        match self.guesses.get(hash as usize % GUESSES).copied().filter(|code| self.is_entry(*code, outline, bytes)) {
+        match self
+            .guesses
+            .get(hash as usize % GUESSES)
+            .copied()
+            .filter(|code| self.is_entry(*code, outline, bytes))
+        {
             Some(code) => self.repeat(code).then_some(code),
             None => self.look_up(cell, outline, hash),
         }
@@ -111,15 +138,26 @@ impl ChunkBuilder {
 
     #[inline(always)]
     fn is_entry(&self, code: u16, outline: Outline, bytes: &[u8]) -> bool {
-        let is_alike = |[a, b, c]: [u64; 3]| (a ^ outline.0[0]) | (b ^ outline.0[1]) | (c ^ outline.0[2]) == 0;
-        self.outlines.get(usize::from(code)).is_some_and(|own| is_alike(own.0))
-            && (bytes.len() <= Outline::WHOLE_BYTES || entry_text(&self.text, &self.ends, code) == bytes)
+        let is_alike =
+            |[a, b, c]: [u64; 3]| (a ^ outline.0[0]) | (b ^ outline.0[1]) | (c ^ outline.0[2]) == 0;
+        self.outlines
+            .get(usize::from(code))
+            .is_some_and(|own| is_alike(own.0))
+            && (bytes.len() <= Outline::WHOLE_BYTES
+                || entry_text(&self.text, &self.ends, code) == bytes)
     }
 
     #[inline(never)]
     fn look_up(&mut self, cell: Cell, outline: Outline, hash: u64) -> Option<u16> {
-        let known = self.dictionary.find(hash, |code| self.is_entry(*code, outline, cell.text.as_bytes())).copied();
-        let Some(code) = known else { return self.push_new(cell, outline, hash) };
+        let known = self
+            .dictionary
+            .find(hash, |code| {
+                self.is_entry(*code, outline, cell.text.as_bytes())
+            })
+            .copied();
+        let Some(code) = known else {
+            return self.push_new(cell, outline, hash);
+        };
         // A short column never pays for them.
         if self.codes.len() > GUESSES / 8 {
             self.guesses.resize(GUESSES, 0);
@@ -154,14 +192,16 @@ impl ChunkBuilder {
         self.push_entry(cell.text.as_bytes(), cell.tag);
         self.outlines.push(outline);
         self.codes.push(code);
-        let rehash = |code: &u16| self.outlines[usize::from(*code)].hash(entry_text(&self.text, &self.ends, *code));
+        let rehash = |code: &u16| {
+            self.outlines[usize::from(*code)].hash(entry_text(&self.text, &self.ends, *code))
+        };
         self.dictionary.insert_unique(hash, code, rehash);
         if self.ends.len() >= TRIAL_ENTRIES && self.codes.len() < 2 * self.ends.len() {
             let coded = self.finish();
             self.too_varied = true;
-            (0..coded.rows())
-                .map(|row| coded.get(row))
-                .for_each(|cell| self.push_entry(cell.text.as_bytes(), cell.tag));
+            for cell in (0..coded.rows()).map(|row| coded.get(row)) {
+                self.push_entry(cell.text.as_bytes(), cell.tag);
+            }
             return None;
         }
         Some(code)
@@ -172,10 +212,14 @@ impl ChunkBuilder {
         let mut text = if self.text.len() > MAX_KEPT_BYTES {
             String::from_utf8(std::mem::take(&mut self.text)).unwrap_or_default()
         } else {
-            simdutf8::basic::from_utf8(&self.text).unwrap_or_default().to_owned()
+            simdutf8::basic::from_utf8(&self.text)
+                .unwrap_or_default()
+                .to_owned()
         };
         text.shrink_to_fit();
-        let (ends, tags, codes) = (self.ends.clone(), self.tags.clone(), self.codes.clone());
+        let ends = self.ends.clone();
+        let tags = self.tags.clone();
+        let codes = self.codes.clone();
         self.text.clear();
         self.ends.clear();
         self.tags.clear();
@@ -183,6 +227,12 @@ impl ChunkBuilder {
         self.outlines.clear();
         self.dictionary.clear();
         self.too_varied = false;
-        Chunk { text, ends, tags, codes, ..Chunk::default() }
+        Chunk {
+            text,
+            ends,
+            tags,
+            codes,
+            ..Chunk::default()
+        }
     }
 }

@@ -17,7 +17,8 @@ pub struct Column {
     /// A name taken from cells, as in a pivot, is as private as they are.
     pub named_from_cells: bool,
     pub reading: Reading,
-    /// Another reading that fits as well and means something else. Steps do not use the meaning until it is settled.
+    /// Another reading that fits as well and means something else. Steps do not use the meaning
+    /// until it is settled.
     pub alternative: Option<Reading>,
     /// The user chose the reading, so edits do not change it.
     pub reading_chosen: bool,
@@ -32,7 +33,13 @@ pub struct Column {
 
 impl Column {
     pub fn new(name: &str, reading: Reading, cells: Cells) -> Self {
-        Column { name: name.to_owned(), header: name.to_owned(), reading, cells, ..Column::default() }
+        Column {
+            name: name.to_owned(),
+            header: name.to_owned(),
+            reading,
+            cells,
+            ..Column::default()
+        }
     }
 
     pub fn rename(&mut self, name: &str) {
@@ -51,16 +58,23 @@ impl Column {
     /// Whether its numbers are shown as percentages.
     pub fn is_percent(&self) -> bool {
         matches!(&self.reading, Reading::Number(style) if style.unit() == "%")
-            || self.usual_tag.and_then(|tag| self.format_of(tag)).is_some_and(|code| code.contains('%'))
+            || self
+                .usual_tag
+                .and_then(|tag| self.format_of(tag))
+                .is_some_and(|code| code.contains('%'))
     }
 
-    /// The tag for one of this column's cells in a column with other formats, which gain its own if they lack it.
+    /// The tag for one of this column's cells in a column with other formats, which gain its own if
+    /// they lack it.
     pub fn carry_tag(&self, tag: Tag, formats: &mut Vec<String>) -> Tag {
         tag.with_format(self.format_of(tag).map(|code| {
-            formats.iter().position(|known| known == code).unwrap_or_else(|| {
-                formats.push(code.to_owned());
-                formats.len() - 1
-            })
+            formats
+                .iter()
+                .position(|known| known == code)
+                .unwrap_or_else(|| {
+                    formats.push(code.to_owned());
+                    formats.len() - 1
+                })
         }))
     }
 
@@ -80,17 +94,26 @@ impl Column {
     pub fn review_reading(&mut self, rows: &Rows) {
         let odd = self.count_odd(rows);
         let doubtful = odd > 0 || self.alternative.is_some() || self.reading == Reading::Text;
-        if if self.reading_chosen { odd * 3 > rows.len() } else { doubtful } {
+        if if self.reading_chosen {
+            odd * 3 > rows.len()
+        } else {
+            doubtful
+        } {
             self.detect_reading(rows);
         }
     }
 
     /// The sum of the numbers in `rows`, or `None` if it overflows.
     pub fn total(&self, rows: &Rows) -> Option<Decimal> {
-        let (mut total, mut fits) = (Total::default(), true);
+        let mut total = Total::default();
+        let mut fits = true;
         self.cells.tally(rows, |cell, count| {
             if let Value::Number(number) = self.reading.value(cell) {
-                let all = if count == 1 { Some(number) } else { number.checked_mul(count.into()) };
+                let all = if count == 1 {
+                    Some(number)
+                } else {
+                    number.checked_mul(count.into())
+                };
                 fits = all.and_then(|all| total.add(all)).is_some();
             }
             fits
@@ -105,8 +128,14 @@ impl Column {
     }
 
     fn adopt(&mut self, found: reading::Detected, rows: &Rows) -> usize {
-        (self.reading, self.alternative, self.usual_tag) = (found.reading, found.alternative, found.usual_tag);
-        if found.all_fit { 0 } else { self.count_odd(rows) }
+        self.reading = found.reading;
+        self.alternative = found.alternative;
+        self.usual_tag = found.usual_tag;
+        if found.all_fit {
+            0
+        } else {
+            self.count_odd(rows)
+        }
     }
 
     /// How many cells of `rows` do not fit the reading.
@@ -138,14 +167,25 @@ impl Column {
 
     /// Writes `value` as this column would, in place of `old`.
     pub fn spell(&self, value: Value, old: Cell, out: &mut String) -> Tag {
-        let kind = if self.reading.suits(value) { value.kind() } else { Kind::Written };
-        let typed = [Some(old.tag), self.usual_tag].into_iter().flatten().find(|tag| tag.kind() == kind);
+        let kind = if self.reading.suits(value) {
+            value.kind()
+        } else {
+            Kind::Written
+        };
+        let typed = [Some(old.tag), self.usual_tag]
+            .into_iter()
+            .flatten()
+            .find(|tag| tag.kind() == kind);
         if let Some(tag) = typed.filter(|tag| tag.is_typed()) {
             let _ = write!(out, "{value}");
             return tag.with_formula(false);
         }
         self.reading.spell(value, out);
-        if old.tag.kind() == Kind::Quoted { old.tag } else { Tag::WRITTEN }
+        if old.tag.kind() == Kind::Quoted {
+            old.tag
+        } else {
+            Tag::WRITTEN
+        }
     }
 }
 

@@ -14,9 +14,18 @@ pub struct Formatter<'a> {
 
 impl<'a> Formatter<'a> {
     pub fn new(column: &'a Column) -> Self {
-        // The standard short date follows the reader's locale in Excel, so ISO is the spelling that misleads no one.
-        let parse = |code: &String| NumberFormat::parse(code).ok().filter(|_| !code.starts_with(date::SHORT_DATE));
-        Formatter { column, formats: column.formats.iter().map(parse).collect(), options: FormatOptions::default() }
+        // The standard short date follows the reader's locale in Excel, so ISO is the spelling that
+        // misleads no one.
+        let parse = |code: &String| {
+            NumberFormat::parse(code)
+                .ok()
+                .filter(|_| !code.starts_with(date::SHORT_DATE))
+        };
+        Formatter {
+            column,
+            formats: column.formats.iter().map(parse).collect(),
+            options: FormatOptions::default(),
+        }
     }
 
     /// As the grid shows it, which may be rounded.
@@ -26,19 +35,27 @@ impl<'a> Formatter<'a> {
 
     /// As near to what the grid shows as can be, while entering it again gives the very same value.
     pub fn in_full(&self, cell: Cell) -> String {
-        let Some(shown) = self.formatted(cell) else { return cell.text.to_owned() };
+        let Some(shown) = self.formatted(cell) else {
+            return cell.text.to_owned();
+        };
         let value = Value::from(cell);
         let is_exact = |text: &String| self.column.entered_value(text, cell) == Some(value);
         if is_exact(&shown) {
             return shown;
         }
-        let Value::Number(number) = value else { return cell.text.to_owned() };
+        let Value::Number(number) = value else {
+            return cell.text.to_owned();
+        };
         let code = self.column.format_of(cell.tag).unwrap_or_default();
-        let mut widened = (1..=number.scale()).filter_map(|more| format_value(value, &with_more_decimals(code, more)));
+        let mut widened = (1..=number.scale())
+            .filter_map(|more| format_value(value, &with_more_decimals(code, more)));
         match widened.find(is_exact) {
             Some(text) => text.trim().to_owned(),
             None if code.contains('%') => {
-                format!("{}%", Value::Number(number.saturating_mul(crate::Decimal::ONE_HUNDRED)))
+                format!(
+                    "{}%",
+                    Value::Number(number.saturating_mul(crate::Decimal::ONE_HUNDRED))
+                )
             }
             None => cell.text.to_owned(),
         }
@@ -47,7 +64,11 @@ impl<'a> Formatter<'a> {
     fn formatted(&self, cell: Cell) -> Option<String> {
         let format = self.formats.get(cell.tag.format()?)?.as_ref()?;
         let number: f64 = match cell.tag.kind() {
-            Kind::Number => cell.text.parse().ok().filter(|number: &f64| number.abs() < 1e15)?,
+            Kind::Number => cell
+                .text
+                .parse()
+                .ok()
+                .filter(|number: &f64| number.abs() < 1e15)?,
             Kind::Date => date::to_serial(date::parse(cell.text, date::Order::YearFirst)?)?,
             Kind::Span => span::to_serial(span::parse(cell.text)?),
             _ => return None,
@@ -61,18 +82,27 @@ impl<'a> Formatter<'a> {
 impl Column {
     /// A figure about this column, such as its total, in the form of its cells.
     pub fn shown(&self, value: Value) -> String {
-        match self.usual_tag.filter(|tag| tag.kind() == value.kind() && self.format_of(*tag).is_some()) {
-            Some(tag) => Formatter::new(self).in_full(Cell { text: &value.to_string(), tag }),
+        match self
+            .usual_tag
+            .filter(|tag| tag.kind() == value.kind() && self.format_of(*tag).is_some())
+        {
+            Some(tag) => Formatter::new(self).in_full(Cell {
+                text: &value.to_string(),
+                tag,
+            }),
             None => self.spelt(value),
         }
     }
 }
 
-/// `£#,##0.00` as `£#,##0.000`. An unusual code may come out wrong, so the caller checks what it gives.
+/// `£#,##0.00` as `£#,##0.000`. An unusual code may come out wrong, so the caller checks what it
+/// gives.
 fn with_more_decimals(code: &str, more: u32) -> String {
     let zeros = "0".repeat(more as usize);
     let widen = |section: &str| {
-        let Some(last_digit) = section.rfind('0') else { return section.to_owned() };
+        let Some(last_digit) = section.rfind('0') else {
+            return section.to_owned();
+        };
         let (digits, rest) = section.split_at(last_digit + 1);
         let has_point = digits.trim_end_matches(['0', '#']).ends_with('.');
         format!("{digits}{}{zeros}{rest}", if has_point { "" } else { "." })
@@ -80,7 +110,8 @@ fn with_more_decimals(code: &str, more: u32) -> String {
     code.split(';').map(widen).collect::<Vec<_>>().join(";")
 }
 
-/// A value under an Excel format code. `None` if the code is not one, or the value is not a number, date or time.
+/// A value under an Excel format code. `None` if the code is not one, or the value is not a number,
+/// date or time.
 pub fn format_value(value: Value, code: &str) -> Option<String> {
     let number = match value {
         Value::Number(number) => number.to_f64()?,
@@ -97,7 +128,10 @@ mod tests {
     use crate::{Reading, Table, Tag};
 
     fn workbook_cell(kind: Kind, stored: &str, code: &str) -> Table {
-        let cell = Cell { text: stored, tag: Tag::of(kind).with_format(Some(0)) };
+        let cell = Cell {
+            text: stored,
+            tag: Tag::of(kind).with_format(Some(0)),
+        };
         let mut column = Column::new("a", Reading::Text, [cell].into_iter().collect());
         column.formats = vec![code.to_owned()];
         let mut table = Table::new([column], 1);

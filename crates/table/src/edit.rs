@@ -8,10 +8,17 @@ use std::sync::Arc;
 
 impl Table {
     /// Adds blank rows before a row, or at the end. Returns their ids.
-    pub fn insert_rows(&mut self, before: Option<RowId>, count: u32) -> Result<Range<RowId>, TooLarge> {
+    pub fn insert_rows(
+        &mut self,
+        before: Option<RowId>,
+        count: u32,
+    ) -> Result<Range<RowId>, TooLarge> {
         limits::check_shape(self.rows.len() + count as usize, self.columns.len())?;
         let mut rows = self.rows.to_vec();
-        let place = rows.iter().position(|row| Some(*row) == before).unwrap_or(rows.len());
+        let place = rows
+            .iter()
+            .position(|row| Some(*row) == before)
+            .unwrap_or(rows.len());
         let added = self.new_rows(count as usize);
         rows.splice(place..place, added.clone());
         self.rows = Arc::new(rows.into());
@@ -30,8 +37,13 @@ impl Table {
             by_column.entry(*column).or_default().insert(*row, text);
         }
         for column in &mut self.columns {
-            let Some(texts) = by_column.get(&column.id) else { continue };
-            let was_empty = self.rows.iter().all(|row| column.cells.get(*row).is_blank());
+            let Some(texts) = by_column.get(&column.id) else {
+                continue;
+            };
+            let was_empty = self
+                .rows
+                .iter()
+                .all(|row| column.cells.get(*row).is_blank());
             column.enter(texts)?;
             if was_empty {
                 column.review_reading(&self.rows);
@@ -53,7 +65,8 @@ impl Column {
                 Some(reading) => reading.value(Cell::written(text)).detached(),
                 None => self.entered_value(text, old),
             };
-            // A stored 1 among percentages is 100%, but a typed 1 is 1%, so equal text is not enough.
+            // A stored 1 among percentages is 100%, but a typed 1 is 1%, so equal text is not
+            // enough.
             let keeps_meaning = value.is_none_or(|value| value == self.reading.value(old));
             if text == old.text && keeps_meaning && old.tag != Tag::FILLED_DOWN {
                 return Ok(None);
@@ -62,7 +75,11 @@ impl Column {
                 return Ok(Some(self.spell(value, old, out)));
             }
             out.push_str(text);
-            Ok(Some(if old.tag.kind() == Kind::Quoted { old.tag } else { Tag::WRITTEN }))
+            Ok(Some(if old.tag.kind() == Kind::Quoted {
+                old.tag
+            } else {
+                Tag::WRITTEN
+            }))
         });
         self.cells = cells.map_err(|(_, error)| error)?;
         Ok(())

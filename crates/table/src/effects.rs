@@ -66,7 +66,12 @@ impl Change {
     }
 }
 
-fn add_column_effects<'a>(old: &'a Column, new: &'a Column, changed: usize, effects: &mut Vec<Effect<'a>>) {
+fn add_column_effects<'a>(
+    old: &'a Column,
+    new: &'a Column,
+    changed: usize,
+    effects: &mut Vec<Effect<'a>>,
+) {
     if old.header != new.header {
         effects.push(Effect::Renamed { old, new });
     }
@@ -79,12 +84,18 @@ fn add_column_effects<'a>(old: &'a Column, new: &'a Column, changed: usize, effe
         effects.push(Effect::NewFormat(new));
     } else if is_open && !was_open {
         effects.push(Effect::ReadingUnsettled(new));
-    } else if (was_open && !is_open) || is_newly_chosen || old.reading.choice() != new.reading.choice() {
+    } else if (was_open && !is_open)
+        || is_newly_chosen
+        || old.reading.choice() != new.reading.choice()
+    {
         effects.push(Effect::ReadingSettled(new));
     }
     if old.formulas.is_some() && new.formulas.is_none() {
         let may_be_stale = old.check_results().is_err() && changed == 0;
-        effects.push(Effect::FormulasDropped { column: new, may_be_stale });
+        effects.push(Effect::FormulasDropped {
+            column: new,
+            may_be_stale,
+        });
     } else if old.check_results().is_ok() && new.check_results().is_err() {
         effects.push(Effect::ResultsOutdated(new));
     }

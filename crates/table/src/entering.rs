@@ -7,7 +7,8 @@ use crate::{Cell, Column, Decimal, RowId, Value};
 use jiff::civil::DateTime;
 
 impl Column {
-    /// How a pasted block is written, if it shows that this is not how the column is: `04/01` beside `04/20`.
+    /// How a pasted block is written, if it shows that this is not how the column is: `04/01`
+    /// beside `04/20`.
     pub(crate) fn foreign_reading(&self, texts: &[&str]) -> Option<Reading> {
         if texts.len() < 2 || self.alternative.is_some() {
             return None;
@@ -19,11 +20,15 @@ impl Column {
         let differs = match (&self.reading, &block.reading) {
             (Reading::Date(_), Reading::Date(theirs)) => theirs.order != Order::YearFirst,
             (Reading::Number(own), Reading::Number(theirs)) => {
-                own.decimal_comma != theirs.decimal_comma && theirs.unit().is_empty() && !self.is_percent()
+                own.decimal_comma != theirs.decimal_comma
+                    && theirs.unit().is_empty()
+                    && !self.is_percent()
             }
             _ => false,
         };
-        let is_foreign = texts.iter().any(|text| self.reading.is_odd(Cell::written(text)));
+        let is_foreign = texts
+            .iter()
+            .any(|text| self.reading.is_odd(Cell::written(text)));
         (is_clear && differs && is_foreign).then_some(block.reading)
     }
 
@@ -36,35 +41,50 @@ impl Column {
             return None;
         }
         let text = text.trim();
-        let tag = if old.tag.is_typed() { Some(old.tag) } else { self.usual_tag };
+        let tag = if old.tag.is_typed() {
+            Some(old.tag)
+        } else {
+            self.usual_tag
+        };
         let format = tag.and_then(|tag| self.format_of(tag)).unwrap_or_default();
         let value = match &self.reading {
             Reading::Number(style) if self.alternative.is_none() => {
                 Value::Number(self.entered_number(text, style, format)?)
             }
-            Reading::Date(_) if is_typed_column => entered_date(text, format).map(Value::Date).or(fitting)?,
+            Reading::Date(_) if is_typed_column => {
+                entered_date(text, format).map(Value::Date).or(fitting)?
+            }
             _ => fitting?,
         };
-        let Value::Number(number) = value else { return Some(value) };
+        let Value::Number(number) = value else {
+            return Some(value);
+        };
         // A code with a leading zero, or a long id, would lose digits as a number.
         let is_padded = matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
-        let loses_digits = (is_padded && !format.starts_with("00")) || crate::significant(number) != number;
+        let loses_digits =
+            (is_padded && !format.starts_with("00")) || crate::significant(number) != number;
         (!loses_digits).then_some(value)
     }
 
     fn entered_number(&self, text: &str, style: &NumberStyle, format: &str) -> Option<Decimal> {
         let read = |decimal_comma| number::parse_amount(text, decimal_comma);
-        let Amount { number, unit } = read(style.decimal_comma).or_else(|| read(!style.decimal_comma))?;
+        let Amount { number, unit } =
+            read(style.decimal_comma).or_else(|| read(!style.decimal_comma))?;
         let is_percent = format.contains('%') || style.unit() == "%";
         if unit.is_empty() {
             // As in Excel, 7 among percentages is 7%, and so is 0.07.
             let in_hundredths = is_percent && (number.abs() >= Decimal::ONE || style.unit() == "%");
-            return Some(if in_hundredths { number / Decimal::ONE_HUNDRED } else { number });
+            return Some(if in_hundredths {
+                number / Decimal::ONE_HUNDRED
+            } else {
+                number
+            });
         }
         // Euros among pounds must stay text, where they stand out, and are never added up.
         let shown_units = number::units_in_format(format);
         let is_own_unit = unit == style.unit() || shown_units.iter().any(|shown| shown == unit);
-        let takes_any_unit = self.usual_tag.is_some() && style.unit().is_empty() && shown_units.is_empty();
+        let takes_any_unit =
+            self.usual_tag.is_some() && style.unit().is_empty() && shown_units.is_empty();
         (is_own_unit || takes_any_unit).then_some(number)
     }
 }
@@ -74,8 +94,17 @@ fn entered_date(text: &str, format: &str) -> Option<DateTime> {
     let day_first = date::parse(text, Order::DayFirst);
     let month_first = date::parse(text, Order::MonthFirst);
     // The standard short date is shown as ISO, and a locale in brackets has letters of its own.
-    let shown = if format.starts_with(date::SHORT_DATE) { None } else { format.rsplit(']').next() };
-    match shown.unwrap_or_default().to_lowercase().chars().find(|letter| "dmy".contains(*letter)) {
+    let shown = if format.starts_with(date::SHORT_DATE) {
+        None
+    } else {
+        format.rsplit(']').next()
+    };
+    match shown
+        .unwrap_or_default()
+        .to_lowercase()
+        .chars()
+        .find(|letter| "dmy".contains(*letter))
+    {
         Some('d') => day_first,
         Some('m') => month_first,
         _ if day_first == month_first => day_first,

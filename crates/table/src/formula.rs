@@ -54,28 +54,44 @@ impl Column {
 
     /// Whether most of `rows`, not counting some just added, hold formulas that read the table.
     pub fn is_calculated(&self, rows: &Rows, just_added: usize) -> bool {
-        self.formulas.as_ref().is_some_and(|formulas| !formulas.columns.is_empty())
+        self.formulas
+            .as_ref()
+            .is_some_and(|formulas| !formulas.columns.is_empty())
             && self.count_formulas(rows) * 2 > rows.len().saturating_sub(just_added)
     }
 
     pub fn check_results(&self) -> Result<(), UnusableResults> {
         match &self.formulas {
-            Some(Formulas { unusable: Some(cause), example, .. }) => {
-                Err(UnusableResults { column: self.name.clone(), example: example.clone(), cause: *cause })
-            }
+            Some(Formulas {
+                unusable: Some(cause),
+                example,
+                ..
+            }) => Err(UnusableResults {
+                column: self.name.clone(),
+                example: example.clone(),
+                cause: *cause,
+            }),
             _ => Ok(()),
         }
     }
 }
 
 impl Table {
-    /// Fills calculated columns down into rows just added, as Excel would, apart from the columns `given` values.
-    /// The cells are marked as formulas with no result. Their text is worked out when the workbook is saved.
+    /// Fills calculated columns down into rows just added, as Excel would, apart from the columns
+    /// `given` values. The cells are marked as formulas with no result. Their text is worked
+    /// out when the workbook is saved.
     pub fn fill_formulas(&mut self, added: Range<RowId>, given: &[usize]) {
         let added: Rows = added.collect();
-        for (_, column) in self.columns.iter_mut().enumerate().filter(|(index, _)| !given.contains(index)) {
+        for (_, column) in self
+            .columns
+            .iter_mut()
+            .enumerate()
+            .filter(|(index, _)| !given.contains(index))
+        {
             if column.is_calculated(&self.rows, added.len()) {
-                let Ok(cells) = column.cells.rewrite(&added, |_, _| Ok::<_, Infallible>(Some(Tag::FILLED_DOWN)));
+                let Ok(cells) = column
+                    .cells
+                    .rewrite(&added, |_, _| Ok::<_, Infallible>(Some(Tag::FILLED_DOWN)));
                 column.cells = cells;
             }
         }
@@ -88,32 +104,56 @@ impl Table {
         }
         let change = crate::change::Change::between(before, self);
         let added = change.added_rows();
-        let mut edited: BTreeSet<_> =
-            change.columns.iter().filter(|column| column.changed > 0).map(|column| column.id).collect();
-        for column in self.columns.iter_mut().filter(|column| column.count_formulas(&added) > 0) {
-            column.formulas.iter_mut().for_each(|formulas| _ = formulas.unusable.get_or_insert(Unusable::Stale));
+        let mut edited: BTreeSet<_> = change
+            .columns
+            .iter()
+            .filter(|column| column.changed > 0)
+            .map(|column| column.id)
+            .collect();
+        for column in self
+            .columns
+            .iter_mut()
+            .filter(|column| column.count_formulas(&added) > 0)
+        {
+            if let Some(formulas) = &mut column.formulas {
+                let _ = formulas.unusable.get_or_insert(Unusable::Stale);
+            }
             edited.insert(column.id);
         }
         let rows_moved = before.rows[..] != self.rows[..];
-        self.outdate(edited, |formulas| rows_moved && (formulas.reads_other_rows || formulas.reads_anything));
+        self.outdate(edited, |formulas| {
+            rows_moved && (formulas.reads_other_rows || formulas.reads_anything)
+        });
     }
 
-    /// Marks the formulas that may read another sheet of the workbook, which has changed. Returns whether any did.
+    /// Marks the formulas that may read another sheet of the workbook, which has changed. Returns
+    /// whether any did.
     pub fn outdate_readers_of(&mut self, sheet: &str) -> bool {
-        self.outdate(BTreeSet::new(), |formulas| formulas.reads_anything || formulas.sheets.contains(sheet))
+        self.outdate(BTreeSet::new(), |formulas| {
+            formulas.reads_anything || formulas.sheets.contains(sheet)
+        })
     }
 
-    fn outdate(&mut self, mut edited: BTreeSet<ColumnId>, affected: impl Fn(&Formulas) -> bool) -> bool {
+    fn outdate(
+        &mut self,
+        mut edited: BTreeSet<ColumnId>,
+        affected: impl Fn(&Formulas) -> bool,
+    ) -> bool {
         let mut any = false;
         loop {
             let next = self.columns.iter_mut().find_map(|column| {
-                let formulas = column.formulas.as_mut().filter(|formulas| formulas.unusable.is_none())?;
-                let reads_edit = edited
-                    .iter()
-                    .any(|id| formulas.columns.contains(id) || (formulas.reads_anything && *id != column.id));
+                let formulas = column
+                    .formulas
+                    .as_mut()
+                    .filter(|formulas| formulas.unusable.is_none())?;
+                let reads_edit = edited.iter().any(|id| {
+                    formulas.columns.contains(id) || (formulas.reads_anything && *id != column.id)
+                });
                 (reads_edit || affected(formulas)).then_some((column.id, formulas))
             });
-            let Some((id, formulas)) = next else { return any };
+            let Some((id, formulas)) = next else {
+                return any;
+            };
             formulas.unusable = Some(Unusable::Stale);
             edited.insert(id);
             any = true;

@@ -1,4 +1,5 @@
-//! A change sorted into kinds, so that the few cells that matter are not lost among the many that do not.
+//! A change sorted into kinds, so that the few cells that matter are not lost among the many that
+//! do not.
 
 use crate::change::Change;
 use crate::{Cell, Column, ColumnId, RowId, Value, text};
@@ -29,15 +30,26 @@ pub enum ChangeKind {
 impl ChangeKind {
     pub fn of(before: &Column, old: Cell, after: &Column, new: Cell) -> ChangeKind {
         let visible = |text| str::chars(text).filter(|c| !text::is_space(*c));
-        let (old_text, new_text) = (text::trim(old.text), text::trim(new.text));
-        let (was, is) = (before.reading.value(old), after.reading.value(new));
-        let same_meaning =
-            was == is || matches!((was, is), (Value::Text(_) | Value::Blank, Value::Text(_) | Value::Blank));
+        let old_text = text::trim(old.text);
+        let new_text = text::trim(new.text);
+        let was = before.reading.value(old);
+        let is = after.reading.value(new);
+        let same_meaning = was == is
+            || matches!(
+                (was, is),
+                (Value::Text(_) | Value::Blank, Value::Text(_) | Value::Blank)
+            );
         match (was, is) {
-            _ if old.tag.is_typed() != new.tag.is_typed() && (old.text == new.text || was == is) => ChangeKind::Retyped,
+            _ if old.tag.is_typed() != new.tag.is_typed()
+                && (old.text == new.text || was == is) =>
+            {
+                ChangeKind::Retyped
+            }
             _ if old_text == new_text && old.tag != crate::Tag::FILLED_DOWN => ChangeKind::Spaces,
             _ if new_text.is_empty() => ChangeKind::Emptied,
-            _ if after.reading.is_odd(new) && !before.reading.is_odd(old) => ChangeKind::NoLongerFits,
+            _ if after.reading.is_odd(new) && !before.reading.is_odd(old) => {
+                ChangeKind::NoLongerFits
+            }
             _ if old_text.is_empty() => ChangeKind::Filled,
             _ if same_meaning && old_text.eq_ignore_ascii_case(new_text) => ChangeKind::Case,
             _ if same_meaning && visible(old_text).eq(visible(new_text)) => ChangeKind::Spaces,
@@ -50,11 +62,19 @@ impl ChangeKind {
             }
             _ if was == is => ChangeKind::Reformatted,
             (Value::Number(was), Value::Number(is)) => {
-                let (small, large) = (was.abs().min(is.abs()), was.abs().max(is.abs()));
-                let jumped = was.is_sign_negative() != is.is_sign_negative() || small <= large / crate::Decimal::TEN;
-                if jumped && large >= crate::Decimal::ONE { ChangeKind::Jumped } else { ChangeKind::Changed }
+                let small = was.abs().min(is.abs());
+                let large = was.abs().max(is.abs());
+                let jumped = was.is_sign_negative() != is.is_sign_negative()
+                    || small <= large / crate::Decimal::TEN;
+                if jumped && large >= crate::Decimal::ONE {
+                    ChangeKind::Jumped
+                } else {
+                    ChangeKind::Changed
+                }
             }
-            (Value::Text(_), Value::Text(_)) if visible(new_text).count() * 2 <= visible(old_text).count() => {
+            (Value::Text(_), Value::Text(_))
+                if visible(new_text).count() * 2 <= visible(old_text).count() =>
+            {
                 ChangeKind::Cut
             }
             _ => ChangeKind::Changed,
@@ -95,13 +115,26 @@ pub struct Group {
 
 impl Change {
     pub fn groups(&self) -> Vec<Group> {
-        let (before, after, mut groups) = (&self.before, &self.after, Vec::new());
+        let before = &self.before;
+        let after = &self.after;
+        let mut groups = Vec::new();
         for column in self.columns.iter().filter(|_| !before.columns.is_empty()) {
             let mut whole = |kind, source: &Column, rows: &[RowId]| {
-                let rows = rows.iter().copied().filter(|row| !source.cells.get(*row).text.is_empty()).collect();
-                groups.push(Group { kind, column: Some(column.id), rows });
+                let rows = rows
+                    .iter()
+                    .copied()
+                    .filter(|row| !source.cells.get(*row).text.is_empty())
+                    .collect();
+                groups.push(Group {
+                    kind,
+                    column: Some(column.id),
+                    rows,
+                });
             };
-            match (column.before.map(|index| &before.columns[index]), column.after.map(|index| &after.columns[index])) {
+            match (
+                column.before.map(|index| &before.columns[index]),
+                column.after.map(|index| &after.columns[index]),
+            ) {
                 (Some(old), None) => whole(ChangeKind::ColumnRemoved, old, &before.rows),
                 (None, Some(new)) => whole(ChangeKind::ColumnAdded, new, &after.rows),
                 (Some(old), Some(new)) if column.changed > 0 => {
@@ -109,7 +142,12 @@ impl Change {
                     old.cells.differences(&new.cells, |row| {
                         if before.rows.holds(row) && after.rows.holds(row) {
                             by_kind
-                                .entry(ChangeKind::of(old, old.cells.get(row), new, new.cells.get(row)))
+                                .entry(ChangeKind::of(
+                                    old,
+                                    old.cells.get(row),
+                                    new,
+                                    new.cells.get(row),
+                                ))
                                 .or_default()
                                 .push(row);
                         }
@@ -127,14 +165,28 @@ impl Change {
             (ChangeKind::RowRemoved, self.rows_removed, before, after),
             (ChangeKind::RowAdded, self.rows_added, after, before),
         ] {
-            let rows = || own.rows.iter().copied().filter(|row| !other.rows.holds(*row)).collect();
-            groups.extend((count > 0).then(|| Group { kind, column: None, rows: rows() }));
+            let rows = || {
+                own.rows
+                    .iter()
+                    .copied()
+                    .filter(|row| !other.rows.holds(*row))
+                    .collect()
+            };
+            if count > 0 {
+                groups.push(Group {
+                    kind,
+                    column: None,
+                    rows: rows(),
+                });
+            }
         }
-        groups.extend(self.rows_reordered.then(|| Group {
-            kind: ChangeKind::Reordered,
-            column: None,
-            rows: Vec::new(),
-        }));
+        if self.rows_reordered {
+            groups.push(Group {
+                kind: ChangeKind::Reordered,
+                column: None,
+                rows: Vec::new(),
+            });
+        }
         groups
     }
 }

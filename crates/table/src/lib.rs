@@ -1,7 +1,8 @@
 //! Tables: columns of shared chunks, addressed by row id.
 //!
-//! A row's id is its place in every column and never changes. A table lists the ids that it holds, in order, so
-//! filtering and sorting touch no cell, and two versions of a table can be compared without aligning them.
+//! A row's id is its place in every column and never changes. A table lists the ids that it holds,
+//! in order, so filtering and sorting touch no cell, and two versions of a table can be compared
+//! without aligning them.
 
 mod cell;
 mod cells;

@@ -38,12 +38,18 @@ pub enum PartText<'a> {
 impl PartText<'_> {
     pub fn into_bytes(self) -> Vec<u8> {
         match self {
-            PartText::Cells { values, tags, order } => {
-                Part::Cells(Arc::new(Chunk::from_text(&values, tags, order))).to_bytes()
-            }
+            PartText::Cells {
+                values,
+                tags,
+                order,
+            } => Part::Cells(Arc::new(Chunk::from_text(&values, tags, order))).to_bytes(),
             PartText::Rows(runs) => [ROWS_V1]
                 .into_iter()
-                .chain(runs.as_flattened().iter().flat_map(|number| number.to_le_bytes()))
+                .chain(
+                    runs.as_flattened()
+                        .iter()
+                        .flat_map(|number| number.to_le_bytes()),
+                )
                 .collect(),
         }
     }
@@ -54,7 +60,11 @@ const ROWS_V1: u8 = 2;
 
 impl Part {
     pub fn write(&self, out: &mut Vec<u8>) {
-        out.push(if matches!(self, Part::Cells(_)) { CELLS_V1 } else { ROWS_V1 });
+        out.push(if matches!(self, Part::Cells(_)) {
+            CELLS_V1
+        } else {
+            ROWS_V1
+        });
         match self {
             Part::Cells(chunk) => chunk.write(out),
             Part::Rows(rows) => rows.write(out),
@@ -133,7 +143,9 @@ impl Cells {
             Some(Part::Cells(chunk)) => Ok(chunk.clone()),
             _ => Err(Damaged),
         };
-        Ok(Cells { chunks: indexes.iter().map(chunk).collect::<Result<_, _>>()? })
+        Ok(Cells {
+            chunks: indexes.iter().map(chunk).collect::<Result<_, _>>()?,
+        })
     }
 }
 

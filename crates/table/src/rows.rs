@@ -4,7 +4,8 @@ use std::sync::OnceLock;
 
 pub type RowId = u32;
 
-/// Ids are never reused, so there can be many more than rows, but not so many that a list of them fills memory.
+/// Ids are never reused, so there can be many more than rows, but not so many that a list of them
+/// fills memory.
 pub const MAX_IDS: u32 = 100_000_000;
 
 /// The rows that a table holds, in order.
@@ -20,7 +21,9 @@ impl Rows {
     pub fn held(&self) -> &[bool] {
         self.held.get_or_init(|| {
             let mut held = vec![false; self.ids.iter().max().map_or(0, |last| *last as usize + 1)];
-            self.ids.iter().for_each(|id| held[*id as usize] = true);
+            for id in self.ids.iter() {
+                held[*id as usize] = true;
+            }
             held
         })
     }
@@ -32,19 +35,26 @@ impl Rows {
 
     /// The row's number as the grid shows it, from 1. This searches, so it is for messages.
     pub fn number(&self, id: RowId) -> usize {
-        self.ids.iter().position(|held| *held == id).map_or(0, |index| index + 1)
+        self.ids
+            .iter()
+            .position(|held| *held == id)
+            .map_or(0, |index| index + 1)
     }
 
     /// The place of each id among the rows.
     pub fn positions(&self) -> Vec<u32> {
         let mut positions = vec![0; self.held().len()];
-        self.ids.iter().enumerate().for_each(|(position, id)| positions[*id as usize] = position as u32);
+        for (position, id) in self.ids.iter().enumerate() {
+            positions[*id as usize] = position as u32;
+        }
         positions
     }
 
     /// As runs of consecutive ids, so that removing a row from a million stores a few bytes.
     pub(crate) fn runs(&self) -> impl Iterator<Item = [u32; 2]> {
-        self.ids.chunk_by(|id, next| *next == id + 1).map(|run| [run[0], run.len() as u32])
+        self.ids
+            .chunk_by(|id, next| *next == id + 1)
+            .map(|run| [run[0], run.len() as u32])
     }
 
     pub(crate) fn write(&self, out: &mut Vec<u8>) {
@@ -54,9 +64,18 @@ impl Rows {
     pub(crate) fn read(bytes: &[u8]) -> Result<Rows, Damaged> {
         let mut ids = Vec::new();
         for [first, length] in bytes.as_chunks::<4>().0.as_chunks::<2>().0 {
-            let (first, length) = (u32::from_le_bytes(*first), u32::from_le_bytes(*length));
-            limits::ROWS.check(ids.len() as u64 + u64::from(length)).map_err(|_| Damaged)?;
-            ids.extend(first..first.checked_add(length).filter(|end| *end <= MAX_IDS).ok_or(Damaged)?);
+            let first = u32::from_le_bytes(*first);
+            let length = u32::from_le_bytes(*length);
+            limits::ROWS
+                .check(ids.len() as u64 + u64::from(length))
+                .map_err(|_| Damaged)?;
+            ids.extend(
+                first
+                    ..first
+                        .checked_add(length)
+                        .filter(|end| *end <= MAX_IDS)
+                        .ok_or(Damaged)?,
+            );
         }
         Ok(ids.into())
     }
@@ -64,7 +83,10 @@ impl Rows {
 
 impl From<Vec<RowId>> for Rows {
     fn from(ids: Vec<RowId>) -> Self {
-        Rows { ids, ..Rows::default() }
+        Rows {
+            ids,
+            ..Rows::default()
+        }
     }
 }
 

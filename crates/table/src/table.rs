@@ -6,7 +6,9 @@ use std::any::Any;
 use std::sync::Arc;
 
 /// Stays with a table through renames, steps, tabs and restores.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct TableId(pub u64);
 
 /// Cloning shares every cell.
@@ -17,7 +19,8 @@ pub struct Table {
     /// Ids are never used twice.
     pub next_row: RowId,
     pub next_column: ColumnId,
-    /// Goes up when a step, such as a summary, makes rows that have nothing to do with the earlier ones.
+    /// Goes up when a step, such as a summary, makes rows that have nothing to do with the earlier
+    /// ones.
     pub generation: u32,
     /// Rows among the data that add up rows above them, in order of id.
     pub subtotals: Vec<RowId>,
@@ -30,32 +33,51 @@ impl Table {
     pub fn new(columns: impl IntoIterator<Item = Column>, rows: usize) -> Table {
         let mut table = Table::default();
         table.rows = Arc::new(table.new_rows(rows).collect());
-        columns.into_iter().for_each(|column| table.insert(table.columns.len(), column));
+        for column in columns {
+            table.insert(table.columns.len(), column);
+        }
         table
     }
 
     /// A table of text, read as a file's would be.
     pub fn from_text<T: AsRef<str>>(names: &[impl AsRef<str>], rows: &[Vec<T>]) -> Table {
         let columns = names.iter().enumerate().map(|(index, name)| {
-            let cells = rows.iter().map(|row| Cell::written(row.get(index).map_or("", T::as_ref)));
+            let cells = rows
+                .iter()
+                .map(|row| Cell::written(row.get(index).map_or("", T::as_ref)));
             Column::new(name.as_ref(), Reading::Text, cells.collect())
         });
         let mut table = Table::new(columns, rows.len());
-        table.columns.iter_mut().for_each(|column| _ = column.detect_reading(&table.rows));
+        for column in &mut table.columns {
+            let _ = column.detect_reading(&table.rows);
+        }
         table
     }
 
     pub fn to_text(&self) -> Vec<Vec<&str>> {
-        self.rows.iter().map(|row| self.columns.iter().map(|column| column.cells.get(*row).text).collect()).collect()
+        self.rows
+            .iter()
+            .map(|row| {
+                self.columns
+                    .iter()
+                    .map(|column| column.cells.get(*row).text)
+                    .collect()
+            })
+            .collect()
     }
 
-    /// The column with this name, or else the only one that differs from it in just case or outer spaces.
+    /// The column with this name, or else the only one that differs from it in just case or outer
+    /// spaces.
     pub fn find(&self, name: &str) -> Option<usize> {
-        self.columns.iter().position(|column| column.name == name).or_else(|| {
-            let key = text::match_key(name);
-            let mut alike = (0..self.columns.len()).filter(|index| text::match_key(&self.columns[*index].name) == key);
-            alike.next().filter(|_| alike.next().is_none())
-        })
+        self.columns
+            .iter()
+            .position(|column| column.name == name)
+            .or_else(|| {
+                let key = text::match_key(name);
+                let mut alike = (0..self.columns.len())
+                    .filter(|index| text::match_key(&self.columns[*index].name) == key);
+                alike.next().filter(|_| alike.next().is_none())
+            })
     }
 
     pub fn column_by_id(&self, id: ColumnId) -> Option<&Column> {
@@ -69,7 +91,13 @@ impl Table {
 
     /// Adds a column under a new id.
     pub fn insert(&mut self, index: usize, column: Column) {
-        self.columns.insert(index, Column { id: self.next_column, ..column });
+        self.columns.insert(
+            index,
+            Column {
+                id: self.next_column,
+                ..column
+            },
+        );
         self.next_column += 1;
     }
 
@@ -90,33 +118,62 @@ impl Table {
     /// The rows that count in a sum: all but the subtotals, unless nothing else is left.
     pub fn data_rows(&self) -> Arc<Rows> {
         let subtotals = &self.subtotals;
-        let held = subtotals.iter().filter(|row| self.rows.holds(**row)).count();
+        let held = subtotals
+            .iter()
+            .filter(|row| self.rows.holds(**row))
+            .count();
         if held == 0 || held == self.rows.len() {
             return self.rows.clone();
         }
-        Arc::new(self.rows.iter().copied().filter(|row| subtotals.binary_search(row).is_err()).collect())
+        Arc::new(
+            self.rows
+                .iter()
+                .copied()
+                .filter(|row| subtotals.binary_search(row).is_err())
+                .collect(),
+        )
     }
 
     /// Plain numbers with the decimal mark that the table already uses, for a new column.
     pub fn number_style(&self) -> NumberStyle {
         let comma = self.columns.iter().any(|column| {
-            column.alternative.is_none() && matches!(&column.reading, Reading::Number(style) if style.decimal_comma)
+            column.alternative.is_none()
+                && matches!(&column.reading, Reading::Number(style) if style.decimal_comma)
         });
-        NumberStyle { decimal_comma: comma, ..NumberStyle::default() }
+        NumberStyle {
+            decimal_comma: comma,
+            ..NumberStyle::default()
+        }
     }
 
     /// The same table with no trace of the rows and values that it no longer holds.
     pub fn compacted(&self) -> Table {
         let column = |column: &Column| {
-            let cells =
-                (0..).zip(self.rows.held()).map(|(row, held)| if *held { column.cells.get(row) } else { Cell::BLANK });
-            Column { cells: cells.collect(), ..column.clone() }
+            let cells = (0..).zip(self.rows.held()).map(|(row, held)| {
+                if *held {
+                    column.cells.get(row)
+                } else {
+                    Cell::BLANK
+                }
+            });
+            Column {
+                cells: cells.collect(),
+                ..column.clone()
+            }
         };
-        Table { columns: self.columns.iter().map(column).collect(), ..self.clone() }
+        Table {
+            columns: self.columns.iter().map(column).collect(),
+            ..self.clone()
+        }
     }
 
     pub fn check_size(&self) -> Result<(), TooLarge> {
         limits::check_shape(self.rows.len(), self.columns.len())?;
-        limits::TEXT_BYTES.check(self.columns.iter().map(|column| column.cells.text_bytes()).sum::<u64>())
+        limits::TEXT_BYTES.check(
+            self.columns
+                .iter()
+                .map(|column| column.cells.text_bytes())
+                .sum::<u64>(),
+        )
     }
 }

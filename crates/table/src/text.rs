@@ -20,19 +20,38 @@ pub(crate) fn push_grouped(digits: &str, mark: char, out: &mut String) {
 
 /// `1 row`, `2,000 rows`.
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        grouped(count),
+        if count == 1 { "" } else { "s" }
+    )
 }
 
 /// A short quotation of a cell, on one line, for a message.
 pub fn quoted(text: &str) -> String {
-    let short: String = text.chars().take(60).map(|c| if c.is_control() { ' ' } else { c }).collect();
-    format!("“{short}{}”", if text.chars().nth(60).is_some() { "…" } else { "" })
+    let short: String = text
+        .chars()
+        .take(60)
+        .map(|c| if c.is_control() { ' ' } else { c })
+        .collect();
+    format!(
+        "“{short}{}”",
+        if text.chars().nth(60).is_some() {
+            "…"
+        } else {
+            ""
+        }
+    )
 }
 
 /// `a, b and c`, cut short after a few.
 pub fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(8).map(|item| item.to_string()).collect();
+    let mut shown: Vec<String> = items
+        .by_ref()
+        .take(8)
+        .map(|item| item.to_string())
+        .collect();
     match items.count() {
         0 => {}
         more => shown.push(format!("{} more", grouped(more))),
@@ -66,7 +85,11 @@ pub fn push_match_key(text: &str, out: &mut String) {
         out[start..].make_ascii_lowercase();
     } else {
         // Through upper case, so that ß meets SS and both sigmas meet.
-        out.extend(text.nfc().flat_map(char::to_uppercase).flat_map(char::to_lowercase));
+        out.extend(
+            text.nfc()
+                .flat_map(char::to_uppercase)
+                .flat_map(char::to_lowercase),
+        );
     }
 }
 
@@ -81,7 +104,11 @@ pub fn push_sort_key(text: &str, out: &mut String) {
     if text.is_ascii() {
         return push_match_key(text, out);
     }
-    for letter in trim(text).nfkd().filter(|c| !is_combining_mark(*c)).flat_map(char::to_lowercase) {
+    for letter in trim(text)
+        .nfkd()
+        .filter(|c| !is_combining_mark(*c))
+        .flat_map(char::to_lowercase)
+    {
         // Unicode does not decompose these.
         match letter {
             'ß' => out.push_str("ss"),
@@ -105,14 +132,28 @@ pub fn sort_key(text: &str) -> String {
 /// `name`, or `name (2)` and so on if that is taken.
 pub fn unused_name(name: &str, taken: impl Fn(&str) -> bool) -> String {
     let numbered = (2..).map(|number| format!("{name} ({number})"));
-    std::iter::once(name.to_owned()).chain(numbered).find(|candidate| !taken(candidate)).unwrap_or_default()
+    std::iter::once(name.to_owned())
+        .chain(numbered)
+        .find(|candidate| !taken(candidate))
+        .unwrap_or_default()
 }
 
 /// A name that any system accepts for a file.
 pub fn safe_name(name: &str) -> String {
-    let name: String =
-        name.chars().take(160).map(|c| if c.is_control() || "/\\:*?\"<>|".contains(c) { '_' } else { c }).collect();
-    Some(name.trim().trim_end_matches('.').to_owned()).filter(|name| !name.is_empty()).unwrap_or("_".into())
+    let name: String = name
+        .chars()
+        .take(160)
+        .map(|c| {
+            if c.is_control() || "/\\:*?\"<>|".contains(c) {
+                '_'
+            } else {
+                c
+            }
+        })
+        .collect();
+    Some(name.trim().trim_end_matches('.').to_owned())
+        .filter(|name| !name.is_empty())
+        .unwrap_or("_".into())
 }
 
 /// The last part of a path.

@@ -2,7 +2,8 @@
 
 use crate::Decimal;
 
-/// Usual amounts are counted as whole ten-thousandths, which is several times as fast as adding decimals.
+/// Usual amounts are counted as whole ten-thousandths, which is several times as fast as adding
+/// decimals.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Total {
     ten_thousandths: i64,
@@ -16,10 +17,16 @@ impl Total {
     /// `None` if the sum no longer fits.
     #[inline]
     pub fn add(&mut self, number: Decimal) -> Option<()> {
-        let small = i64::try_from(number.mantissa()).ok().filter(|mantissa| mantissa.unsigned_abs() < 1 << 48);
-        let scaled = small.zip(Self::UNITS.get(number.scale() as usize)).map(|(mantissa, unit)| mantissa * unit);
+        let small = i64::try_from(number.mantissa())
+            .ok()
+            .filter(|mantissa| mantissa.unsigned_abs() < 1 << 48);
+        let scaled = small
+            .zip(Self::UNITS.get(number.scale() as usize))
+            .map(|(mantissa, unit)| mantissa * unit);
         match scaled.and_then(|scaled| self.ten_thousandths.checked_add(scaled)) {
-            Some(sum) => (self.ten_thousandths, self.places) = (sum, self.places.max(number.scale())),
+            Some(sum) => {
+                (self.ten_thousandths, self.places) = (sum, self.places.max(number.scale()))
+            }
             None => self.rest = self.rest.checked_add(number)?,
         }
         Some(())
@@ -27,6 +34,9 @@ impl Total {
 
     /// With as many decimals as the longest number added, or `None` if it does not fit.
     pub fn sum(self) -> Option<Decimal> {
-        self.rest.checked_add(Decimal::new(self.ten_thousandths / Self::UNITS[self.places as usize], self.places))
+        self.rest.checked_add(Decimal::new(
+            self.ten_thousandths / Self::UNITS[self.places as usize],
+            self.places,
+        ))
     }
 }

@@ -4,7 +4,8 @@ use jiff::civil::DateTime;
 use rust_decimal::{Decimal, RoundingStrategy};
 use std::fmt;
 
-/// What a cell means. In a column that is not read as text, `Text` is a cell that does not fit the reading.
+/// What a cell means. In a column that is not read as text, `Text` is a cell that does not fit the
+/// reading.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Value<'a> {
     Number(Decimal),
@@ -19,12 +20,18 @@ pub enum Value<'a> {
 
 /// Rounds a fraction to the 15 digits that a spreadsheet keeps. Whole digits are never touched.
 pub fn significant(number: Decimal) -> Decimal {
-    let digits = number.mantissa().unsigned_abs().checked_ilog10().map_or(0, |log| log + 1);
+    let digits = number
+        .mantissa()
+        .unsigned_abs()
+        .checked_ilog10()
+        .map_or(0, |log| log + 1);
     if digits <= 15 {
         return number;
     }
     let places = number.scale().saturating_sub(digits - 15);
-    number.round_dp_with_strategy(places, RoundingStrategy::MidpointAwayFromZero).normalize()
+    number
+        .round_dp_with_strategy(places, RoundingStrategy::MidpointAwayFromZero)
+        .normalize()
 }
 
 /// The spelling that no reading affects: a decimal point, ISO dates, `h:mm:ss`, `TRUE` and `FALSE`.
@@ -63,7 +70,9 @@ pub fn round_by(number: Decimal, places: i32, strategy: RoundingStrategy) -> Opt
         return Some(number.round_dp_with_strategy(places, strategy));
     }
     let unit = Decimal::from(10i64.checked_pow(places.unsigned_abs())?);
-    (number / unit).round_dp_with_strategy(0, strategy).checked_mul(unit)
+    (number / unit)
+        .round_dp_with_strategy(0, strategy)
+        .checked_mul(unit)
 }
 
 impl Value<'_> {

@@ -17,7 +17,8 @@ pub enum Veto {
 
 pub struct Remainder {
     pub table: Table,
-    /// Left-out cells that keep their value but not their spelling, which would now mean something else.
+    /// Left-out cells that keep their value but not their spelling, which would now mean something
+    /// else.
     pub respelt: Vec<(ColumnId, Vec<RowId>)>,
 }
 
@@ -39,7 +40,9 @@ impl Change {
             let is_whole = vetoes.contains(&Veto::Column(place.id));
             let is_vetoed = |kind| is_whole || vetoes.contains(&Veto::Group(kind, Some(place.id)));
             match self.sides(place) {
-                (Some(old), None) if is_vetoed(ChangeKind::ColumnRemoved) => table.columns.push(old.clone()),
+                (Some(old), None) if is_vetoed(ChangeKind::ColumnRemoved) => {
+                    table.columns.push(old.clone())
+                }
                 (_, None) => {}
                 (None, _) if is_vetoed(ChangeKind::ColumnAdded) => {}
                 (old, Some(new)) => {
@@ -60,15 +63,26 @@ impl Change {
     fn remaining_rows(&self, vetoes: &HashSet<Veto>) -> Vec<RowId> {
         let is_vetoed = |kind| vetoes.contains(&Veto::Group(kind, None));
         let mut rows = if self.rows_reordered && is_vetoed(ChangeKind::Reordered) {
-            self.before.rows.iter().chain(self.added_rows().iter()).copied().collect()
+            self.before
+                .rows
+                .iter()
+                .chain(self.added_rows().iter())
+                .copied()
+                .collect()
         } else {
             self.lines()
         };
-        rows.retain(|row| match (self.before.rows.holds(*row), self.after.rows.holds(*row)) {
-            (true, false) => is_vetoed(ChangeKind::RowRemoved) || vetoes.contains(&Veto::Row(*row)),
-            (false, true) => !is_vetoed(ChangeKind::RowAdded) && !vetoes.contains(&Veto::Row(*row)),
-            _ => true,
-        });
+        rows.retain(
+            |row| match (self.before.rows.holds(*row), self.after.rows.holds(*row)) {
+                (true, false) => {
+                    is_vetoed(ChangeKind::RowRemoved) || vetoes.contains(&Veto::Row(*row))
+                }
+                (false, true) => {
+                    !is_vetoed(ChangeKind::RowAdded) && !vetoes.contains(&Veto::Row(*row))
+                }
+                _ => true,
+            },
+        );
         rows
     }
 
@@ -86,7 +100,9 @@ impl Change {
             let was = old.map_or(Cell::BLANK, |old| old.cells.get(row));
             let differs = was.differs(cell) || (is_whole && was != cell);
             // An added row comes whole, less only the cells that were picked out of it.
-            if !differs || !(self.before.rows.holds(row) || vetoes.contains(&Veto::Cell(row, new.id))) {
+            if !differs
+                || !(self.before.rows.holds(row) || vetoes.contains(&Veto::Cell(row, new.id)))
+            {
                 return Ok::<_, Infallible>(None);
             }
             let group = |old| Veto::Group(ChangeKind::of(old, was, new, cell), Some(new.id));
@@ -103,34 +119,50 @@ impl Change {
             Ok(Some(was.tag))
         });
         let model = old.filter(|_| is_whole).unwrap_or(new);
-        (Column { cells, ..model.clone() }, restored)
+        (
+            Column {
+                cells,
+                ..model.clone()
+            },
+            restored,
+        )
     }
 }
 
-/// A column that is now read another way has got some old cells back. No cell of either kind may change its meaning.
-/// Returns the rows that had to be written in the new way for that.
+/// A column that is now read another way has got some old cells back. No cell of either kind may
+/// change its meaning. Returns the rows that had to be written in the new way for that.
 fn keep_meanings(column: &mut Column, old: &Column, restored: &[RowId], rows: &Rows) -> Vec<RowId> {
     let is_misread = |row: &RowId| {
         let meant = old.value(*row);
-        !matches!(meant, Value::Text(_)) && column.reading.suits(meant) && column.value(*row) != meant
+        !matches!(meant, Value::Text(_))
+            && column.reading.suits(meant)
+            && column.value(*row) != meant
     };
     let misread: Rows = restored.iter().copied().filter(is_misread).collect();
     if misread.is_empty() {
-        if restored.iter().any(|row| column.reading.is_odd(column.cells.get(*row))) {
+        if restored
+            .iter()
+            .any(|row| column.reading.is_odd(column.cells.get(*row)))
+        {
             column.review_reading(rows);
         }
         return Vec::new();
     }
     // The old reading may serve for all, as it does when the new cells are ISO dates.
     let reads_alike = |row: &RowId| old.reading.value(column.cells.get(*row)) == column.value(*row);
-    if rows.iter().filter(|row| !misread.holds(**row)).all(reads_alike) {
+    if rows
+        .iter()
+        .filter(|row| !misread.holds(**row))
+        .all(reads_alike)
+    {
         column.reading = old.reading.clone();
         column.alternative = old.alternative.clone();
         column.reading_chosen = old.reading_chosen;
         return Vec::new();
     }
-    let respell =
-        |row, cell: Cell, out: &mut String| Ok::<_, Infallible>(Some(column.spell(old.value(row), cell, out)));
+    let respell = |row, cell: Cell, out: &mut String| {
+        Ok::<_, Infallible>(Some(column.spell(old.value(row), cell, out)))
+    };
     let Ok(cells) = column.cells.rewrite_rows(&misread, respell);
     column.cells = cells;
     misread.to_vec()

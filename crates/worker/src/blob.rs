@@ -6,7 +6,8 @@ use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, FileReaderSync};
 
-/// Each read is a round trip to the browser, so it fetches a block. The first is small, for those who only peek.
+/// Each read is a round trip to the browser, so it fetches a block. The first is small, for those
+/// who only peek.
 const FIRST_BLOCK_BYTES: u64 = 1 << 20;
 const BLOCK_BYTES: u64 = 16 << 20;
 const PIECE_BYTES: usize = 4 << 20;
@@ -29,7 +30,11 @@ pub struct BlobReader {
 
 impl BlobReader {
     pub fn new(blob: Blob) -> Self {
-        BlobReader { blob, position: 0, block: (0, Uint8Array::new_with_length(0)) }
+        BlobReader {
+            blob,
+            position: 0,
+            block: (0, Uint8Array::new_with_length(0)),
+        }
     }
 }
 
@@ -44,11 +49,19 @@ impl Read for BlobReader {
         if self.position >= self.blob.size() as u64 {
             return Ok(0);
         }
-        if !(self.block.0..self.block.0 + u64::from(self.block.1.length())).contains(&self.position) {
+        if !(self.block.0..self.block.0 + u64::from(self.block.1.length())).contains(&self.position)
+        {
             let start = self.position / BLOCK_BYTES * BLOCK_BYTES;
-            let end =
-                start + if self.position == 0 && self.block.1.length() == 0 { FIRST_BLOCK_BYTES } else { BLOCK_BYTES };
-            let slice = self.blob.slice_with_f64_and_f64(start as f64, end as f64).map_err(failure)?;
+            let end = start
+                + if self.position == 0 && self.block.1.length() == 0 {
+                    FIRST_BLOCK_BYTES
+                } else {
+                    BLOCK_BYTES
+                };
+            let slice = self
+                .blob
+                .slice_with_f64_and_f64(start as f64, end as f64)
+                .map_err(failure)?;
             release(&self.block.1.buffer());
             self.block = (
                 start,
@@ -61,8 +74,13 @@ impl Read for BlobReader {
             );
         }
         let from = (self.position - self.block.0) as u32;
-        let count = buffer.len().min(self.block.1.length().saturating_sub(from) as usize);
-        self.block.1.subarray(from, from + count as u32).copy_to(&mut buffer[..count]);
+        let count = buffer
+            .len()
+            .min(self.block.1.length().saturating_sub(from) as usize);
+        self.block
+            .1
+            .subarray(from, from + count as u32)
+            .copy_to(&mut buffer[..count]);
         self.position += count as u64;
         Ok(count)
     }
@@ -95,7 +113,11 @@ impl BlobWriter {
 
     fn spill(&mut self) -> io::Result<()> {
         let bytes = Uint8Array::from(&self.buffer[..]);
-        self.pieces.push(&Blob::new_with_u8_array_sequence(&Array::of1(&bytes)).map_err(failure)?.into());
+        self.pieces.push(
+            &Blob::new_with_u8_array_sequence(&Array::of1(&bytes))
+                .map_err(failure)?
+                .into(),
+        );
         release(&bytes.buffer());
         self.buffer.clear();
         Ok(())
@@ -105,9 +127,14 @@ impl BlobWriter {
 /// Fails on a page that is not served securely.
 pub async fn sha256(blob: &Blob) -> Result<[u8; 32], JsValue> {
     let bytes = JsFuture::from(blob.array_buffer()).await?;
-    let digest =
-        crate::scope().crypto()?.subtle().digest_with_str_and_buffer_source("SHA-256", bytes.unchecked_ref())?;
-    Uint8Array::new(&JsFuture::from(digest).await?).to_vec().try_into().map_err(|_| JsValue::NULL)
+    let digest = crate::scope()
+        .crypto()?
+        .subtle()
+        .digest_with_str_and_buffer_source("SHA-256", bytes.unchecked_ref())?;
+    Uint8Array::new(&JsFuture::from(digest).await?)
+        .to_vec()
+        .try_into()
+        .map_err(|_| JsValue::NULL)
 }
 
 pub fn blob_of(bytes: &[u8]) -> io::Result<Blob> {

@@ -32,7 +32,8 @@ pub fn report(done: f32) {
     let now = js_sys::Date::now();
     if now - LAST.get() >= REPORT_MILLISECONDS {
         LAST.set(now);
-        let _ = crate::scope().post_message(&Array::of1(&crate::json(&Message::<()>::Progress(done))));
+        let _ =
+            crate::scope().post_message(&Array::of1(&crate::json(&Message::<()>::Progress(done))));
     }
 }
 
@@ -51,7 +52,11 @@ impl EngineLink {
     }
 
     async fn receive<Job: DeserializeOwned>(&mut self) -> Received<Job> {
-        let received = self.messages.next().await.and_then(|message| self.channel.take(&message));
+        let received = self
+            .messages
+            .next()
+            .await
+            .and_then(|message| self.channel.take(&message));
         received.unwrap_or_else(|| wasm_bindgen::throw_str("unreadable job"))
     }
 }
@@ -59,8 +64,13 @@ impl EngineLink {
 pub fn serve<Job: DeserializeOwned, Outcome: Serialize>(
     work: impl AsyncFnOnce(Delivery<Job>, &mut EngineLink) -> Delivery<Outcome> + 'static,
 ) {
-    let post = |message: &Array, buffers: &Array| _ = crate::scope().post_message_with_transfer(message, buffers);
-    let mut link = EngineLink { channel: TableChannel::new(post), messages: crate::messages() };
+    let post = |message: &Array, buffers: &Array| {
+        _ = crate::scope().post_message_with_transfer(message, buffers)
+    };
+    let mut link = EngineLink {
+        channel: TableChannel::new(post),
+        messages: crate::messages(),
+    };
     wasm_bindgen_futures::spawn_local(async move {
         let job = loop {
             if let Received::Whole(job) = link.receive().await {

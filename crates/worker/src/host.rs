@@ -36,7 +36,12 @@ pub fn random() -> u64 {
 
 impl Browser {
     pub fn equip(&self, name: &str, script: String, module: JsValue) {
-        if name == "script" { &self.scripts } else { &self.files }.equip(script, module);
+        if name == "script" {
+            &self.scripts
+        } else {
+            &self.files
+        }
+        .equip(script, module);
     }
 
     async fn delegate<Job: serde::Serialize, Outcome: serde::de::DeserializeOwned>(
@@ -44,7 +49,8 @@ impl Browser {
         pool: &Rc<Pool>,
         job: Delivery<Job>,
     ) -> Result<Delivery<Outcome>, Lost> {
-        let (outcome, pool) = (pool.run(job, |done| self.emit(Event::Progress(done))).await, pool.clone());
+        let outcome = pool.run(job, |done| self.emit(Event::Progress(done))).await;
+        let pool = pool.clone();
         wasm_bindgen_futures::spawn_local(async move {
             crate::sleep(RESTOCK_MILLISECONDS).await;
             pool.restock();
@@ -58,11 +64,30 @@ impl Browser {
         tables: Vec<Table>,
         file: Option<&Blob>,
     ) -> Result<Delivery<FileOutcome>, JobError> {
-        match self.delegate(&self.files, Delivery { body, tables, file: file.cloned() }).await {
-            Ok(Delivery { body: FileOutcome::Failed(cause), .. }) => Err(cause),
+        match self
+            .delegate(
+                &self.files,
+                Delivery {
+                    body,
+                    tables,
+                    file: file.cloned(),
+                },
+            )
+            .await
+        {
+            Ok(Delivery {
+                body: FileOutcome::Failed(cause),
+                ..
+            }) => Err(cause),
             Ok(outcome) => Ok(outcome),
-            Err(Lost::Stalled) => Err("Work on the file made no progress for eight seconds, and was ended. It may be damaged: save it again, and retry.".to_owned().into()),
-            Err(Lost::Crashed) => Err("The file is damaged, or needs more memory than this browser gives. Save it again, or split it.".to_owned().into()),
+            Err(Lost::Stalled) => Err("Work on the file made no progress for eight seconds, and \
+                                       was ended. It may be damaged: save it again, and retry."
+                .to_owned()
+                .into()),
+            Err(Lost::Crashed) => Err("The file is damaged, or needs more memory than this \
+                                       browser gives. Save it again, or split it."
+                .to_owned()
+                .into()),
         }
     }
 }
@@ -71,10 +96,23 @@ const MIXED_UP: &str = "A helper gave the wrong kind of answer. Reload the page.
 
 impl steps::Scripts for Browser {
     async fn run(&self, job: scripts::Job, tables: Vec<Table>) -> scripts::Output {
-        match self.delegate(&self.scripts, Delivery { body: job, tables, file: None }).await {
-            Ok(Delivery { body, mut tables, .. }) => {
-                scripts::Output { table: tables.pop().unwrap_or_default(), ..body }
-            }
+        match self
+            .delegate(
+                &self.scripts,
+                Delivery {
+                    body: job,
+                    tables,
+                    file: None,
+                },
+            )
+            .await
+        {
+            Ok(Delivery {
+                body, mut tables, ..
+            }) => scripts::Output {
+                table: tables.pop().unwrap_or_default(),
+                ..body
+            },
             Err(_) => scripts::ScriptError::Lost.into(),
         }
     }
@@ -103,7 +141,11 @@ impl Host for Browser {
         {
             return Ok(Digest(digest));
         }
-        let FileOutcome::Hashed(digest) = self.file_job(FileJob::Hash, Vec::new(), Some(file)).await?.body else {
+        let FileOutcome::Hashed(digest) = self
+            .file_job(FileJob::Hash, Vec::new(), Some(file))
+            .await?
+            .body
+        else {
             return Err(MIXED_UP.to_owned().into());
         };
         Ok(digest)
@@ -111,12 +153,19 @@ impl Host for Browser {
 
     async fn read(&self, file: &Blob, job: ReadJob) -> Result<formats::Book, JobError> {
         crate::make_room_for(file);
-        let Delivery { body: FileOutcome::Read(mut book), tables, .. } =
-            self.file_job(FileJob::Read(job), Vec::new(), Some(file)).await?
+        let Delivery {
+            body: FileOutcome::Read(mut book),
+            tables,
+            ..
+        } = self
+            .file_job(FileJob::Read(job), Vec::new(), Some(file))
+            .await?
         else {
             return Err(MIXED_UP.to_owned().into());
         };
-        book.found.iter_mut().zip(tables).for_each(|(found, table)| found.table = table);
+        for (found, table) in book.found.iter_mut().zip(tables) {
+            found.table = table;
+        }
         Ok(book)
     }
 
@@ -126,8 +175,11 @@ impl Host for Browser {
         tables: Vec<Table>,
         original: Option<&Blob>,
     ) -> Result<(Blob, Vec<String>), JobError> {
-        let Delivery { body: FileOutcome::Written(notes), file: Some(file), .. } =
-            self.file_job(FileJob::Write(job), tables, original).await?
+        let Delivery {
+            body: FileOutcome::Written(notes),
+            file: Some(file),
+            ..
+        } = self.file_job(FileJob::Write(job), tables, original).await?
         else {
             return Err(MIXED_UP.to_owned().into());
         };
@@ -137,7 +189,9 @@ impl Host for Browser {
     fn deliver(&self, permit: &Permit<Download<Blob>>) -> io::Result<()> {
         let Download { name, file, .. } = permit.effect();
         let message = Array::of2(&crate::json(&Event::Download { name: name.clone() }), file);
-        crate::scope().post_message(&message).map_err(|error| io::Error::other(crate::describe(&error)))
+        crate::scope()
+            .post_message(&message)
+            .map_err(|error| io::Error::other(crate::describe(&error)))
     }
 
     async fn send(
@@ -146,14 +200,27 @@ impl Host for Browser {
         key: &planner::Key,
         mut receive: impl FnMut(u16, &[u8]) -> bool,
     ) -> Result<u16, NetworkError> {
-        let (wanted, client) = (&permit.effect().request, reqwest::Client::new());
-        let request =
-            wanted.body.clone().map_or_else(|| client.get(&wanted.url), |body| client.post(&wanted.url).body(body));
-        let request = wanted.headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
-        let request =
-            key.authorization().into_iter().fold(request, |request, value| request.header("authorization", value));
+        let wanted = &permit.effect().request;
+        let client = reqwest::Client::new();
+        let request = wanted.body.clone().map_or_else(
+            || client.get(&wanted.url),
+            |body| client.post(&wanted.url).body(body),
+        );
+        let request = wanted
+            .headers
+            .iter()
+            .fold(request, |request, (name, value)| {
+                request.header(*name, *value)
+            });
+        let request = key
+            .authorization()
+            .into_iter()
+            .fold(request, |request, value| {
+                request.header("authorization", value)
+            });
         let response = request.send().await.map_err(|_| NetworkError)?;
-        let (status, mut pieces) = (response.status().as_u16(), std::pin::pin!(response.bytes_stream()));
+        let status = response.status().as_u16();
+        let mut pieces = std::pin::pin!(response.bytes_stream());
         while let Some(piece) = pieces.next().await {
             if !receive(status, &piece.map_err(|_| NetworkError)?) {
                 break;
@@ -172,7 +239,12 @@ impl Host for Browser {
 
     fn today(&self) -> String {
         let now = Date::new_0();
-        format!("{:04}-{:02}-{:02}", now.get_full_year(), now.get_month() + 1, now.get_date())
+        format!(
+            "{:04}-{:02}-{:02}",
+            now.get_full_year(),
+            now.get_month() + 1,
+            now.get_date()
+        )
     }
 
     fn random(&self) -> u64 {

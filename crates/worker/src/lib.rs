@@ -1,7 +1,7 @@
 //! The browser's side of the engine's traits.
 //!
-//! Three workers are built from here. `engine` lives as long as the page. `files` and `script` each do one job for it
-//! and are then terminated, as they are on Stop or when they stall.
+//! Three workers are built from here. `engine` lives as long as the page. `files` and `script` each
+//! do one job for it and are then terminated, as they are on Stop or when they stall.
 
 pub mod blob;
 pub mod helper;
@@ -47,12 +47,14 @@ pub fn describe(error: &JsValue) -> String {
 
 pub async fn sleep(milliseconds: u32) {
     let timer = js_sys::Promise::new(&mut |wake, _| {
-        _ = scope().set_timeout_with_callback_and_timeout_and_arguments_0(&wake, milliseconds as i32)
+        _ = scope()
+            .set_timeout_with_callback_and_timeout_and_arguments_0(&wake, milliseconds as i32)
     });
     let _ = wasm_bindgen_futures::JsFuture::from(timer).await;
 }
 
-/// Grows wasm's memory once, for a table about to be read. The allocator would do it in a thousand slow steps.
+/// Grows wasm's memory once, for a table about to be read. The allocator would do it in a thousand
+/// slow steps.
 pub fn make_room_for(file: &web_sys::Blob) {
     let mut room = Vec::<u8>::new();
     let _ = room.try_reserve((file.size() as u64).min(origin::limits::FILE_BYTES.max) as usize);

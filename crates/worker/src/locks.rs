@@ -17,26 +17,39 @@ pub struct Held(Option<Function>);
 
 impl Drop for Held {
     fn drop(&mut self) {
-        self.0.iter().for_each(|release| _ = release.call0(&JsValue::NULL));
+        if let Some(release) = &self.0 {
+            let _ = release.call0(&JsValue::NULL);
+        }
     }
 }
 
 pub async fn acquire(name: &str) -> Result<Held, JsValue> {
-    let (mut held, mut grant) = (Held(None), None);
+    let mut held = Held(None);
+    let mut grant = None;
     let released = Promise::new(&mut |release, _| held.0 = Some(release));
     let granted = Promise::new(&mut |resolve, _| grant = Some(resolve));
     let callback = Closure::once_into_js(move || {
-        grant.iter().for_each(|grant| _ = grant.call0(&JsValue::NULL));
+        if let Some(grant) = &grant {
+            let _ = grant.call0(&JsValue::NULL);
+        }
         released
     });
     // The request itself settles first only if it is refused.
-    JsFuture::from(Promise::race(&Array::of2(&granted, &request(name, &callback)?.into()))).await?;
+    JsFuture::from(Promise::race(&Array::of2(
+        &granted,
+        &request(name, &callback)?.into(),
+    )))
+    .await?;
     Ok(held)
 }
 
 pub async fn is_held(name: &str) -> bool {
-    let held = JsFuture::from(query()).await.and_then(|state| Reflect::get(&state, &"held".into()));
+    let held = JsFuture::from(query())
+        .await
+        .and_then(|state| Reflect::get(&state, &"held".into()));
     held.is_ok_and(|held| {
-        Array::from(&held).iter().any(|lock| Reflect::get(&lock, &"name".into()).is_ok_and(|own| own == name))
+        Array::from(&held)
+            .iter()
+            .any(|lock| Reflect::get(&lock, &"name".into()).is_ok_and(|own| own == name))
     })
 }

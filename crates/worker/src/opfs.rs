@@ -47,7 +47,9 @@ impl Drop for Guard {
 }
 
 fn is(error: &JsValue, name: &str) -> bool {
-    error.dyn_ref::<DomException>().is_some_and(|error| error.name() == name)
+    error
+        .dyn_ref::<DomException>()
+        .is_some_and(|error| error.name() == name)
 }
 
 fn failure(error: JsValue) -> StoreError {
@@ -76,15 +78,18 @@ impl Opfs {
             .ok()?
             .dyn_into::<js_sys::Function>()
             .ok()?;
-        let root: FileSystemDirectoryHandle =
-            JsFuture::from(js_sys::Promise::from(get_directory.call0(&navigator.storage()).ok()?))
-                .await
-                .ok()?
-                .unchecked_into();
+        let root: FileSystemDirectoryHandle = JsFuture::from(js_sys::Promise::from(
+            get_directory.call0(&navigator.storage()).ok()?,
+        ))
+        .await
+        .ok()?
+        .unchecked_into();
         let options = FileSystemGetDirectoryOptions::new();
         options.set_create(true);
-        let folder =
-            JsFuture::from(root.get_directory_handle_with_options(NAME, &options)).await.ok()?.unchecked_into();
+        let folder = JsFuture::from(root.get_directory_handle_with_options(NAME, &options))
+            .await
+            .ok()?
+            .unchecked_into();
         Some(Opfs {
             folder,
             handles: Handles::default(),
@@ -93,19 +98,34 @@ impl Opfs {
         })
     }
 
-    async fn handle(&self, name: &str, create: bool) -> Result<FileSystemSyncAccessHandle, JsValue> {
+    async fn handle(
+        &self,
+        name: &str,
+        create: bool,
+    ) -> Result<FileSystemSyncAccessHandle, JsValue> {
         if let Some(open) = self.handles.borrow().get(name) {
             return Ok(open.0.clone());
         }
         let options = FileSystemGetFileOptions::new();
         options.set_create(create);
         let file: FileSystemFileHandle =
-            JsFuture::from(self.folder.get_file_handle_with_options(name, &options)).await?.unchecked_into();
-        // In a task of its own, so that the handle is closed again even if the caller is stopped while it opens.
+            JsFuture::from(self.folder.get_file_handle_with_options(name, &options))
+                .await?
+                .unchecked_into();
+        // In a task of its own, so that the handle is closed again even if the caller is stopped
+        // while it opens.
         let (sender, opened) = futures::channel::oneshot::channel();
-        wasm_bindgen_futures::spawn_local(async move { _ = sender.send(open_when_free(&file).await) });
+        wasm_bindgen_futures::spawn_local(
+            async move { _ = sender.send(open_when_free(&file).await) },
+        );
         let open = opened.await.map_err(|_| JsValue::NULL)??;
-        Ok(self.handles.borrow_mut().entry(name.to_owned()).or_insert(open).0.clone())
+        Ok(self
+            .handles
+            .borrow_mut()
+            .entry(name.to_owned())
+            .or_insert(open)
+            .0
+            .clone())
     }
 }
 
@@ -113,7 +133,9 @@ async fn open_when_free(file: &FileSystemFileHandle) -> Result<Open, JsValue> {
     let mut attempts = 0;
     loop {
         match JsFuture::from(file.create_sync_access_handle()).await {
-            Err(error) if is(&error, "NoModificationAllowedError") && attempts < OPEN_ATTEMPTS => attempts += 1,
+            Err(error) if is(&error, "NoModificationAllowedError") && attempts < OPEN_ATTEMPTS => {
+                attempts += 1
+            }
             opened => return opened.map(|handle| Open(handle.unchecked_into())),
         }
         crate::sleep(50).await;
@@ -125,7 +147,10 @@ impl Store for Opfs {
 
     async fn lock(&self) -> Result<Guard, StoreError> {
         let held = locks::acquire(NAME).await.map_err(failure)?;
-        Ok(Guard { handles: self.handles.clone(), _held: held })
+        Ok(Guard {
+            handles: self.handles.clone(),
+            _held: held,
+        })
     }
 
     async fn read(&self, name: &str, offset: u64, length: usize) -> Result<Vec<u8>, StoreError> {
@@ -134,22 +159,36 @@ impl Store for Opfs {
             handle => handle.map_err(failure)?,
         };
         let mut bytes = vec![0; length];
-        let count = handle.read_with_u8_array_and_options(&mut bytes, &at(offset)).map_err(failure)?;
+        let count = handle
+            .read_with_u8_array_and_options(&mut bytes, &at(offset))
+            .map_err(failure)?;
         bytes.truncate(count as usize);
         Ok(bytes)
     }
 
     async fn write(&self, name: &str, offset: u64, bytes: &[u8]) -> Result<(), StoreError> {
-        let (handle, end) = (self.handle(name, true).await.map_err(failure)?, (offset + bytes.len() as u64) as f64);
+        let handle = self.handle(name, true).await.map_err(failure)?;
+        let end = (offset + bytes.len() as u64) as f64;
         // A short count is how some browsers say that the disk is full.
-        if handle.write_with_u8_array_and_options(bytes, &at(offset)).map_err(failure)? != bytes.len() as f64 {
+        if handle
+            .write_with_u8_array_and_options(bytes, &at(offset))
+            .map_err(failure)?
+            != bytes.len() as f64
+        {
             return Err(StoreError::Full);
         }
-        if handle.get_size().map_err(failure)? > end { handle.truncate_with_f64(end).map_err(failure) } else { Ok(()) }
+        if handle.get_size().map_err(failure)? > end {
+            handle.truncate_with_f64(end).map_err(failure)
+        } else {
+            Ok(())
+        }
     }
 
     async fn flush(&self, name: &str) -> Result<(), StoreError> {
-        self.handle(name, true).await.and_then(|handle| handle.flush()).map_err(failure)
+        self.handle(name, true)
+            .await
+            .and_then(|handle| handle.flush())
+            .map_err(failure)
     }
 
     async fn remove(&self, name: &str) -> Result<(), StoreError> {
@@ -161,10 +200,13 @@ impl Store for Opfs {
     }
 
     async fn list(&self) -> Result<Vec<String>, StoreError> {
-        let (keys, mut names) = (self.folder.keys(), Vec::new());
+        let keys = self.folder.keys();
+        let mut names = Vec::new();
         loop {
-            let next: js_sys::IteratorNext =
-                JsFuture::from(keys.next().map_err(failure)?).await.map_err(failure)?.unchecked_into();
+            let next: js_sys::IteratorNext = JsFuture::from(keys.next().map_err(failure)?)
+                .await
+                .map_err(failure)?
+                .unchecked_into();
             match next.value().as_string() {
                 Some(name) => names.push(name),
                 None => return Ok(names),

@@ -18,7 +18,8 @@ pub enum Lost {
     Crashed,
 }
 
-/// The page supplies the compiled module and a `blob:` script, from which a worker inherits the page's CSP.
+/// The page supplies the compiled module and a `blob:` script, from which a worker inherits the
+/// page's CSP.
 #[derive(Default)]
 pub struct Pool {
     kit: OnceCell<(String, JsValue)>,
@@ -49,17 +50,25 @@ impl Pool {
 
     fn start(&self) -> Option<Helper> {
         let (script, module) = self.kit.get()?;
-        let (worker, (sender, messages)) = (Worker::new(script).ok()?, mpsc::unbounded());
+        let worker = Worker::new(script).ok()?;
+        let (sender, messages) = mpsc::unbounded();
         let listener = Closure::<dyn FnMut(Event)>::new(move |event: Event| {
             // Otherwise a helper's crash would count as this worker's.
             event.prevent_default();
-            let _ =
-                sender.unbounded_send(event.dyn_ref::<MessageEvent>().map(|message| message.data().unchecked_into()));
+            let _ = sender.unbounded_send(
+                event
+                    .dyn_ref::<MessageEvent>()
+                    .map(|message| message.data().unchecked_into()),
+            );
         });
         worker.set_onmessage(Some(listener.as_ref().unchecked_ref()));
         worker.set_onerror(Some(listener.as_ref().unchecked_ref()));
         worker.post_message(module).ok()?;
-        Some(Helper { worker, messages, _listener: listener })
+        Some(Helper {
+            worker,
+            messages,
+            _listener: listener,
+        })
     }
 
     pub async fn run<Job: Serialize, Outcome: DeserializeOwned>(
@@ -70,13 +79,19 @@ impl Pool {
         while self.kit.get().is_none() {
             crate::sleep(10).await;
         }
-        let mut helper = self.spare.take().or_else(|| self.start()).ok_or(Lost::Crashed)?;
-        let mut channel =
-            TableChannel::new(|message, buffers| _ = helper.worker.post_message_with_transfer(message, buffers));
+        let mut helper = self
+            .spare
+            .take()
+            .or_else(|| self.start())
+            .ok_or(Lost::Crashed)?;
+        let mut channel = TableChannel::new(|message, buffers| {
+            _ = helper.worker.post_message_with_transfer(message, buffers)
+        });
         channel.send(job);
         let mut quiet_seconds = 0;
         let outcome = loop {
-            // Counted in ticks, so that a laptop's sleep, or this worker being busy, is not taken for a stall.
+            // Counted in ticks, so that a laptop's sleep, or this worker being busy, is not taken
+            // for a stall.
             match select(helper.messages.next(), std::pin::pin!(crate::sleep(1_000))).await {
                 Either::Left((message, _)) => {
                     quiet_seconds = 0;
@@ -87,7 +102,9 @@ impl Pool {
                         None => return Err(Lost::Crashed),
                     }
                 }
-                Either::Right(_) if quiet_seconds + 1 == STALL_SECONDS => return Err(Lost::Stalled),
+                Either::Right(_) if quiet_seconds + 1 == STALL_SECONDS => {
+                    return Err(Lost::Stalled);
+                }
                 Either::Right(_) => quiet_seconds += 1,
             }
         };

@@ -11,7 +11,10 @@ fn whole_number(label: &str, min: i64, max: i64) -> String {
     match min {
         ..0 if is_open_ended => format!("“{label}” needs a whole number."),
         _ if is_open_ended => format!("“{label}” needs a whole number, {min} or more."),
-        _ => format!("“{label}” needs a whole number from {min} to {}.", grouped(max.unsigned_abs())),
+        _ => format!(
+            "“{label}” needs a whole number from {min} to {}.",
+            grouped(max.unsigned_abs())
+        ),
     }
 }
 
@@ -19,18 +22,27 @@ fn fault(field: &Field, shape: &Shape, value: &Value) -> Option<String> {
     let label = &field.label;
     match shape {
         Shape::Integer { min, max } => {
-            let fits = value.as_i64().is_some_and(|number| (*min..=*max).contains(&number));
+            let fits = value
+                .as_i64()
+                .is_some_and(|number| (*min..=*max).contains(&number));
             (!fits).then(|| whole_number(label, *min, *max))
         }
-        Shape::Text(format) if field.required && NAMING_FORMATS.contains(&&**format) && value == "" => {
+        Shape::Text(format)
+            if field.required && NAMING_FORMATS.contains(&&**format) && value == "" =>
+        {
             Some(format!("Pick something for “{label}”."))
         }
-        Shape::List(item) => value.as_array()?.iter().find_map(|value| fault(field, item, value)),
+        Shape::List(item) => value
+            .as_array()?
+            .iter()
+            .find_map(|value| fault(field, item, value)),
         Shape::Record(fields) => first_fault(fields, value),
         Shape::Text(_) | Shape::Bool | Shape::Choice(_) => None,
     }
 }
 
 pub fn first_fault(fields: &[Field], record: &Value) -> Option<String> {
-    fields.iter().find_map(|field| fault(field, &field.shape, record.get(&field.name)?))
+    fields
+        .iter()
+        .find_map(|field| fault(field, &field.shape, record.get(&field.name)?))
 }

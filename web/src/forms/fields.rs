@@ -20,7 +20,12 @@ pub fn blank(shape: &Shape) -> Value {
         Shape::Bool => json!(false),
         Shape::Choice(options) => json!(options.first().map(|option| &option.0)),
         Shape::List(_) => json!([]),
-        Shape::Record(fields) => Value::Object(fields.iter().map(|field| (field.name.clone(), start(field))).collect()),
+        Shape::Record(fields) => Value::Object(
+            fields
+                .iter()
+                .map(|field| (field.name.clone(), start(field)))
+                .collect(),
+        ),
     }
 }
 
@@ -28,7 +33,9 @@ pub fn blank(shape: &Shape) -> Value {
 fn start(field: &Field) -> Value {
     match &field.shape {
         Shape::List(item) if **item == Shape::Text("name".into()) => json!(["", ""]),
-        Shape::List(item) if (field.required || field.name == "values") && matches!(**item, Shape::Record(_)) => {
+        Shape::List(item)
+            if (field.required || field.name == "values") && matches!(**item, Shape::Record(_)) =>
+        {
             json!([blank(item)])
         }
         shape => blank(shape),
@@ -37,7 +44,8 @@ fn start(field: &Field) -> Value {
 
 impl Editing {
     fn get(self, pointer: &str) -> Value {
-        self.step.with_untracked(|step| step.pointer(pointer).cloned().unwrap_or_default())
+        self.step
+            .with_untracked(|step| step.pointer(pointer).cloned().unwrap_or_default())
     }
 
     fn text(self, pointer: &str) -> String {
@@ -49,7 +57,9 @@ impl Editing {
     }
 
     fn change(self, pointer: &str, change: impl FnOnce(&mut Value)) {
-        self.step.update(|step| step.pointer_mut(pointer).map(change).unwrap_or_default());
+        if let Some(value) = self.step.write().pointer_mut(pointer) {
+            change(value);
+        }
     }
 
     fn setter(self, pointer: &str) -> impl Fn(String) + use<> {
@@ -71,7 +81,9 @@ impl Editing {
                     .collect()
             }),
             "table" => Memo::new(move |_| {
-                let shown = app().screen.with_untracked(|screen| screen.grid.as_ref().map(|grid| grid.table.clone()));
+                let shown = app()
+                    .screen
+                    .with_untracked(|screen| screen.grid.as_ref().map(|grid| grid.table.clone()));
                 tables
                     .read()
                     .iter()
@@ -88,9 +100,16 @@ pub fn record(editing: Editing, pointer: &str, fields: &[Field]) -> AnyView {
     let control = |field: &Field| {
         // A step from a model or a recipe leaves out what it does not need.
         editing.change(pointer, |record| {
-            _ = record.as_object_mut().map(|record| record.entry(&*field.name).or_insert(blank(&field.shape)).is_null())
+            if let Some(record) = record.as_object_mut() {
+                record.entry(&*field.name).or_insert(blank(&field.shape));
+            }
         });
-        control(editing, format!("{pointer}/{}", field.name), field.label.clone(), &field.shape)
+        control(
+            editing,
+            format!("{pointer}/{}", field.name),
+            field.label.clone(),
+            &field.shape,
+        )
     };
     fields.iter().map(control).collect_view().into_any()
 }
@@ -101,45 +120,85 @@ fn control(editing: Editing, pointer: String, label: String, shape: &Shape) -> A
             editing.change(&pointer, |value| *value = on.into())
         }),
         Shape::Integer { .. } => text_field(label, editing.text(&pointer), true, move |text| {
-            editing.change(&pointer, |value| *value = text.trim().parse::<i64>().map_or(text.into(), Into::into))
+            editing.change(&pointer, |value| {
+                *value = text.trim().parse::<i64>().map_or(text.into(), Into::into)
+            })
         }),
-        Shape::Choice(options) => select(label, options.clone(), &editing.text(&pointer), editing.setter(&pointer)),
+        Shape::Choice(options) => select(
+            label,
+            options.clone(),
+            &editing.text(&pointer),
+            editing.setter(&pointer),
+        ),
         Shape::Record(fields) => record(editing, &pointer, fields),
         Shape::List(item) => match &**item {
-            Shape::Text(format) if let Some(names) = editing.names(format) => several(editing, pointer, label, names),
+            Shape::Text(format) if let Some(names) = editing.names(format) => {
+                several(editing, pointer, label, names)
+            }
             item => list(editing, pointer, label, item.clone()),
         },
         Shape::Text(format) => match editing.names(format) {
             Some(names) => one_of(editing, pointer, label, names, format == "table"),
-            None if matches!(&**format, "code" | "formula") => source(editing, pointer, label, format == "formula"),
-            None => text_field(label, editing.text(&pointer), true, editing.setter(&pointer)),
+            None if matches!(&**format, "code" | "formula") => {
+                source(editing, pointer, label, format == "formula")
+            }
+            None => text_field(
+                label,
+                editing.text(&pointer),
+                true,
+                editing.setter(&pointer),
+            ),
         },
     }
 }
 
-fn one_of(editing: Editing, pointer: String, label: String, names: Memo<Vec<String>>, is_table: bool) -> AnyView {
-    if let (true, "", [only]) = (is_table, &*editing.text(&pointer), &names.get_untracked()[..]) {
+fn one_of(
+    editing: Editing,
+    pointer: String,
+    label: String,
+    names: Memo<Vec<String>>,
+    is_table: bool,
+) -> AnyView {
+    if let (true, "", [only]) = (
+        is_table,
+        &*editing.text(&pointer),
+        &names.get_untracked()[..],
+    ) {
         editing.setter(&pointer)(only.clone());
     }
     let load = move |name: &str| {
-        let table =
-            app().screen.read_untracked().workspace.tables.iter().find(|own| own.name == name).map(|own| own.id);
+        let table = app()
+            .screen
+            .read_untracked()
+            .workspace
+            .tables
+            .iter()
+            .find(|own| own.name == name)
+            .map(|own| own.id);
         if let Some(id) = table.filter(|_| is_table) {
             send(Command::Load(id));
         }
     };
     load(&editing.text(&pointer));
     (move || {
-        let (chosen, set) = (editing.text(&pointer), editing.setter(&pointer));
-        let unlisted = Some(chosen.clone()).filter(|chosen| !chosen.is_empty() && !names.read().contains(chosen));
-        let options = plain_options([String::new()].into_iter().chain(unlisted).chain(names.get()));
+        let chosen = editing.text(&pointer);
+        let set = editing.setter(&pointer);
+        let unlisted = Some(chosen.clone())
+            .filter(|chosen| !chosen.is_empty() && !names.read().contains(chosen));
+        let options = plain_options(
+            [String::new()]
+                .into_iter()
+                .chain(unlisted)
+                .chain(names.get()),
+        );
         let pick = move |name: String| {
             load(&name);
             set(name);
         };
         (
             select(label.clone(), options, &chosen, pick),
-            (is_table && names.read().is_empty()).then(|| view! { <p class="hint">"Attach the other file first."</p> }),
+            (is_table && names.read().is_empty())
+                .then(|| view! { <p class="hint">"Attach the other file first."</p> }),
         )
     })
     .into_any()
@@ -149,43 +208,94 @@ fn one_of(editing: Editing, pointer: String, label: String, names: Memo<Vec<Stri
 fn several(editing: Editing, pointer: String, label: String, names: Memo<Vec<String>>) -> AnyView {
     let boxes = move || {
         let chosen: Vec<String> = serde_json::from_value(editing.get(&pointer)).unwrap_or_default();
-        let unlisted: Vec<String> = chosen.iter().filter(|name| !names.read().contains(name)).cloned().collect();
+        let unlisted: Vec<String> = chosen
+            .iter()
+            .filter(|name| !names.read().contains(name))
+            .cloned()
+            .collect();
         let one = |name: String| {
             let pointer = pointer.clone();
             checkbox(name.clone(), chosen.contains(&name), move |on| {
                 editing.change(&pointer, |list| {
-                    list.as_array_mut().into_iter().for_each(|list| crate::controls::toggle(list, json!(name), on))
+                    if let Some(list) = list.as_array_mut() {
+                        crate::controls::toggle(list, json!(name), on);
+                    }
                 })
             })
         };
-        unlisted.into_iter().chain(names.get()).map(one).collect_view()
+        unlisted
+            .into_iter()
+            .chain(names.get())
+            .map(one)
+            .collect_view()
     };
-    view! { <fieldset class="many"><legend>{label}</legend>{boxes}</fieldset> }.into_any()
+    view! {
+        <fieldset class="many">
+            <legend>{label}</legend>
+            {boxes}
+        </fieldset>
+    }
+    .into_any()
 }
 
 fn list(editing: Editing, pointer: String, label: String, item: Shape) -> AnyView {
-    let (at, new, name) = (StoredValue::new(pointer), blank(&item), label.clone());
+    let at = StoredValue::new(pointer);
+    let new = blank(&item);
+    let name = label.clone();
     let length = Memo::new(move |_| {
-        editing.step.with(|step| step.pointer(&at.read_value()).and_then(Value::as_array).map_or(0, Vec::len))
+        editing.step.with(|step| {
+            step.pointer(&at.read_value())
+                .and_then(Value::as_array)
+                .map_or(0, Vec::len)
+        })
     });
     let edit = move |change: &dyn Fn(&mut Vec<Value>)| {
-        editing.change(&at.get_value(), |list| list.as_array_mut().into_iter().for_each(change))
+        editing.change(&at.get_value(), |list| {
+            if let Some(list) = list.as_array_mut() {
+                change(list);
+            }
+        })
     };
     let entry = move |index: usize| {
-        let remove = named_button("link", "Remove", format!("Remove entry {}", index + 1), move || {
-            edit(&|list| _ = list.remove(index))
-        });
-        view! { <div class="entry-form">{control(editing, format!("{}/{index}", at.get_value()), format!("Name {}", index + 1), &item)}{remove}</div> }
+        let remove = named_button(
+            "link",
+            "Remove",
+            format!("Remove entry {}", index + 1),
+            move || edit(&|list| _ = list.remove(index)),
+        );
+        view! {
+            <div class="entry-form">
+                {control(
+                    editing,
+                    format!("{}/{index}", at.get_value()),
+                    format!("Name {}", index + 1),
+                    &item,
+                )}{remove}
+            </div>
+        }
     };
     let entries = move || {
         let length = length.get();
         untrack(|| (0..length).map(&entry).collect_view())
     };
-    view! { <fieldset><legend>{label}</legend>{entries}{named_button("link", "Add", format!("Add to {name}"), move || edit(&|list| list.push(new.clone())))}</fieldset> }.into_any()
+    view! {
+        <fieldset>
+            <legend>{label}</legend>
+            {entries}
+            {named_button(
+                "link",
+                "Add",
+                format!("Add to {name}"),
+                move || edit(&|list| list.push(new.clone())),
+            )}
+        </fieldset>
+    }
+    .into_any()
 }
 
 fn source(editing: Editing, pointer: String, label: String, is_formula: bool) -> AnyView {
-    let (text, set) = (RwSignal::new(editing.text(&pointer)), editing.setter(&pointer));
+    let text = RwSignal::new(editing.text(&pointer));
+    let set = editing.setter(&pointer);
     Effect::new(move || set(text.get()));
     let insert = |name: String| {
         button("small", name.clone(), move || {
@@ -193,11 +303,27 @@ fn source(editing: Editing, pointer: String, label: String, is_formula: bool) ->
         })
     };
     let help = is_formula.then(|| {
-        let functions = app().catalogue.with_untracked(|catalogue| catalogue.functions.join("\n"));
-        view! { <div class="actions">{editing.columns.get_value().into_iter().take(40).map(insert).collect_view()}</div>{details("Functions", crate::controls::verbatim("Functions", functions))} }
+        let functions = app()
+            .catalogue
+            .with_untracked(|catalogue| catalogue.functions.join("\n"));
+        view! {
+            <div class="actions">
+                {editing.columns.get_value().into_iter().take(40).map(insert).collect_view()}
+            </div>
+            {details("Functions", crate::controls::verbatim("Functions", functions))}
+        }
     });
     view! {
-        <label class="field"><span>{label}</span><textarea class="code" rows=if is_formula { 2 } else { 6 } spellcheck="false" prop:value=text on:input=move |event| text.set(event_target_value(&event))></textarea></label>
+        <label class="field">
+            <span>{label}</span>
+            <textarea
+                class="code"
+                rows=if is_formula { 2 } else { 6 }
+                spellcheck="false"
+                prop:value=text
+                on:input=move |event| text.set(event_target_value(&event))
+            ></textarea>
+        </label>
         {help}
     }
     .into_any()

@@ -47,12 +47,29 @@ fn frame(title: String, body: AnyView, submit: Option<Submit>) -> AnyView {
         }
     };
     view! {
-        <form class="stack dialog" hidden=move || !is_shown.get() aria-label=title.clone() on:submit=submit on:keydown=close_on_escape>
-            <div class="scroll"><section><h2>{title.clone()}</h2>{body}</section></div>
+        <form
+            class="stack dialog"
+            hidden=move || !is_shown.get()
+            aria-label=title.clone()
+            on:submit=submit
+            on:keydown=close_on_escape
+        >
+            <div class="scroll">
+                <section>
+                    <h2>{title.clone()}</h2>
+                    {body}
+                </section>
+            </div>
             {refusal}
             <div class="decision">
-                {label.map(|label| view! { <button type="submit" class="primary">{label}</button> })}
-                {button("", "Cancel", close)}
+                {label
+                    .map(|label| {
+                        view! {
+                            <button type="submit" class="primary">
+                                {label}
+                            </button>
+                        }
+                    })} {button("", "Cancel", close)}
             </div>
         </form>
     }
@@ -78,11 +95,15 @@ fn prefill(fields: &[Field], record: &mut Value, column: &str) -> bool {
 
 /// Every step, by menu. With a column, each form starts out with it.
 pub fn step_menu(column: Option<String>, chosen: impl Fn() + Copy + 'static) -> AnyView {
-    let forms = app().catalogue.with_untracked(|catalogue| catalogue.steps.clone());
+    let forms = app()
+        .catalogue
+        .with_untracked(|catalogue| catalogue.steps.clone());
     let item = |form: &Form| {
         let mut step = fields::blank(&Shape::Record(form.fields.clone()));
         step["op"] = json!(form.op);
-        column.iter().for_each(|column| _ = prefill(&form.fields, &mut step, column));
+        if let Some(column) = &column {
+            let _ = prefill(&form.fields, &mut step, column);
+        }
         let open = move || {
             app().open_dialog(Dialog::Step(step.clone(), None));
             chosen();
@@ -95,24 +116,50 @@ pub fn step_menu(column: Option<String>, chosen: impl Fn() + Copy + 'static) -> 
             menus.push(&form.menu);
         }
     }
-    let menu = |name: &str| view! { <div><h3>{name.to_owned()}</h3>{forms.iter().filter(|form| form.menu == name).map(item).collect_view()}</div> };
+    let menu = |name: &str| {
+        view! {
+            <div>
+                <h3>{name.to_owned()}</h3>
+                {forms.iter().filter(|form| form.menu == name).map(item).collect_view()}
+            </div>
+        }
+    };
     view! { <div class="menus">{menus.into_iter().map(menu).collect_view()}</div> }.into_any()
 }
 
 fn name_for(result: &str) -> String {
     let workspace = &app().screen.read_untracked().workspace;
-    let current = workspace.tables.iter().find(|table| Some(table.id) == workspace.current);
+    let current = workspace
+        .tables
+        .iter()
+        .find(|table| Some(table.id) == workspace.current);
     let name = format!("{} {result}", current.map_or("", |table| &table.name));
-    protocol::unused_name(&name, |name| workspace.tables.iter().any(|table| table.name.eq_ignore_ascii_case(name)))
+    protocol::unused_name(&name, |name| {
+        workspace
+            .tables
+            .iter()
+            .any(|table| table.name.eq_ignore_ascii_case(name))
+    })
 }
 
 fn step(start: Value, replaces: Option<EntryId>) -> Option<AnyView> {
-    let form = app()
-        .catalogue
-        .with_untracked(|catalogue| catalogue.steps.iter().find(|form| start["op"] == *form.op).cloned())?;
-    let steps = app().screen.read_untracked().plan().map(|plan| plan.steps.clone()).unwrap_or_default();
+    let form = app().catalogue.with_untracked(|catalogue| {
+        catalogue
+            .steps
+            .iter()
+            .find(|form| start["op"] == *form.op)
+            .cloned()
+    })?;
+    let steps = app()
+        .screen
+        .read_untracked()
+        .plan()
+        .map(|plan| plan.steps.clone())
+        .unwrap_or_default();
     // A new step goes before one that has failed.
-    let place = steps.into_iter().find(|step| replaces.map_or(step.failed, |id| step.id == id));
+    let place = steps
+        .into_iter()
+        .find(|step| replaces.map_or(step.failed, |id| step.id == id));
     let columns = place.map_or_else(|| app().columns(), |step| step.columns);
     // These are usually wanted beside their table, not in place of it.
     let result = match (replaces, &*form.op) {
@@ -122,11 +169,17 @@ fn step(start: Value, replaces: Option<EntryId>) -> Option<AnyView> {
     };
     let new_table = RwSignal::new(result.map(name_for).unwrap_or_default());
     let place = result.map(|_| {
-        text_field("Name of the new table (empty replaces this one)", new_table.get_untracked(), true, move |name| {
-            new_table.set(name)
-        })
+        text_field(
+            "Name of the new table (empty replaces this one)",
+            new_table.get_untracked(),
+            true,
+            move |name| new_table.set(name),
+        )
     });
-    let editing = fields::Editing { step: RwSignal::new(start), columns: StoredValue::new(columns) };
+    let editing = fields::Editing {
+        step: RwSignal::new(start),
+        columns: StoredValue::new(columns),
+    };
     let fields = form.fields.clone();
     let submit = move || {
         let step = editing.step.get_untracked();
@@ -138,7 +191,8 @@ fn step(start: Value, replaces: Option<EntryId>) -> Option<AnyView> {
         let steps = first.into_iter().chain([step]).collect();
         commands::submit(Command::Plan(PlanCommand::Submit { steps, replaces }));
     };
-    let help = (!form.help.is_empty()).then(|| view! { <p class="hint">{form.help.replace('`', "")}</p> });
+    let help =
+        (!form.help.is_empty()).then(|| view! { <p class="hint">{form.help.replace('`', "")}</p> });
     Some(frame(
         form.title,
         (fields::record(editing, "", &form.fields), place, help).into_any(),
@@ -155,11 +209,14 @@ pub fn dialog() -> Option<AnyView> {
         Dialog::Compare => Some(workspace::compare()),
         Dialog::Address => Some(workspace::address()),
         Dialog::Recipe(changes) => Some(workspace::recipe(changes)),
-        Dialog::RenameTable(table, name) => {
-            Some(workspace::rename(name, move |to| HistoryCommand::RenameTable { table, to }))
-        }
-        Dialog::RenameFile(path) => {
-            Some(workspace::rename(path.clone(), move |to| HistoryCommand::RenameFile { from: path.clone(), to }))
-        }
+        Dialog::RenameTable(table, name) => Some(workspace::rename(name, move |to| {
+            HistoryCommand::RenameTable { table, to }
+        })),
+        Dialog::RenameFile(path) => Some(workspace::rename(path.clone(), move |to| {
+            HistoryCommand::RenameFile {
+                from: path.clone(),
+                to,
+            }
+        })),
     })
 }

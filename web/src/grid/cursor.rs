@@ -1,4 +1,5 @@
-//! The selection. It is held with the listing that it was made in, so that the engine can say where its cells went.
+//! The selection. It is held with the listing that it was made in, so that the engine can say where
+//! its cells went.
 
 use super::{Place, Sheet};
 use crate::commands::query;
@@ -30,7 +31,10 @@ impl Sheet {
 
     /// The empty line under the last row, where typing adds a row.
     pub fn new_line(self) -> u32 {
-        self.grid.read_untracked().lines.max(self.lines_typed.get_value())
+        self.grid
+            .read_untracked()
+            .lines
+            .max(self.lines_typed.get_value())
     }
 
     /// With `extend`, the active cell stays and the selection grows to the place.
@@ -64,12 +68,14 @@ impl Sheet {
     /// What is in the selected cells, if no edit is on its way that could change it.
     pub fn settled_selection(self) -> Option<Selected> {
         let selected = app().selected.get()?;
-        let is_current = selected.now == self.cursor.get() && selected.version == self.grid.read().version;
+        let is_current =
+            selected.now == self.cursor.get() && selected.version == self.grid.read().version;
         (is_current && !app().waiting.get()).then_some(selected)
     }
 }
 
-/// Each of these effects reads the memo that it follows, since one that is only tracked is never worked out.
+/// Each of these effects reads the memo that it follows, since one that is only tracked is never
+/// worked out.
 pub fn follow_the_grid(sheet: Sheet) {
     let grid = sheet.grid;
     let arrangement = Memo::new(move |_| grid.read().arrangement);
@@ -88,7 +94,15 @@ pub fn follow_the_grid(sheet: Sheet) {
         query(Query::Select(sheet.cursor.get()));
     });
     Effect::new(move || {
-        let Some(Selected { asked, now, is_lost, .. }) = app().selected.get() else { return };
+        let Some(Selected {
+            asked,
+            now,
+            is_lost,
+            ..
+        }) = app().selected.get()
+        else {
+            return;
+        };
         let is_stranded = is_lost && sheet.is_editing.get();
         if asked == sheet.cursor.get_untracked() && now != asked && !is_stranded {
             sheet.cursor.set(now);
@@ -108,7 +122,9 @@ pub fn follow_the_grid(sheet: Sheet) {
     });
 
     Effect::new(move || {
-        let Some(place) = app().found.get() else { return };
+        let Some(place) = app().found.get() else {
+            return;
+        };
         app().found.set(None);
         sheet.cursor.set(place);
         sheet.view.reveal(place.active);

@@ -1,7 +1,7 @@
 //! Typing and pasting into a cell.
 //!
-//! Focus rests in a text area over the active cell, unseen until something is typed. That is what lets an input method
-//! start composing at the first key.
+//! Focus rests in a text area over the active cell, unseen until something is typed. That is what
+//! lets an input method start composing at the first key.
 
 use super::Sheet;
 use crate::state::app;
@@ -21,14 +21,21 @@ pub enum Amending {
 pub fn amend(sheet: Sheet) {
     if sheet.grid.read_untracked().editable && sheet.amending.get_untracked() == Amending::No {
         let is_typing = sheet.is_editing.get_untracked();
-        sheet.amending.set(if is_typing { Amending::Yes } else { Amending::AwaitingText });
+        sheet.amending.set(if is_typing {
+            Amending::Yes
+        } else {
+            Amending::AwaitingText
+        });
     }
 }
 
 /// Closes the editor, and returns what was in it.
 pub fn cancel(sheet: Sheet) -> Option<String> {
     sheet.amending.set(Amending::No);
-    let editor = sheet.editor.get_untracked().filter(|_| sheet.is_editing.get_untracked())?;
+    let editor = sheet
+        .editor
+        .get_untracked()
+        .filter(|_| sheet.is_editing.get_untracked())?;
     let text = editor.value();
     sheet.is_editing.set(false);
     editor.set_value("");
@@ -48,7 +55,9 @@ pub fn commit(sheet: Sheet) {
 }
 
 pub fn insert_line_break(sheet: Sheet) {
-    let Some(editor) = sheet.editor.get_untracked() else { return };
+    let Some(editor) = sheet.editor.get_untracked() else {
+        return;
+    };
     let start = editor.selection_start().ok().flatten().unwrap_or(0);
     let end = editor.selection_end().ok().flatten().unwrap_or(0);
     let _ = editor.set_range_text_with_start_and_end_and_mode("\n", start, end, "end");
@@ -58,8 +67,13 @@ fn position(sheet: Sheet) -> String {
     let (line, column) = sheet.cursor.get().active;
     let visible = sheet.view.visible.read();
     // The line after the visible ones may be the one for a new row.
-    if (visible.lines.start..=visible.lines.end).contains(&line) && visible.columns.contains(&column) {
-        sheet.view.rectangle(&Area { lines: line..line + 1, columns: column..column + 1 })
+    if (visible.lines.start..=visible.lines.end).contains(&line)
+        && visible.columns.contains(&column)
+    {
+        sheet.view.rectangle(&Area {
+            lines: line..line + 1,
+            columns: column..column + 1,
+        })
     } else {
         // Out of view, it waits in the corner, where focusing it scrolls nothing.
         "left:0;top:0".to_owned()
@@ -69,8 +83,17 @@ fn position(sheet: Sheet) -> String {
 fn label(sheet: Sheet) -> String {
     let (line, column) = sheet.cursor.get().active;
     let grid = sheet.grid.read();
-    let name = grid.columns.get(column as usize).map_or("", |column| &column.name);
-    let text: String = app().selected.read().iter().flat_map(|selected| selected.text.chars()).take(200).collect();
+    let name = grid
+        .columns
+        .get(column as usize)
+        .map_or("", |column| &column.name);
+    let text: String = app()
+        .selected
+        .read()
+        .iter()
+        .flat_map(|selected| selected.text.chars())
+        .take(200)
+        .collect();
     format!("Cell: {name}, line {}. {text}", line + 1)
 }
 
@@ -87,7 +110,9 @@ pub fn editor(sheet: Sheet) -> impl IntoView {
         }
     });
     let paste = move |event: ev::ClipboardEvent| {
-        let text = event.clipboard_data().and_then(|data| data.get_data("text/plain").ok());
+        let text = event
+            .clipboard_data()
+            .and_then(|data| data.get_data("text/plain").ok());
         if let Some(text) = text.filter(|_| !sheet.is_editing.get_untracked()) {
             event.prevent_default();
             sheet.edit(EditCommand::Paste(text));

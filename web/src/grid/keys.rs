@@ -60,8 +60,12 @@ fn move_cursor(sheet: Sheet, press: &Press) -> bool {
         _ if extend => cursor.corner,
         _ => cursor.active,
     };
-    let Some(place) = target(sheet, press, from) else { return false };
-    sheet.run_start.set_value((press.key == "Tab").then(|| run_start.unwrap_or(cursor.active.1)));
+    let Some(place) = target(sheet, press, from) else {
+        return false;
+    };
+    sheet
+        .run_start
+        .set_value((press.key == "Tab").then(|| run_start.unwrap_or(cursor.active.1)));
     sheet.go_to(place, extend);
     true
 }
@@ -93,7 +97,8 @@ fn select_between(sheet: Sheet, active: Place, corner: Place) {
 
 fn while_selecting(sheet: Sheet, press: &Press) -> bool {
     let (line, column) = sheet.active();
-    let is_in_run = sheet.run_start.get_value().is_some() && column < sheet.last_column() && !press.shift;
+    let is_in_run =
+        sheet.run_start.get_value().is_some() && column < sheet.last_column() && !press.shift;
     match (&*press.key, press.control) {
         ("Tab", _) if !is_in_run => {
             LEAVING.set(true);
@@ -105,7 +110,14 @@ fn while_selecting(sheet: Sheet, press: &Press) -> bool {
             sheet.run_start.set_value(None);
         }
         ("ArrowDown", _) if press.alt => {
-            sheet.menu.set(sheet.grid.read_untracked().columns.get(column as usize).map(|column| column.id));
+            sheet.menu.set(
+                sheet
+                    .grid
+                    .read_untracked()
+                    .columns
+                    .get(column as usize)
+                    .map(|column| column.id),
+            );
         }
         ("F2", _) => editor::amend(sheet),
         ("Delete" | "Backspace", _) => sheet.edit(EditCommand::Clear),
@@ -133,7 +145,11 @@ pub fn key(sheet: Sheet, event: &KeyboardEvent) {
         alt: event.alt_key(),
     };
     let is_typing = sheet.is_editing.get_untracked();
-    let is_used = if is_typing { while_typing(sheet, &press) } else { while_selecting(sheet, &press) };
+    let is_used = if is_typing {
+        while_typing(sheet, &press)
+    } else {
+        while_selecting(sheet, &press)
+    };
     if is_used {
         event.prevent_default();
     }

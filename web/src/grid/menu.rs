@@ -12,12 +12,35 @@ const WIDTH: f64 = 640.0;
 
 fn profile(profile: Profile, close: impl Fn() + Copy + 'static) -> AnyView {
     let tallest = profile.bars.iter().map(|bar| bar.1).max().unwrap_or(1);
-    let bar = |(label, count): (String, usize)| view! { <li style=format!("--share:{}%", count * 100 / tallest)><span>{label}</span><span>{grouped(count)}</span></li> };
-    let odd = if profile.odd > 0 { format!(" · {} that do not fit", grouped(profile.odd)) } else { String::new() };
+    let bar = |(label, count): (String, usize)| {
+        view! {
+            <li style=format!("--share:{}%", count * 100 / tallest)>
+                <span>{label}</span>
+                <span>{grouped(count)}</span>
+            </li>
+        }
+    };
+    let odd = if profile.odd > 0 {
+        format!(" · {} that do not fit", grouped(profile.odd))
+    } else {
+        String::new()
+    };
     view! {
-        <p class="hint">{format!("{} · {} blank{odd}", counted(profile.distinct, "different value"), grouped(profile.blanks))}</p>
+        <p class="hint">
+            {format!(
+                "{} · {} blank{odd}",
+                counted(profile.distinct, "different value"),
+                grouped(profile.blanks),
+            )}
+        </p>
         <ul class="bars">{profile.bars.into_iter().map(bar).collect_view()}</ul>
-        <ul class="list">{profile.suggestions.into_iter().map(|found| crate::panel::suggestion(found, close)).collect_view()}</ul>
+        <ul class="list">
+            {profile
+                .suggestions
+                .into_iter()
+                .map(|found| crate::panel::suggestion(found, close))
+                .collect_view()}
+        </ul>
     }
     .into_any()
 }
@@ -25,7 +48,12 @@ fn profile(profile: Profile, close: impl Fn() + Copy + 'static) -> AnyView {
 pub fn menu(sheet: Sheet, id: u32) -> Option<AnyView> {
     let grid = sheet.grid.get();
     let index = grid.columns.iter().position(|column| column.id == id)?;
-    let GridColumn { name, reading, ambiguous, .. } = grid.columns[index].clone();
+    let GridColumn {
+        name,
+        reading,
+        ambiguous,
+        ..
+    } = grid.columns[index].clone();
     let importing = app().screen.read().import().is_some();
     let close = move || {
         sheet.menu.set(None);
@@ -43,7 +71,9 @@ pub fn menu(sheet: Sheet, id: u32) -> Option<AnyView> {
     let column = name.clone();
     let read_as = move |choice: String| {
         match choice.parse().ok().filter(|_| importing) {
-            Some(choice) => crate::panel::reread(|options| _ = options.readings.insert(column.clone(), choice)),
+            Some(choice) => {
+                crate::panel::reread(|options| _ = options.readings.insert(column.clone(), choice))
+            }
             None => send(Command::Plan(PlanCommand::Add(vec![
                 json!({"op": "read_as", "column": column, "reading": choice}),
             ]))),
@@ -54,9 +84,19 @@ pub fn menu(sheet: Sheet, id: u32) -> Option<AnyView> {
         .then(|| (String::new(), "Not settled".to_owned()))
         .into_iter()
         .chain(Choice::ALL.map(|(_, name, label)| (name.to_owned(), label.to_owned())));
-    let reading = (importing || grid.editable)
-        .then(|| select("Read as", readings.collect(), if ambiguous { "" } else { reading.name() }, read_as));
-    let filter = grid.filter.filter(|filter| filter.0 == id).map(|filter| filter.1).unwrap_or_default();
+    let reading = (importing || grid.editable).then(|| {
+        select(
+            "Read as",
+            readings.collect(),
+            if ambiguous { "" } else { reading.name() },
+            read_as,
+        )
+    });
+    let filter = grid
+        .filter
+        .filter(|filter| filter.0 == id)
+        .map(|filter| filter.1)
+        .unwrap_or_default();
     let cluster = move || {
         query(Query::Clusters(id));
         close();
@@ -67,18 +107,48 @@ pub fn menu(sheet: Sheet, id: u32) -> Option<AnyView> {
     Some(
         view! {
             <div class="backdrop" on:mousedown=move |_| close()></div>
-            <div class="menu" role="dialog" tabindex="-1" aria-label=format!("Column {name}") style=format!("left:{left}px") on:keydown=move |event| if event.key() == "Escape" { close() }>
+            <div
+                class="menu"
+                role="dialog"
+                tabindex="-1"
+                aria-label=format!("Column {name}")
+                style=format!("left:{left}px")
+                on:keydown=move |event| {
+                    if event.key() == "Escape" {
+                        close()
+                    }
+                }
+            >
                 <div class="about">
                     <h2>{name.clone()}</h2>
-                    {move || app().profile.get().filter(|profile| profile.column == id).map(|own| profile(own, close))}
+                    {move || {
+                        app()
+                            .profile
+                            .get()
+                            .filter(|profile| profile.column == id)
+                            .map(|own| profile(own, close))
+                    }}
                     {reading}
                     {grid.editable.then(|| button("", "Find similar spellings", cluster))}
                     <h3>"Just for viewing"</h3>
                     <div class="actions">
-                        {button("small", "View ascending", move || look(ViewCommand::Sort(Some((id, false)))))}
-                        {button("small", "View descending", move || look(ViewCommand::Sort(Some((id, true)))))}
+                        {button(
+                            "small",
+                            "View ascending",
+                            move || look(ViewCommand::Sort(Some((id, false)))),
+                        )}
+                        {button(
+                            "small",
+                            "View descending",
+                            move || look(ViewCommand::Sort(Some((id, true)))),
+                        )}
                     </div>
-                    {text_field("Show rows with (text, or >100)", filter, false, move |text| look(ViewCommand::Filter(Some((id, text)))))}
+                    {text_field(
+                        "Show rows with (text, or >100)",
+                        filter,
+                        false,
+                        move |text| look(ViewCommand::Filter(Some((id, text)))),
+                    )}
                 </div>
                 {grid.editable.then(|| crate::forms::step_menu(Some(name.clone()), close))}
             </div>

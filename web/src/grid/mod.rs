@@ -50,20 +50,31 @@ impl Sheet {
         if self.grid.read_untracked().editable {
             send(Command::Edit(self.cursor.get_untracked(), command));
         } else {
-            app().tell("Approve or discard what is on screen before editing cells.", false);
+            app().tell(
+                "Approve or discard what is on screen before editing cells.",
+                false,
+            );
         }
     }
 }
 
 fn ends_in_hand_edits(screen: &Screen) -> bool {
-    screen.plan().and_then(|plan| plan.steps.last()).is_some_and(|step| step.json.is_none())
+    screen
+        .plan()
+        .and_then(|plan| plan.steps.last())
+        .is_some_and(|step| step.json.is_none())
 }
 
 /// A column that a plan has just added or changed is brought into view, unless the user is typing.
 fn reveal_changed_columns(sheet: Sheet) {
     let is_typing = app().part(ends_in_hand_edits);
     let changed = Memo::new(move |_| {
-        let last = sheet.grid.read().columns.iter().rposition(|column| column.fate != Fate::Same);
+        let last = sheet
+            .grid
+            .read()
+            .columns
+            .iter()
+            .rposition(|column| column.fate != Fate::Same);
         last.filter(|_| !is_typing.get())
     });
     Effect::new(move || {
@@ -101,7 +112,10 @@ pub fn sheet() -> impl IntoView {
         <div class="frame" on:keydown=move |event| keys::key(sheet, &event)>
             {body::body(sheet, scroller)}
             {editor::editor(sheet)}
-            {move || (grid.read().lines == 0).then(|| view! { <p class="nothing">"No rows to show."</p> })}
+            {move || {
+                (grid.read().lines == 0)
+                    .then(|| view! { <p class="nothing">"No rows to show."</p> })
+            }}
         </div>
         {move || sheet.menu.get().and_then(|id| untrack(|| menu::menu(sheet, id)))}
         {toolbar::status_bar(sheet)}

@@ -18,21 +18,33 @@ pub fn until_release(moving: WindowListenerHandle) {
 }
 
 pub fn press(sheet: Sheet, event: &ev::MouseEvent) {
-    let Some((place, on_numbers)) = sheet.view.place_at(event, false).filter(|_| event.button() == 0) else { return };
+    let Some((place, on_numbers)) = sheet
+        .view
+        .place_at(event, false)
+        .filter(|_| event.button() == 0)
+    else {
+        return;
+    };
     event.prevent_default();
     editor::commit(sheet);
     sheet.run_start.set_value(None);
     sheet.focus();
-    sheet.point_at(if on_numbers { (place.0, 0) } else { place }, event.shift_key());
+    sheet.point_at(
+        if on_numbers { (place.0, 0) } else { place },
+        event.shift_key(),
+    );
     let whole_row = move |(line, _): Place| sheet.select((line, u32::MAX), true);
     if on_numbers {
         whole_row(place);
     }
-    until_release(window_event_listener(ev::pointermove, move |event| match sheet.view.place_at(&event, true) {
-        Some((place, _)) if on_numbers => whole_row(place),
-        Some((place, _)) => sheet.go_to(place, true),
-        None => {}
-    }));
+    until_release(window_event_listener(
+        ev::pointermove,
+        move |event| match sheet.view.place_at(&event, true) {
+            Some((place, _)) if on_numbers => whole_row(place),
+            Some((place, _)) => sheet.go_to(place, true),
+            None => {}
+        },
+    ));
 }
 
 pub fn double_click(sheet: Sheet, event: &ev::MouseEvent) {

@@ -1,6 +1,7 @@
 //! Which part of the table is in view.
 //!
-//! Browsers cap an element's height, so past that the scrollbar is scaled, and the wheel and keys move by rows instead.
+//! Browsers cap an element's height, so past that the scrollbar is scaled, and the wheel and keys
+//! move by rows instead.
 
 use super::Place;
 use crate::commands::query;
@@ -24,7 +25,8 @@ pub struct Viewport {
     pub top: RwSignal<f64>,
     pub left: RwSignal<f64>,
     pub size: RwSignal<(f64, f64)>,
-    /// The left edge of each column, and the right edge of the last. The first is the width of the row numbers.
+    /// The left edge of each column, and the right edge of the last. The first is the width of the
+    /// row numbers.
     pub edges: Memo<Vec<f64>>,
     /// With the line for a new row.
     lines: Memo<u32>,
@@ -38,14 +40,22 @@ fn covers(outer: &Range<u32>, inner: &Range<u32>) -> bool {
 }
 
 impl Viewport {
-    pub fn new(grid: Memo<Grid>, widths: RwSignal<HashMap<u32, f64>>, scroller: NodeRef<Div>) -> Self {
+    pub fn new(
+        grid: Memo<Grid>,
+        widths: RwSignal<HashMap<u32, f64>>,
+        scroller: NodeRef<Div>,
+    ) -> Self {
         let edges = Memo::new(move |_| {
-            let (grid, widths) = (grid.read(), widths.read());
-            let gutter = 34.0 + 8.0 * protocol::grouped(grid.lines.max(grid.rows)).len().max(2) as f64;
+            let grid = grid.read();
+            let widths = widths.read();
+            let gutter =
+                34.0 + 8.0 * protocol::grouped(grid.lines.max(grid.rows)).len().max(2) as f64;
             let mut edges = vec![gutter];
             let mut edge = gutter;
             for column in &grid.columns {
-                let natural = (f64::from(column.width) * 7.8 + 22.0).clamp(84.0, 480.0).round();
+                let natural = (f64::from(column.width) * 7.8 + 22.0)
+                    .clamp(84.0, 480.0)
+                    .round();
                 edge += widths.get(&column.id).copied().unwrap_or(natural);
                 edges.push(edge);
             }
@@ -57,7 +67,8 @@ impl Viewport {
         let rows = Memo::new(move |_| grid.read().lines);
         let lines = Memo::new(move |_| rows.get() + u32::from(grid.read().editable));
         let visible = Memo::new(move |_| {
-            let (edges, (width, height)) = (edges.read(), size.get());
+            let edges = edges.read();
+            let (width, height) = size.get();
             let line = |pixels: f64| ((pixels / ROW) as u32).min(rows.get());
             let column = |pixels: f64| edges.partition_point(|edge| *edge <= pixels) as u32;
             Area {
@@ -66,13 +77,26 @@ impl Viewport {
                     ..column(left.get() + width).min(edges.len() as u32 - 1),
             }
         });
-        let view = Viewport { scroller, top, left, size, edges, lines, visible, placed: StoredValue::new(0) };
+        let view = Viewport {
+            scroller,
+            top,
+            left,
+            size,
+            edges,
+            lines,
+            visible,
+            placed: StoredValue::new(0),
+        };
         view.watch_size();
         view.fetch_cells(grid);
         Effect::new(move || {
             lines.with(|_| ());
             size.track();
-            request_animation_frame(move || top.try_get_untracked().into_iter().for_each(|top| view.scroll_to(top)));
+            request_animation_frame(move || {
+                if let Some(top) = top.try_get_untracked() {
+                    view.scroll_to(top);
+                }
+            });
         });
         view
     }
@@ -81,15 +105,22 @@ impl Viewport {
         self.scroller.on_load(move |scroller| {
             let measured = scroller.clone();
             let measure = move || {
-                _ = self.size.try_set((f64::from(measured.client_width()), f64::from(measured.client_height())))
+                _ = self.size.try_set((
+                    f64::from(measured.client_width()),
+                    f64::from(measured.client_height()),
+                ))
             };
             measure();
             if let Ok(observer) =
-                web_sys::ResizeObserver::new(&crate::browser::listener(move |_: js_sys::Array| measure()))
+                web_sys::ResizeObserver::new(&crate::browser::listener(move |_: js_sys::Array| {
+                    measure()
+                }))
             {
                 observer.observe(&scroller);
                 let observer = StoredValue::new_local(observer);
-                on_cleanup(move || _ = observer.try_with_value(web_sys::ResizeObserver::disconnect));
+                on_cleanup(move || {
+                    _ = observer.try_with_value(web_sys::ResizeObserver::disconnect)
+                });
             }
         });
     }
@@ -97,13 +128,17 @@ impl Viewport {
     fn fetch_cells(self, grid: Memo<Grid>) {
         let version = Memo::new(move |_| grid.read().version);
         Effect::new(move |asked: Option<Option<(u32, Area)>>| {
-            let (wanted, version) = (self.visible.get(), version.get());
+            let wanted = self.visible.get();
+            let version = version.get();
             let is_enough = |(own, area): &(u32, Area)| {
-                *own == version && covers(&area.lines, &wanted.lines) && covers(&area.columns, &wanted.columns)
+                *own == version
+                    && covers(&area.lines, &wanted.lines)
+                    && covers(&area.columns, &wanted.columns)
             };
             asked.flatten().filter(is_enough).or_else(|| {
                 let area = Area {
-                    lines: wanted.lines.start.saturating_sub(SPARE_LINES)..wanted.lines.end + SPARE_LINES,
+                    lines: wanted.lines.start.saturating_sub(SPARE_LINES)
+                        ..wanted.lines.end + SPARE_LINES,
                     columns: wanted.columns.start.saturating_sub(3)..wanted.columns.end + 3,
                 };
                 query(Query::Window(area.clone()));
@@ -120,8 +155,12 @@ impl Viewport {
 
     /// How far the table, and the scrollbar, can move.
     fn travel(self) -> (f64, f64) {
-        let (rows, room) = (f64::from(self.lines.get_untracked()) * ROW, self.size.get_untracked().1 - HEADER);
-        ((rows - room).max(0.0), (rows.min(MAX_PIXELS) - room).max(1.0))
+        let rows = f64::from(self.lines.get_untracked()) * ROW;
+        let room = self.size.get_untracked().1 - HEADER;
+        (
+            (rows - room).max(0.0),
+            (rows.min(MAX_PIXELS) - room).max(1.0),
+        )
     }
 
     pub fn scroll_to(self, top: f64) {
@@ -134,22 +173,33 @@ impl Viewport {
     }
 
     pub fn scrolled(self) {
-        let (Some(scroller), (table, bar)) = (self.scroller.get_untracked(), self.travel()) else { return };
+        let (Some(scroller), (table, bar)) = (self.scroller.get_untracked(), self.travel()) else {
+            return;
+        };
         self.left.set(scroller.scroll_left().into());
         if scroller.scroll_top() != self.placed.get_value() {
             self.placed.set_value(scroller.scroll_top());
             let position = f64::from(scroller.scroll_top());
             // A zoomed page can stop a pixel short of the end.
-            self.top.set(if position + 1.5 >= bar { table } else { position * table / bar });
+            self.top.set(if position + 1.5 >= bar {
+                table
+            } else {
+                position * table / bar
+            });
         }
     }
 
     pub fn wheel(self, event: &web_sys::WheelEvent) {
         let (table, bar) = self.travel();
-        if table > bar && !event.ctrl_key() && !event.shift_key() && event.delta_y().abs() > event.delta_x().abs() {
+        if table > bar
+            && !event.ctrl_key()
+            && !event.shift_key()
+            && event.delta_y().abs() > event.delta_x().abs()
+        {
             event.prevent_default();
             self.scroll_to(
-                self.top.get_untracked() + event.delta_y() * if event.delta_mode() == 0 { 1.0 } else { ROW },
+                self.top.get_untracked()
+                    + event.delta_y() * if event.delta_mode() == 0 { 1.0 } else { ROW },
             );
         }
     }
@@ -159,41 +209,74 @@ impl Viewport {
     }
 
     pub fn reveal(self, (line, column): Place) {
-        let (height, y) = (self.size.get_untracked().1, f64::from(line) * ROW);
-        self.scroll_to(self.top.get_untracked().max(y + ROW + HEADER - height).min(y));
+        let height = self.size.get_untracked().1;
+        let y = f64::from(line) * ROW;
+        self.scroll_to(
+            self.top
+                .get_untracked()
+                .max(y + ROW + HEADER - height)
+                .min(y),
+        );
         self.reveal_column(column);
     }
 
     pub fn reveal_column(self, column: u32) {
-        let Some(((width, _), edges)) = self.size.try_get_untracked().zip(self.edges.try_read_untracked()) else {
+        let Some(((width, _), edges)) = self
+            .size
+            .try_get_untracked()
+            .zip(self.edges.try_read_untracked())
+        else {
             return;
         };
-        if let (Some(scroller), Some([from, to])) =
-            (self.scroller.get_untracked(), edges.get(column as usize..).and_then(<[f64]>::first_chunk))
-        {
-            scroller.set_scroll_left(self.left.get_untracked().max(to - width).min(from - edges[0]) as i32);
+        if let (Some(scroller), Some([from, to])) = (
+            self.scroller.get_untracked(),
+            edges.get(column as usize..).and_then(<[f64]>::first_chunk),
+        ) {
+            scroller.set_scroll_left(
+                self.left
+                    .get_untracked()
+                    .max(to - width)
+                    .min(from - edges[0]) as i32,
+            );
         }
     }
 
-    /// The cell under the pointer, and whether the pointer is on the row numbers. `None` on a scrollbar or the header.
+    /// The cell under the pointer, and whether the pointer is on the row numbers. `None` on a
+    /// scrollbar or the header.
     pub fn place_at(self, event: &web_sys::MouseEvent, dragging: bool) -> Option<(Place, bool)> {
-        let (frame, edges, (width, height)) = (
-            self.scroller.get_untracked()?.get_bounding_client_rect(),
-            self.edges.read_untracked(),
-            self.size.get_untracked(),
-        );
-        let (x, y) = (f64::from(event.client_x()) - frame.left(), f64::from(event.client_y()) - frame.top());
-        let column = edges.partition_point(|edge| *edge <= x + self.left.get_untracked()).saturating_sub(1);
-        (dragging || (x < width && (HEADER..height).contains(&y)))
-            .then(|| ((((y - HEADER + self.top.get_untracked()) / ROW) as u32, column as u32), x < edges[0]))
+        let frame = self.scroller.get_untracked()?.get_bounding_client_rect();
+        let edges = self.edges.read_untracked();
+        let (width, height) = self.size.get_untracked();
+        let x = f64::from(event.client_x()) - frame.left();
+        let y = f64::from(event.client_y()) - frame.top();
+        let column = edges
+            .partition_point(|edge| *edge <= x + self.left.get_untracked())
+            .saturating_sub(1);
+        (dragging || (x < width && (HEADER..height).contains(&y))).then(|| {
+            (
+                (
+                    ((y - HEADER + self.top.get_untracked()) / ROW) as u32,
+                    column as u32,
+                ),
+                x < edges[0],
+            )
+        })
     }
 
     /// An area's left, top, width and height in the frame, cut to what can be near the view.
     pub fn rectangle(self, area: &Area) -> String {
         let edges = self.edges.read();
         let x = |column: u32| edges[(column as usize).min(edges.len() - 1)] - self.left.get();
-        let y = |line: u32| (f64::from(line) * ROW - self.top.get() + HEADER).clamp(-100.0, self.size.get().1 + 100.0);
-        let (left, top) = (x(area.columns.start), y(area.lines.start));
-        format!("left:{left}px;top:{top}px;width:{}px;height:{}px", x(area.columns.end) - left, y(area.lines.end) - top)
+        let y = |line: u32| {
+            (f64::from(line) * ROW - self.top.get() + HEADER)
+                .clamp(-100.0, self.size.get().1 + 100.0)
+        };
+        let left = x(area.columns.start);
+        let top = y(area.lines.start);
+        format!(
+            "left:{left}px;top:{top}px;width:{}px;height:{}px",
+            x(area.columns.end) - left,
+            y(area.lines.end) - top
+        )
     }
 }

@@ -1,12 +1,22 @@
 use crate::commands::send;
-use crate::controls::{button, checkbox, command_button, message, named_button, plain_options, select, text_field};
+use crate::controls::{
+    button, checkbox, command_button, message, named_button, plain_options, select, text_field,
+};
 use crate::state::app;
 use leptos::prelude::*;
 use protocol::*;
 
-const SEPARATORS: [(char, &str); 5] = [(',', "Comma"), (';', "Semicolon"), ('\t', "Tab"), ('|', "Bar"), (' ', "Space")];
-const ENCODINGS: &str = "UTF-8 UTF-16LE UTF-16BE windows-1252 windows-1250 windows-1251 windows-1253 windows-1254 windows-1255 windows-1256 \
-    windows-1257 windows-1258 windows-874 ISO-8859-2 ISO-8859-15 KOI8-R IBM866 macintosh Shift_JIS EUC-JP ISO-2022-JP GBK gb18030 Big5 EUC-KR";
+const SEPARATORS: [(char, &str); 5] = [
+    (',', "Comma"),
+    (';', "Semicolon"),
+    ('\t', "Tab"),
+    ('|', "Bar"),
+    (' ', "Space"),
+];
+const ENCODINGS: &str = "UTF-8 UTF-16LE UTF-16BE windows-1252 windows-1250 windows-1251 \
+                         windows-1253 windows-1254 windows-1255 windows-1256 windows-1257 \
+                         windows-1258 windows-874 ISO-8859-2 ISO-8859-15 KOI8-R IBM866 macintosh \
+                         Shift_JIS EUC-JP ISO-2022-JP GBK gb18030 Big5 EUC-KR";
 
 fn tell(command: ImportCommand) {
     send(Command::Import(command));
@@ -14,7 +24,12 @@ fn tell(command: ImportCommand) {
 
 /// Reads the file on show again, with one option changed.
 pub fn reread(change: impl Fn(&mut ReadOptions)) {
-    let shown = app().screen.read_untracked().import().and_then(shown_item).map(|item| (item.id, item.options.clone()));
+    let shown = app()
+        .screen
+        .read_untracked()
+        .import()
+        .and_then(shown_item)
+        .map(|item| (item.id, item.options.clone()));
     if let Some((id, mut options)) = shown {
         change(&mut options);
         tell(ImportCommand::Read(id, Box::new(options)));
@@ -22,7 +37,10 @@ pub fn reread(change: impl Fn(&mut ReadOptions)) {
 }
 
 fn shown_item(import: &Import) -> Option<&ImportItem> {
-    import.items.iter().find(|item| Some(item.id) == import.shown)
+    import
+        .items
+        .iter()
+        .find(|item| Some(item.id) == import.shown)
 }
 
 /// Each recipe says how it read its own file, and each other table that it uses.
@@ -30,21 +48,45 @@ fn recipe_choice(item: TableId) -> Option<AnyView> {
     let mut options = vec![Default::default()];
     let mut commands = Vec::new();
     for file in &app().screen.read_untracked().workspace.files {
-        let Some(name) = file.path.trim_start_matches("workflows/").strip_suffix(RECIPE_ENDING) else { continue };
-        for table in [None].into_iter().chain(file.reads_tables.iter().cloned().map(Some)) {
-            let label = table.as_ref().map_or(name.to_owned(), |table| format!("{name}, for “{table}”"));
+        let Some(name) = file
+            .path
+            .trim_start_matches("workflows/")
+            .strip_suffix(RECIPE_ENDING)
+        else {
+            continue;
+        };
+        for table in [None]
+            .into_iter()
+            .chain(file.reads_tables.iter().cloned().map(Some))
+        {
+            let label = table
+                .as_ref()
+                .map_or(name.to_owned(), |table| format!("{name}, for “{table}”"));
             options.push((commands.len().to_string(), label));
-            commands.push(ImportCommand::LikeRecipe { item, path: file.path.clone(), table });
+            commands.push(ImportCommand::LikeRecipe {
+                item,
+                path: file.path.clone(),
+                table,
+            });
         }
     }
     if commands.is_empty() {
         return None;
     }
-    Some(select("Read it as a recipe does", options, "", move |index| {
-        if let Some(command) = index.parse().ok().and_then(|index: usize| commands.get(index)) {
-            tell(command.clone());
-        }
-    }))
+    Some(select(
+        "Read it as a recipe does",
+        options,
+        "",
+        move |index| {
+            if let Some(command) = index
+                .parse()
+                .ok()
+                .and_then(|index: usize| commands.get(index))
+            {
+                tell(command.clone());
+            }
+        },
+    ))
 }
 
 fn dialect_choices(item: &ImportItem) -> AnyView {
@@ -52,7 +94,9 @@ fn dialect_choices(item: &ImportItem) -> AnyView {
         Some((separator, encoding)) => (Some(separator), Some(encoding)),
         None => (item.options.separator, item.options.encoding.clone()),
     };
-    let mut separators: Vec<_> = SEPARATORS.map(|(sign, name)| (sign.to_string(), name.to_owned())).into();
+    let mut separators: Vec<_> = SEPARATORS
+        .map(|(sign, name)| (sign.to_string(), name.to_owned()))
+        .into();
     let mut encodings = plain_options(ENCODINGS.split(' ').map(str::to_owned));
     let unset = (String::new(), "Work it out".to_owned());
     if separator.is_none() {
@@ -64,7 +108,9 @@ fn dialect_choices(item: &ImportItem) -> AnyView {
         Some(own) => encodings.push((own.clone(), own.clone())),
     }
     let set_separator = |value: String| reread(|options| options.separator = value.chars().next());
-    let set_encoding = |value: String| reread(|options| options.encoding = (!value.is_empty()).then(|| value.clone()));
+    let set_encoding = |value: String| {
+        reread(|options| options.encoding = (!value.is_empty()).then(|| value.clone()))
+    };
     view! {
         {select("Separator", separators, &String::from_iter(separator), set_separator)}
         {select("Encoding", encodings, &encoding.unwrap_or_default(), set_encoding)}
@@ -89,12 +135,30 @@ fn options(item: &ImportItem) -> AnyView {
     view! {
         <h3>"How it was read"</h3>
         <div class="pairs">
-            {select("Header row", rows.collect(), &header, |row| reread(|options| options.header = row.parse().ok()))}
-            {text_field("Range", range, false, set_range)}
-            {dialect}
+            {select(
+                "Header row",
+                rows.collect(),
+                &header,
+                |row| reread(|options| options.header = row.parse().ok()),
+            )} {text_field("Range", range, false, set_range)} {dialect}
         </div>
-        {item.dialect.is_some().then(|| checkbox("Read quotation marks as plain text", item.options.literal_quotes, |on| reread(|options| options.literal_quotes = on)))}
-        {item.options.include_hidden.filter(|_| item.has_hidden).map(|included| checkbox("Include what is hidden", included, |on| reread(|options| options.include_hidden = Some(on))))}
+        {item
+            .dialect
+            .is_some()
+            .then(|| checkbox(
+                "Read quotation marks as plain text",
+                item.options.literal_quotes,
+                |on| reread(|options| options.literal_quotes = on),
+            ))}
+        {item
+            .options
+            .include_hidden
+            .filter(|_| item.has_hidden)
+            .map(|included| checkbox(
+                "Include what is hidden",
+                included,
+                |on| reread(|options| options.include_hidden = Some(on)),
+            ))}
         {recipe_choice(item.id)}
         <p class="hint">"To change how a column is read, click its name."</p>
     }
@@ -103,7 +167,13 @@ fn options(item: &ImportItem) -> AnyView {
 
 fn ambiguous_columns() -> Vec<AnyView> {
     let columns = app().screen.with_untracked(|screen| {
-        screen.grid.iter().flat_map(|grid| &grid.columns).filter(|column| column.ambiguous).cloned().collect::<Vec<_>>()
+        screen
+            .grid
+            .iter()
+            .flat_map(|grid| &grid.columns)
+            .filter(|column| column.ambiguous)
+            .cloned()
+            .collect::<Vec<_>>()
     });
     let question = |column: GridColumn| {
         let choices = if column.kind == "date" {
@@ -114,21 +184,45 @@ fn ambiguous_columns() -> Vec<AnyView> {
         let options = [(String::new(), "Ask when it matters".to_owned())]
             .into_iter()
             .chain(choices.map(|choice| (choice.name().to_owned(), choice.label().to_owned())));
-        select(format!("Read “{}” as", column.name), options.collect(), "", move |choice| {
-            reread(|options| options.readings.extend(choice.parse().ok().map(|choice| (column.name.clone(), choice))))
-        })
+        select(
+            format!("Read “{}” as", column.name),
+            options.collect(),
+            "",
+            move |choice| {
+                reread(|options| {
+                    options.readings.extend(
+                        choice
+                            .parse()
+                            .ok()
+                            .map(|choice| (column.name.clone(), choice)),
+                    )
+                })
+            },
+        )
     };
     columns.into_iter().take(8).map(question).collect()
 }
 
 fn entry(item: &ImportItem, is_shown: bool) -> impl IntoView + use<> {
     let id = item.id;
-    let state = if item.hidden_question.is_some() { "needs an answer" } else { &item.summary };
+    let state = if item.hidden_question.is_some() {
+        "needs an answer"
+    } else {
+        &item.summary
+    };
     let label = format!("{} ({state})", item.name);
-    let show = || named_button("small", "Show", format!("Show {}", item.name), move || tell(ImportCommand::Show(id)));
+    let show = || {
+        named_button("small", "Show", format!("Show {}", item.name), move || {
+            tell(ImportCommand::Show(id))
+        })
+    };
     view! {
         <li class="row" aria-current=is_shown.then_some("true")>
-            {checkbox(label, item.included && item.error.is_none(), move |on| tell(ImportCommand::Include(id, on)))}
+            {checkbox(
+                label,
+                item.included && item.error.is_none(),
+                move |on| tell(ImportCommand::Include(id, on)),
+            )}
             {(!is_shown).then(show)}
         </li>
     }
@@ -137,13 +231,27 @@ fn entry(item: &ImportItem, is_shown: bool) -> impl IntoView + use<> {
 fn hidden_question(item: &ImportItem) -> Option<AnyView> {
     let what = item.hidden_question.as_ref().filter(|_| item.included)?;
     let answer = |label, include| {
-        let options = ReadOptions { include_hidden: Some(include), ..item.options.clone() };
-        command_button("", label, Command::Import(ImportCommand::Read(item.id, Box::new(options))))
+        let options = ReadOptions {
+            include_hidden: Some(include),
+            ..item.options.clone()
+        };
+        command_button(
+            "",
+            label,
+            Command::Import(ImportCommand::Read(item.id, Box::new(options))),
+        )
     };
     let question = view! {
         <div class="message warning">
-            <p>{format!("“{}” has hidden content: {what}. Should it be in the table?", item.name)}</p>
-            <div class="actions">{answer("Include hidden", true)}{answer("Leave hidden out", false)}</div>
+            <p>
+                {format!(
+                    "“{}” has hidden content: {what}. Should it be in the table?",
+                    item.name,
+                )}
+            </p>
+            <div class="actions">
+                {answer("Include hidden", true)}{answer("Leave hidden out", false)}
+            </div>
         </div>
     };
     Some(question.into_any())
@@ -158,7 +266,9 @@ fn about(item: &ImportItem) -> AnyView {
         {item.warnings.iter().map(|warning| message("", warning.clone())).collect_view()}
         {ambiguous_columns()}
         {(item.header.is_some() || item.error.is_some()).then(|| options(item))}
-        {item.as_text.map(|as_text| checkbox("Keep it as a text file, not a table", as_text, keep_as_text))}
+        {item
+            .as_text
+            .map(|as_text| checkbox("Keep it as a text file, not a table", as_text, keep_as_text))}
     }
     .into_any()
 }
@@ -167,22 +277,44 @@ fn body(import: Import) -> AnyView {
     let several = import.items.len() > 1;
     let entry = |item: &ImportItem| entry(item, Some(item.id) == import.shown);
     let sheet = |(source, sheet): (usize, String)| {
-        button("link", format!("Look at the hidden sheet “{sheet}”"), move || {
-            tell(ImportCommand::PickSheet { source, sheet: sheet.clone() })
-        })
+        button(
+            "link",
+            format!("Look at the hidden sheet “{sheet}”"),
+            move || {
+                tell(ImportCommand::PickSheet {
+                    source,
+                    sheet: sheet.clone(),
+                })
+            },
+        )
     };
     view! {
-        {several.then(|| view! { <ul class="list">{import.items.iter().map(entry).collect_view()}</ul> })}
+        {several
+            .then(|| {
+                view! { <ul class="list">{import.items.iter().map(entry).collect_view()}</ul> }
+            })}
         {import.items.iter().filter_map(hidden_question).collect_view()}
         {shown_item(&import).map(about)}
-        {import.items.is_empty().then(|| message("warning", "There is nothing here to import.".into()))}
+        {import
+            .items
+            .is_empty()
+            .then(|| message("warning", "There is nothing here to import.".into()))}
         {import.hidden_sheets.iter().cloned().map(sheet).collect_view()}
-        {(!import.left_out.is_empty()).then(|| message("warning", format!("Left out: {}.", import.left_out.join("; "))))}
+        {(!import.left_out.is_empty())
+            .then(|| message("warning", format!("Left out: {}.", import.left_out.join("; "))))}
     }
     .into_any()
 }
 
 pub fn import() -> AnyView {
     let import = app().part(|screen| screen.import().cloned());
-    view! { <div class="scroll"><section><h2>"Import"</h2>{move || import.get().map(body)}</section></div> }.into_any()
+    view! {
+        <div class="scroll">
+            <section>
+                <h2>"Import"</h2>
+                {move || import.get().map(body)}
+            </section>
+        </div>
+    }
+    .into_any()
 }

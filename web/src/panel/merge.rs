@@ -9,7 +9,12 @@ use protocol::{Clash, Command, Side};
 fn clash((index, clash): (usize, Clash)) -> impl IntoView {
     let id = clash.id;
     let side = |label: String, side: Side| {
-        radio(format!("clash-{index}"), label, clash.taken == side, move || send(Command::Resolve(Some(id), side)))
+        radio(
+            format!("clash-{index}"),
+            label,
+            clash.taken == side,
+            move || send(Command::Resolve(Some(id), side)),
+        )
     };
     view! {
         <fieldset>
@@ -21,12 +26,21 @@ fn clash((index, clash): (usize, Clash)) -> impl IntoView {
 }
 
 pub fn clashes() -> impl IntoView {
-    let clashes = app().part(|screen| screen.merge().map(|merge| merge.clashes.clone()).unwrap_or_default());
+    let clashes = app().part(|screen| {
+        screen
+            .merge()
+            .map(|merge| merge.clashes.clone())
+            .unwrap_or_default()
+    });
     let for_all = || {
         view! {
             <div class="actions">
                 {command_button("small", "Keep all of mine", Command::Resolve(None, Side::Mine))}
-                {command_button("small", "Take all of the sheet's", Command::Resolve(None, Side::Theirs))}
+                {command_button(
+                    "small",
+                    "Take all of the sheet's",
+                    Command::Resolve(None, Side::Theirs),
+                )}
             </div>
         }
     };
@@ -36,7 +50,9 @@ pub fn clashes() -> impl IntoView {
             view! {
                 <section class="clashes">
                     <h2>"Changed here and in the sheet"</h2>
-                    <p class="hint">"Pick a side for each. Every other change from either side is kept."</p>
+                    <p class="hint">
+                        "Pick a side for each. Every other change from either side is kept."
+                    </p>
                     {(clashes.len() > 1).then(for_all)}
                     {clashes.into_iter().enumerate().map(clash).collect_view()}
                 </section>

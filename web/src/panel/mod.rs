@@ -44,7 +44,11 @@ fn layout(screen: &Screen) -> Layout {
 
 /// Every table but the open one.
 fn other_tables(screen: &Screen) -> Vec<(TableId, String)> {
-    let others = screen.workspace.tables.iter().filter(|table| Some(table.id) != screen.workspace.current);
+    let others = screen
+        .workspace
+        .tables
+        .iter()
+        .filter(|table| Some(table.id) != screen.workspace.current);
     others.map(|table| (table.id, table.name.clone())).collect()
 }
 
@@ -69,12 +73,14 @@ fn decision(action: &'static str) -> AnyView {
     let approval = app().part(|screen| screen.approval().cloned());
     let proposal_id = move || {
         let id = approval.get()?.id;
-        Some(details("Details", view! { <p class="hint">"Proposal "<code>{id}</code></p> }))
+        Some(details(
+            "Details",
+            view! { <p class="hint">"Proposal "<code>{id}</code></p> },
+        ))
     };
     view! {
         <div class="decision">
-            {approve_button(approval.into(), action, String::new)}
-            {button("", "Discard", discard)}
+            {approve_button(approval.into(), action, String::new)} {button("", "Discard", discard)}
             {proposal_id}
         </div>
     }
@@ -93,7 +99,9 @@ enum Footer {
 fn footer(screen: &Screen) -> Footer {
     match &screen.activity {
         Activity::Browsing(_) => Footer::None,
-        Activity::Planning(plan) if plan.conflict.is_some() || plan.error.is_some() || plan.question.is_some() => {
+        Activity::Planning(plan)
+            if plan.conflict.is_some() || plan.error.is_some() || plan.question.is_some() =>
+        {
             Footer::Discard
         }
         Activity::Planning(plan) if !plan.previewed => Footer::Preview,
@@ -107,23 +115,22 @@ fn footer(screen: &Screen) -> Footer {
 fn work() -> AnyView {
     let footer = app().part(footer);
     let can_ask = app().part(|screen| {
-        let is_working =
-            matches!(screen.activity, Activity::Browsing(_) | Activity::Planning(_) | Activity::Scripting(_));
+        let is_working = matches!(
+            screen.activity,
+            Activity::Browsing(_) | Activity::Planning(_) | Activity::Scripting(_)
+        );
         is_working && screen.workspace.current.is_some()
     });
-    let is_idle = app().part(|screen| screen.browse().is_some() && screen.workspace.current.is_some());
+    let is_idle =
+        app().part(|screen| screen.browse().is_some() && screen.workspace.current.is_some());
     let bar = |first: Option<AnyView>, label| {
         view! { <div class="decision">{first}{button("", label, discard)}</div> }.into_any()
     };
     let preview = || command_button("primary", "Preview", Command::Plan(PlanCommand::Preview));
     view! {
         <div class="scroll">
-            {merge::clashes()}
-            {restore::choice()}
-            {review::review()}
-            {plan::plan()}
-            {script::script()}
-            {review::files()}
+            {merge::clashes()} {restore::choice()} {review::review()} {plan::plan()}
+            {script::script()} {review::files()}
             <div hidden=move || !can_ask.get()>{ask::ask()}</div>
             {move || is_idle.get().then(by_hand)}
         </div>
@@ -138,18 +145,45 @@ fn work() -> AnyView {
     .into_any()
 }
 
-pub fn suggestion(Suggestion { finding, action, step }: Suggestion, then: impl Fn() + 'static) -> AnyView {
-    let take = named_button("small", &action, format!("{action}: {finding}"), move || {
-        send(Command::Plan(PlanCommand::Add(vec![step.clone()])));
-        then();
-    });
-    view! { <li class="row"><span>{finding}</span>{take}</li> }.into_any()
+pub fn suggestion(
+    Suggestion {
+        finding,
+        action,
+        step,
+    }: Suggestion,
+    then: impl Fn() + 'static,
+) -> AnyView {
+    let take = named_button(
+        "small",
+        &action,
+        format!("{action}: {finding}"),
+        move || {
+            send(Command::Plan(PlanCommand::Add(vec![step.clone()])));
+            then();
+        },
+    );
+    view! {
+        <li class="row">
+            <span>{finding}</span>
+            {take}
+        </li>
+    }
+    .into_any()
 }
 
 fn by_hand() -> impl IntoView {
-    let suggestions = app().part(|screen| screen.browse().map(|browse| browse.suggestions.clone()).unwrap_or_default());
+    let suggestions = app().part(|screen| {
+        screen
+            .browse()
+            .map(|browse| browse.suggestions.clone())
+            .unwrap_or_default()
+    });
     let found = move || {
-        let items: Vec<_> = suggestions.get().into_iter().map(|found| suggestion(found, || {})).collect();
+        let items: Vec<_> = suggestions
+            .get()
+            .into_iter()
+            .map(|found| suggestion(found, || {}))
+            .collect();
         (!items.is_empty()).then(|| {
             view! {
                 <section>
@@ -163,7 +197,10 @@ fn by_hand() -> impl IntoView {
     view! {
         <section>
             <h2>"Or do it yourself"</h2>
-            <p class="hint">"Filter, calculate, look up, reconcile and more, with no AI. Each column's menu has the same steps, and you can type in any cell."</p>
+            <p class="hint">
+                "Filter, calculate, look up, reconcile and more, with no AI. Each column's menu \
+                 has the same steps, and you can type in any cell."
+            </p>
             {button("", "Add a step", || app().open_dialog(Dialog::Steps))}
         </section>
         {found}

@@ -9,7 +9,9 @@ use protocol::{Command, RestoreMode};
 
 fn modes(chosen: RestoreMode) -> impl IntoView {
     let mode = |label: &str, mode: RestoreMode| {
-        radio("restore".into(), label.into(), mode == chosen, move || send(Command::Restore(mode)))
+        radio("restore".into(), label.into(), mode == chosen, move || {
+            send(Command::Restore(mode))
+        })
     };
     view! {
         <fieldset class="choices">
@@ -21,7 +23,11 @@ fn modes(chosen: RestoreMode) -> impl IntoView {
 }
 
 pub fn choice() -> impl IntoView {
-    let restore = app().part(|screen| screen.restore().map(|restore| (restore.made_at, restore.mode)));
+    let restore = app().part(|screen| {
+        screen
+            .restore()
+            .map(|restore| (restore.made_at, restore.mode))
+    });
     move || {
         let (made_at, mode) = restore.get()?;
         Some(view! {

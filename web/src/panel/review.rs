@@ -23,7 +23,9 @@ fn group(group: Group, numbered: bool) -> AnyView {
         _ => group.words.clone(),
     };
     let label = match group.id {
-        Some((id, _)) => checkbox(words, group.ticked, move |on| send(Command::Plan(PlanCommand::Tick(id, on)))),
+        Some((id, _)) => checkbox(words, group.ticked, move |on| {
+            send(Command::Plan(PlanCommand::Tick(id, on)))
+        }),
         None => view! { <span>{words}</span> }.into_any(),
     };
     let whole = group.whole;
@@ -37,7 +39,10 @@ fn group(group: Group, numbered: bool) -> AnyView {
     };
     view! {
         <li class="group" class:risky=group.risky class:skipped=!group.ticked>
-            <div class="row">{label}{group.risky.then(|| view! { <span class="tag">"Check"</span> })}{show_rows(group.focus, &group.words)}</div>
+            <div class="row">
+                {label}{group.risky.then(|| view! { <span class="tag">"Check"</span> })}
+                {show_rows(group.focus, &group.words)}
+            </div>
             <ul class="examples">{group.examples.iter().map(example).collect_view()}</ul>
         </li>
     }
@@ -45,13 +50,31 @@ fn group(group: Group, numbered: bool) -> AnyView {
 }
 
 fn alert(alert: &Alert) -> AnyView {
-    view! { <li class="message row" class:warning=alert.warning><span>{alert.text.clone()}</span>{show_rows(alert.focus, &alert.text)}</li> }.into_any()
+    view! {
+        <li class="message row" class:warning=alert.warning>
+            <span>{alert.text.clone()}</span>
+            {show_rows(alert.focus, &alert.text)}
+        </li>
+    }
+    .into_any()
 }
 
 fn tab((id, name): (TableId, String)) -> impl IntoView {
-    let is_shown = move || app().screen.read().grid.as_ref().is_some_and(|grid| grid.id == id).to_string();
+    let is_shown = move || {
+        app()
+            .screen
+            .read()
+            .grid
+            .as_ref()
+            .is_some_and(|grid| grid.id == id)
+            .to_string()
+    };
     let show = move |_| send(Command::View(ViewCommand::Tab(id)));
-    view! { <button type="button" aria-pressed=is_shown on:click=show>{name}</button> }
+    view! {
+        <button type="button" aria-pressed=is_shown on:click=show>
+            {name}
+        </button>
+    }
 }
 
 fn left_out((id, words): (EntryId, String)) -> impl IntoView {
@@ -64,20 +87,44 @@ fn undo_alone(what: UndoAlone) -> AnyView {
         UndoAlone::Shown(commit) => ("Undo just this change", commit),
         UndoAlone::Restore(commit) => ("Undo the restore instead", commit),
     };
-    command_button("", label, Command::History(HistoryCommand::UndoAlone(commit)))
+    command_button(
+        "",
+        label,
+        Command::History(HistoryCommand::UndoAlone(commit)),
+    )
 }
 
 fn body(review: Review) -> impl IntoView {
-    let numbered = app().screen.read_untracked().plan().is_some_and(|plan| plan.steps.len() > 1);
-    let warnings = review.alerts.iter().take_while(|alert| alert.warning).count();
+    let numbered = app()
+        .screen
+        .read_untracked()
+        .plan()
+        .is_some_and(|plan| plan.steps.len() > 1);
+    let warnings = review
+        .alerts
+        .iter()
+        .take_while(|alert| alert.warning)
+        .count();
     let (first_alerts, later_alerts) = review.alerts.split_at(warnings.min(FIRST_ALERTS));
-    let report = (!review.tabs.is_empty())
-        .then(|| command_button("link", "Download a change report", Command::Export(Export::ChangeReport)));
-    let tabs = (review.tabs.len() > 1).then(|| view! {
-        <div class="actions" role="group" aria-label="Tables in this change">{review.tabs.into_iter().map(tab).collect_view()}</div>
+    let report = (!review.tabs.is_empty()).then(|| {
+        command_button(
+            "link",
+            "Download a change report",
+            Command::Export(Export::ChangeReport),
+        )
+    });
+    let tabs = (review.tabs.len() > 1).then(|| {
+        view! {
+            <div class="actions" role="group" aria-label="Tables in this change">
+                {review.tabs.into_iter().map(tab).collect_view()}
+            </div>
+        }
     });
     let more = (review.more_groups > 0).then(|| {
-        let text = format!("{} more are in the grid and in the change report.", counted(review.more_groups, "group"));
+        let text = format!(
+            "{} more are in the grid and in the change report.",
+            counted(review.more_groups, "group")
+        );
         view! { <p class="hint">{text}</p> }
     });
     view! {
@@ -98,12 +145,22 @@ fn body(review: Review) -> impl IntoView {
 }
 
 pub fn review() -> impl IntoView {
-    let review = app().part(|screen| screen.review().map(|review| Review { files: Vec::new(), ..review.clone() }));
+    let review = app().part(|screen| {
+        screen.review().map(|review| Review {
+            files: Vec::new(),
+            ..review.clone()
+        })
+    });
     move || review.get().map(body)
 }
 
 pub fn files() -> impl IntoView {
-    let files = app().part(|screen| screen.review().map(|review| review.files.clone()).unwrap_or_default());
+    let files = app().part(|screen| {
+        screen
+            .review()
+            .map(|review| review.files.clone())
+            .unwrap_or_default()
+    });
     let file = |FileChange { path, words, lines }| {
         let most = RwSignal::new(PAGE_LINES);
         let line = |(fate, text): &(Fate, String)| match fate {
@@ -112,15 +169,35 @@ pub fn files() -> impl IntoView {
             _ => view! { <span>"  "{text.clone()}</span> }.into_any(),
         };
         let total = lines.len();
-        let has_chart = path.ends_with(".md") && lines.iter().any(|(_, text)| text.contains("<svg"));
+        let has_chart =
+            path.ends_with(".md") && lines.iter().any(|(_, text)| text.contains("<svg"));
         // A report is on show beside this, and a recipe's steps are listed above.
-        let is_for_machines = has_chart || path.ends_with(".html") || path.starts_with("workflows/");
+        let is_for_machines =
+            has_chart || path.ends_with(".html") || path.starts_with("workflows/");
         view! {
             <section>
                 <details open=!is_for_machines>
-                    <summary><strong>{path.clone()}</strong>" "{words}</summary>
-                    <pre class="verbatim diff" tabindex="0" role="group" aria-label=format!("Changes in {path}")>{move || lines.iter().take(most.get()).map(line).collect_view()}</pre>
-                    {move || (most.get() < total).then(|| button("link", format!("Show more of {}", counted(total, "line")), move || most.update(|most| *most += 5 * PAGE_LINES)))}
+                    <summary>
+                        <strong>{path.clone()}</strong>
+                        " "
+                        {words}
+                    </summary>
+                    <pre
+                        class="verbatim diff"
+                        tabindex="0"
+                        role="group"
+                        aria-label=format!("Changes in {path}")
+                    >
+                        {move || lines.iter().take(most.get()).map(line).collect_view()}
+                    </pre>
+                    {move || {
+                        (most.get() < total)
+                            .then(|| button(
+                                "link",
+                                format!("Show more of {}", counted(total, "line")),
+                                move || most.update(|most| *most += 5 * PAGE_LINES),
+                            ))
+                    }}
                 </details>
             </section>
         }

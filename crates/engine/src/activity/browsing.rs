@@ -29,13 +29,24 @@ pub enum Search {
 
 impl Browsing {
     /// Shows the open table as it is now. If it cannot be opened, nothing is shown.
-    pub async fn refresh<H: Host>(&mut self, context: &mut Context<H>, placement: Placement) -> Outcome {
-        let item = context.current.and_then(|id| context.workspace.table_item(id).ok());
-        let shown = self.pane.view.as_ref().and_then(|view| view.tab.stored.as_ref());
+    pub async fn refresh<H: Host>(
+        &mut self,
+        context: &mut Context<H>,
+        placement: Placement,
+    ) -> Outcome {
+        let item = context
+            .current
+            .and_then(|id| context.workspace.table_item(id).ok());
+        let shown = self
+            .pane
+            .view
+            .as_ref()
+            .and_then(|view| view.tab.stored.as_ref());
         if item.is_some() && item == shown {
             return Ok(());
         }
-        let version = |item: Option<&ledger::Item>| -> Option<Digest> { item.map(|item| item.object) };
+        let version =
+            |item: Option<&ledger::Item>| -> Option<Digest> { item.map(|item| item.object) };
         if version(item) != version(shown) {
             self.suggestions.clear();
             self.examined = 0;
@@ -46,20 +57,32 @@ impl Browsing {
     }
 
     pub fn describe(&self) -> Browse {
-        Browse { suggestions: self.suggestions.clone(), has_undone: !self.undone.is_empty() }
+        Browse {
+            suggestions: self.suggestions.clone(),
+            has_undone: !self.undone.is_empty(),
+        }
     }
 
     /// Looks at one more column.
     pub fn look_for_suggestions(&mut self) -> Search {
-        let Some(table) = self.pane.view.as_ref().map(|view| &view.tab.change.after) else { return Search::IsOver };
+        let Some(table) = self.pane.view.as_ref().map(|view| &view.tab.change.after) else {
+            return Search::IsOver;
+        };
         let columns = &table.columns[..table.columns.len().min(MAX_SUGGESTED_COLUMNS)];
         let found = match columns.get(self.examined) {
             Some(column) => steps::suggest::for_column(table, column),
-            None if self.examined == columns.len() => Vec::from_iter(steps::suggest::for_table(table)),
+            None if self.examined == columns.len() => {
+                Vec::from_iter(steps::suggest::for_table(table))
+            }
             None => return Search::IsOver,
         };
         self.examined += 1;
-        self.suggestions.extend(found.into_iter().map(view::suggestion));
-        if self.examined > columns.len() && !self.suggestions.is_empty() { Search::HasFound } else { Search::GoesOn }
+        self.suggestions
+            .extend(found.into_iter().map(view::suggestion));
+        if self.examined > columns.len() && !self.suggestions.is_empty() {
+            Search::HasFound
+        } else {
+            Search::GoesOn
+        }
     }
 }

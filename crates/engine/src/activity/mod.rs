@@ -1,4 +1,5 @@
-//! What a tab is doing. Each activity owns its state, its proposal and its view, so no two can disagree.
+//! What a tab is doing. Each activity owns its state, its proposal and its view, so no two can
+//! disagree.
 
 pub mod browsing;
 pub mod connecting;
@@ -72,7 +73,10 @@ impl<F> Activity<F> {
     }
 
     /// Takes the write that is waiting for approval, if `wanted` accepts it.
-    pub fn take_write(&mut self, wanted: impl FnOnce(&Pending<Write>) -> bool) -> Option<Pending<Write>> {
+    pub fn take_write(
+        &mut self,
+        wanted: impl FnOnce(&Pending<Write>) -> bool,
+    ) -> Option<Pending<Write>> {
         let slot = match self {
             Activity::Importing(own) => &mut own.proposal,
             Activity::Planning(own) => &mut own.proposal,
@@ -80,14 +84,22 @@ impl<F> Activity<F> {
             Activity::Reviewing(own) => &mut own.proposal,
             Activity::Restoring(own) => &mut own.reviewing.proposal,
             Activity::Merging(own) => &mut own.reviewing.proposal,
-            Activity::Browsing(_) | Activity::Connecting(_) | Activity::Downloading(_) => return None,
+            Activity::Browsing(_) | Activity::Connecting(_) | Activity::Downloading(_) => {
+                return None;
+            }
         };
         slot.take_if(|pending| wanted(pending))
     }
 
     /// Turns to a plan, and runs it if it is to be previewed.
-    pub async fn begin_plan<H: Host>(&mut self, context: &mut Context<H>, mut planning: Box<Planning>) -> Outcome {
-        let outcome = planning.preview(context, crate::view::Placement::Rearranged).await;
+    pub async fn begin_plan<H: Host>(
+        &mut self,
+        context: &mut Context<H>,
+        mut planning: Box<Planning>,
+    ) -> Outcome {
+        let outcome = planning
+            .preview(context, crate::view::Placement::Rearranged)
+            .await;
         *self = Activity::Planning(planning);
         outcome
     }
@@ -116,7 +128,10 @@ impl<F> Activity<F> {
 }
 
 /// Records that the user turned a proposal down.
-pub async fn reject<H: Host, E: Effect>(context: &mut Context<H>, pending: Option<Pending<E>>) -> Outcome {
+pub async fn reject<H: Host, E: Effect>(
+    context: &mut Context<H>,
+    pending: Option<Pending<E>>,
+) -> Outcome {
     match pending {
         Some(pending) => Ok(context.workspace.ledger.reject(pending.proposal).await?),
         None => Ok(()),

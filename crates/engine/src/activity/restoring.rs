@@ -34,17 +34,31 @@ struct Incoming {
 }
 
 impl<F> Restoring<F> {
-    pub async fn begin<H: Host<File = F>>(context: &mut Context<H>, attached: Attached<F>) -> Outcome<Self> {
+    pub async fn begin<H: Host<File = F>>(
+        context: &mut Context<H>,
+        attached: Attached<F>,
+    ) -> Outcome<Self> {
         let shared = context.shared.clone();
-        let portable =
-            portable::open(shared.host.open(&attached.file)?, async |done| shared.progress(done).await).await?;
+        let portable = portable::open(shared.host.open(&attached.file)?, async |done| {
+            shared.progress(done).await
+        })
+        .await?;
         context.catch_up().await?;
         let mode = (!context.workspace.items().is_empty()).then_some(RestoreMode::Replace);
         let reviewing = review(context, &attached, &portable, mode).await?;
-        Ok(Restoring { reviewing, attached, portable, mode })
+        Ok(Restoring {
+            reviewing,
+            attached,
+            portable,
+            mode,
+        })
     }
 
-    pub async fn choose<H: Host<File = F>>(&mut self, context: &mut Context<H>, mode: RestoreMode) -> Outcome {
+    pub async fn choose<H: Host<File = F>>(
+        &mut self,
+        context: &mut Context<H>,
+        mode: RestoreMode,
+    ) -> Outcome {
         context.catch_up().await?;
         self.reviewing = review(context, &self.attached, &self.portable, Some(mode)).await?;
         self.mode = Some(mode);
@@ -56,11 +70,18 @@ impl<F> Restoring<F> {
             Portable::Countersign(contents) => Some(contents.exported_at),
             Portable::WasmHatch(_) => None,
         };
-        Restore { made_at, mode: self.mode, proposed: self.reviewing.describe() }
+        Restore {
+            made_at,
+            mode: self.mode,
+            proposed: self.reviewing.describe(),
+        }
     }
 
     /// The objects of the history that is restored, which are too many to hold in a write.
-    pub fn history<H: Host<File = F>>(&self, host: &H) -> Outcome<Option<Objects<impl Read + Seek + use<H, F>>>> {
+    pub fn history<H: Host<File = F>>(
+        &self,
+        host: &H,
+    ) -> Outcome<Option<Objects<impl Read + Seek + use<H, F>>>> {
         match &self.portable {
             Portable::Countersign(contents) if self.mode != Some(RestoreMode::Beside) => {
                 Ok(Some(contents.objects(host.open(&self.attached.file)?)?))
@@ -78,24 +99,33 @@ async fn review<H: Host>(
 ) -> Outcome<Reviewing> {
     let is_beside = mode == Some(RestoreMode::Beside);
     let before = context.workspace.items().clone();
-    let mut write = Write::new(Kind::Restore, format!("Restores {}.", quoted(&attached.name)));
+    let mut write = Write::new(
+        Kind::Restore,
+        format!("Restores {}.", quoted(&attached.name)),
+    );
     let mut reviewed = Reviewed::new("Restore a workspace");
     let mut incoming = match portable {
         Portable::Countersign(contents) if is_beside => {
             reviewed.note(
-                "Every file and hash was checked. Its ledger comes too, and its earlier versions stay in the ZIP.",
+                "Every file and hash was checked. Its ledger comes too, and its earlier versions \
+                 stay in the ZIP.",
             );
             present_state_of(context, contents, &attached.file, &mut write).await?
         }
         Portable::Countersign(contents) => {
             let history = counted(contents.commits, "change");
             let size = size_in_words(contents.object_bytes);
-            reviewed
-                .note(format!("Every file and hash was checked. It brings a history of {history}, and needs {size}."));
+            reviewed.note(format!(
+                "Every file and hash was checked. It brings a history of {history}, and needs \
+                 {size}."
+            ));
             with_history(context, contents, &attached.file, &mut write).await?
         }
         Portable::WasmHatch(hatched) => {
-            reviewed.note("This is a WasmHatch workspace. It does not record the order of edits, and holds a workbook's dates as day numbers.");
+            reviewed.note(
+                "This is a WasmHatch workspace. It does not record the order of edits, and holds \
+                 a workbook's dates as day numbers.",
+            );
             from_wasmhatch(context, hatched, &attached.name, &mut write).await
         }
     };
@@ -106,12 +136,19 @@ async fn review<H: Host>(
         before
     };
     write.edits = replaced.keys().map(|key| (key.clone(), None)).collect();
-    write.edits.extend(incoming.items.iter().map(|(key, item)| (key.clone(), Some(item.clone()))));
+    write.edits.extend(
+        incoming
+            .items
+            .iter()
+            .map(|(key, item)| (key.clone(), Some(item.clone()))),
+    );
     describe_items(&mut reviewed, &replaced, &incoming.items);
     add_tables(context, &mut reviewed, &replaced, &incoming).await?;
     if !replaced.is_empty() {
-        reviewed
-            .note("What is here now stays in the history. To get it back, press Undo and choose to undo the restore.");
+        reviewed.note(
+            "What is here now stays in the history. To get it back, press Undo and choose to undo \
+             the restore.",
+        );
     }
     let base = context.workspace.whole_base();
     Ok(Reviewing::proposing(context, reviewed, (write, base), "restore").await)
@@ -124,7 +161,9 @@ async fn read_tables<H: Host>(
     versions: &[Digest],
 ) -> Outcome<HashMap<Digest, Table>> {
     let host = context.host();
-    Ok(contents.tables(host.open(file)?, versions, async || host.pause(0).await).await?)
+    Ok(contents
+        .tables(host.open(file)?, versions, async || host.pause(0).await)
+        .await?)
 }
 
 async fn with_history<H: Host>(
@@ -136,14 +175,25 @@ async fn with_history<H: Host>(
     let (digest, commit) = &contents.head;
     let undo_stack = commit.undo_stack(*digest);
     // In an empty workspace there is nothing to come back to.
-    write.turn =
-        if context.workspace.items().is_empty() { Turn::Start { undo_stack } } else { Turn::Restore { undo_stack } };
+    write.turn = if context.workspace.items().is_empty() {
+        Turn::Start { undo_stack }
+    } else {
+        Turn::Restore { undo_stack }
+    };
     write.restored = Some(*digest);
     write.ledgers = vec![write.add_text(&contents.ledger)];
-    let is_shown = |item: &Item| item.size <= MAX_PREVIEWED_ROWS || context.workspace.is_name_taken(&item.name);
-    let shown = commit.items.iter().filter(|(key, item)| key.table().is_some() && is_shown(item));
+    let is_shown = |item: &Item| {
+        item.size <= MAX_PREVIEWED_ROWS || context.workspace.is_name_taken(&item.name)
+    };
+    let shown = commit
+        .items
+        .iter()
+        .filter(|(key, item)| key.table().is_some() && is_shown(item));
     let versions: Vec<Digest> = shown.map(|(_, item)| item.object).collect();
-    Ok(Incoming { items: commit.items.clone(), tables: read_tables(context, contents, file, &versions).await? })
+    Ok(Incoming {
+        items: commit.items.clone(),
+        tables: read_tables(context, contents, file, &versions).await?,
+    })
 }
 
 async fn present_state_of<H: Host>(
@@ -184,38 +234,65 @@ async fn from_wasmhatch<H: Host>(
     write: &mut Write,
 ) -> Incoming {
     for (path, text) in &hatched.files {
-        write.put_text(path, text, Source::note(format!("Restored from {zip_name}")));
+        write.put_text(
+            path,
+            text,
+            Source::note(format!("Restored from {zip_name}")),
+        );
     }
     let mut tables = HashMap::new();
     for (name, table) in &hatched.tables {
-        let name = unused_name(&safe_name(name), |name| write.edits.values().flatten().any(|item| item.has_name(name)));
+        let name = unused_name(&safe_name(name), |name| {
+            write
+                .edits
+                .values()
+                .flatten()
+                .any(|item| item.has_name(name))
+        });
         context.hash_parts(table).await;
-        let source = Source::Import { from: table.origin().sha256.clone(), version: None };
+        let source = Source::Import {
+            from: table.origin().sha256.clone(),
+            version: None,
+        };
         let item = write.put_table(context.new_table_id(), &name, table, source);
         item.set_import(Some(item.object));
         tables.insert(item.object, table.clone());
     }
-    let items = std::mem::take(&mut write.edits).into_iter().filter_map(|(key, item)| Some((key, item?))).collect();
+    let items = std::mem::take(&mut write.edits)
+        .into_iter()
+        .filter_map(|(key, item)| Some((key, item?)))
+        .collect();
     Incoming { items, tables }
 }
 
 /// The items under new ids and free names, still tied to one another.
 fn moved_aside<H: Host>(items: Items, context: &Context<H>, reviewed: &mut Reviewed) -> Items {
-    let mut names: Vec<String> = items.values().map(|item| item.name.to_lowercase()).collect();
+    let mut names: Vec<String> = items
+        .values()
+        .map(|item| item.name.to_lowercase())
+        .collect();
     let mut keys = HashMap::new();
     let mut moved = Items::new();
     for (key, mut item) in items {
         if context.workspace.is_name_taken(&item.name) {
-            let is_taken = |name: &str| context.workspace.is_name_taken(name) || names.contains(&name.to_lowercase());
+            let is_taken = |name: &str| {
+                context.workspace.is_name_taken(name) || names.contains(&name.to_lowercase())
+            };
             let name = match key {
                 Key::Table(_) => unused_name(&item.name, is_taken),
                 Key::File(_) => super::importing::unused_path(&item.name, is_taken),
             };
-            reviewed.note(format!("There is already a {}, so the backup's is {}.", quoted(&item.name), quoted(&name)));
+            reviewed.note(format!(
+                "There is already a {}, so the backup's is {}.",
+                quoted(&item.name),
+                quoted(&name)
+            ));
             names.push(name.to_lowercase());
             item.name = name;
         }
-        let new_key = key.table().map_or(Key::File(item.name.clone()), |_| Key::Table(context.new_table_id()));
+        let new_key = key.table().map_or(Key::File(item.name.clone()), |_| {
+            Key::Table(context.new_table_id())
+        });
         keys.insert(key, new_key.clone());
         moved.insert(new_key, item);
     }
@@ -243,21 +320,38 @@ fn describe_items(reviewed: &mut Reviewed, before: &Items, after: &Items) {
         match namesake(item, before) {
             None => added.push((&item.name, size_of(key, item))),
             Some(old) if old.object == item.object => {}
-            Some(old) => replaced.push((&item.name, format!("{}, then {}", size_of(key, old), size_of(key, item)))),
+            Some(old) => replaced.push((
+                &item.name,
+                format!("{}, then {}", size_of(key, old), size_of(key, item)),
+            )),
         }
     }
-    for (key, item) in before.iter().filter(|(_, item)| namesake(item, after).is_none()) {
+    for (key, item) in before
+        .iter()
+        .filter(|(_, item)| namesake(item, after).is_none())
+    {
         removed.push((&item.name, size_of(key, item)));
     }
-    for (verb, mut these, is_loss) in [("Adds", added, false), ("Replaces", replaced, true), ("Removes", removed, true)]
-    {
+    for (verb, mut these, is_loss) in [
+        ("Adds", added, false),
+        ("Replaces", replaced, true),
+        ("Removes", removed, true),
+    ] {
         these.sort();
         if !these.is_empty() {
-            reviewed.say(format!("{} {}", verb.to_lowercase(), listed(these.iter().map(|(name, _)| quoted(name)))));
+            reviewed.say(format!(
+                "{} {}",
+                verb.to_lowercase(),
+                listed(these.iter().map(|(name, _)| quoted(name)))
+            ));
         }
         for (name, size) in these {
             let text = format!("{verb} {name} ({size})");
-            if is_loss { reviewed.warn(text) } else { reviewed.note(text) }
+            if is_loss {
+                reviewed.warn(text)
+            } else {
+                reviewed.note(text)
+            }
         }
     }
 }
@@ -269,7 +363,11 @@ async fn add_tables<H: Host>(
     before: &Items,
     incoming: &Incoming,
 ) -> Outcome {
-    let mut tables: Vec<_> = incoming.items.iter().filter_map(|(key, item)| Some((key.table()?, item))).collect();
+    let mut tables: Vec<_> = incoming
+        .items
+        .iter()
+        .filter_map(|(key, item)| Some((key.table()?, item)))
+        .collect();
     tables.sort_by_key(|(_, item)| &item.name);
     let mut new_tabs = Vec::new();
     for (id, item) in tables {
@@ -284,7 +382,8 @@ async fn add_tables<H: Host>(
                 new_tabs.push(Tab::new(id, &item.name, Change::creating(table)));
                 continue;
             };
-            let share_ids = before.get(&Key::Table(id)) == old_item && old.origin().sha256 == table.origin().sha256;
+            let share_ids = before.get(&Key::Table(id)) == old_item
+                && old.origin().sha256 == table.origin().sha256;
             reviewed.add_table_unsaid(match compare(&old, table, &[], "") {
                 Ok(compared) if !share_ids => Tab::compared(id, &item.name, compared),
                 _ if share_ids => Tab::new(id, &item.name, Change::between(&old, table)),

@@ -1,16 +1,16 @@
-//! A conversation with a model. Each request is a proposal, and its reply is only ever text on the screen.
+//! A conversation with a model. Each request is a proposal, and its reply is only ever text on the
+//! screen.
 
+mod replies;
 mod sending;
 
 use crate::activity::Activity;
-use crate::activity::planning::Planning;
-use crate::activity::scripting::Scripting;
 use crate::context::Context;
 use crate::{EngineError, Host, HttpRequest, Outcome, Outgoing};
 use ledger::{Base, Digest, Key, Kind, Permit, Policy, Proposal};
-use planner::wire::{self, Reply};
-use planner::{Action, BUDGET, Conversation, Material, Provider, Request, Wire};
-use protocol::{AskCommand, AskMode, AskSettings, ScriptDraft, Sent, size_in_words};
+use planner::wire::{self};
+use planner::{BUDGET, Conversation, Material, Provider, Request, Wire};
+use protocol::{AskCommand, AskMode, AskSettings, Sent, size_in_words};
 use steps::StepError;
 use table::TableId;
 use table::text::{counted, grouped, listed, quoted};
@@ -57,23 +57,37 @@ pub fn failure<F>(activity: &Activity<F>) -> Option<(String, String)> {
     let (index, cause) = match activity {
         Activity::Planning(planning) => planning.failure()?,
         Activity::Scripting(own) => {
-            return Some(("The script failed when it ran.".into(), own.error.as_ref()?.to_string()));
+            return Some((
+                "The script failed when it ran.".into(),
+                own.error.as_ref()?.to_string(),
+            ));
         }
         _ => return None,
     };
     let kind = match cause {
         StepError::Script(_) => "its JavaScript failed",
         StepError::Unfit { .. } => "a cell does not fit its column's type",
-        StepError::RepeatedKey { .. } => "a key is repeated in the other table, with different values",
+        StepError::RepeatedKey { .. } => {
+            "a key is repeated in the other table, with different values"
+        }
         StepError::Calculation { .. } => "its formula could not be worked out for a row",
         StepError::Unusable(_) => "it reads formula results that are out of date",
         _ => "it does not suit the table",
     };
-    Some((format!("Step {} stopped when it ran on the real table: {kind}.", index + 1), cause.to_string()))
+    Some((
+        format!(
+            "Step {} stopped when it ran on the real table: {kind}.",
+            index + 1
+        ),
+        cause.to_string(),
+    ))
 }
 
 fn approval(id: Digest, action: &str) -> protocol::Approval {
-    protocol::Approval { id: id.to_string(), action: action.to_owned() }
+    protocol::Approval {
+        id: id.to_string(),
+        action: action.to_owned(),
+    }
 }
 
 fn budget(task: &Task) -> String {
@@ -93,7 +107,8 @@ fn budget(task: &Task) -> String {
 
 impl Asking {
     pub fn end_task(&mut self) {
-        (self.task, self.ready) = (None, None);
+        self.task = None;
+        self.ready = None;
         self.transcript.clear();
     }
 
@@ -102,30 +117,40 @@ impl Asking {
             transcript: self.transcript.clone(),
             request: self.ready.as_ref().map(|ready| ready.info.clone()),
             awaiting_paste: self.relayed.is_some()
-                && self.task.as_ref().is_some_and(|task| task.conversation.provider.wire == Wire::Pasted),
+                && self
+                    .task
+                    .as_ref()
+                    .is_some_and(|task| task.conversation.provider.wire == Wire::Pasted),
             can_repair: something_failed
                 && self.ready.is_none()
                 && self.relayed.is_none()
-                && self.task.as_ref().is_some_and(|task| task.conversation.has_begun()),
+                && self
+                    .task
+                    .as_ref()
+                    .is_some_and(|task| task.conversation.has_begun()),
             budget: self.task.as_ref().map(budget),
         }
     }
 }
 
 fn provider(id: &str) -> Result<Provider, EngineError> {
-    Provider::all().into_iter().find(|provider| provider.id == id).ok_or(EngineError::Needs("Choose who to ask."))
+    Provider::all()
+        .into_iter()
+        .find(|provider| provider.id == id)
+        .ok_or(EngineError::Needs("Choose who to ask."))
 }
 
 impl<H: Host> Asker<'_, H> {
     pub async fn handle(&mut self, command: AskCommand, key: &planner::Key) -> Outcome {
-        let reading = self
-            .asking
-            .ready
-            .as_ref()
-            .and_then(|ready| Some((ready.task.as_ref()?.0.clone(), ready.info.reason.clone())));
+        let reading =
+            self.asking.ready.as_ref().and_then(|ready| {
+                Some((ready.task.as_ref()?.0.clone(), ready.info.reason.clone()))
+            });
         match (command, reading) {
             (AskCommand::Compose { words, .. }, _) if words.trim().is_empty() => {
-                self.asking.ready.take_if(|ready| ready.info.words.is_some());
+                self.asking
+                    .ready
+                    .take_if(|ready| ready.info.words.is_some());
                 Ok(())
             }
             (AskCommand::Compose { words, settings }, _) => self.compose(words, settings).await,
@@ -142,10 +167,13 @@ impl<H: Host> Asker<'_, H> {
             }
             (AskCommand::Answer(answer), _) => self.take_answer(answer, key).await,
             (AskCommand::Repair { with_error }, _) => {
-                let Some((mut task, (summary, error))) = self.asking.task.clone().zip(failure(self.activity)) else {
+                let Some((mut task, (summary, error))) =
+                    self.asking.task.clone().zip(failure(self.activity))
+                else {
                     return Ok(());
                 };
-                task.conversation.report_failure(&summary, with_error.then_some(&error))?;
+                task.conversation
+                    .report_failure(&summary, with_error.then_some(&error))?;
                 self.make_ready(task, None, "Ask the AI to repair it".into(), Policy::Ask);
                 Ok(())
             }
@@ -184,23 +212,45 @@ impl<H: Host> Asker<'_, H> {
         let others = all.filter(|id| *id != table && !settings.without_tables.contains(id));
         let ids: Vec<TableId> = [table].into_iter().chain(others).take(MAX_TABLES).collect();
         let today = self.context.shared.host.today();
-        let mut material = Material { reveal_names: settings.reveal_names, today, ..Material::default() };
+        let mut material = Material {
+            reveal_names: settings.reveal_names,
+            today,
+            ..Material::default()
+        };
         for id in &ids {
             match workspace.table(*id).await {
-                Ok(loaded) => material.tables.push((workspace.table_item(*id)?.name.clone(), loaded)),
+                Ok(loaded) => material
+                    .tables
+                    .push((workspace.table_item(*id)?.name.clone(), loaded)),
                 Err(error) if *id == table => return Err(error),
                 Err(_) => {}
             }
         }
-        for path in settings.with_files.iter().filter(|path| !planner::secrets::is_credential_path(path)) {
-            material.files.extend(self.context.workspace.text(path).await.ok().map(|text| (path.clone(), text)));
+        for path in settings
+            .with_files
+            .iter()
+            .filter(|path| !planner::secrets::is_credential_path(path))
+        {
+            material.files.extend(
+                self.context
+                    .workspace
+                    .text(path)
+                    .await
+                    .ok()
+                    .map(|text| (path.clone(), text)),
+            );
         }
-        let base = self
-            .context
-            .workspace
-            .base(ids.into_iter().map(Key::Table).chain(material.files.keys().cloned().map(Key::File)));
+        let base = self.context.workspace.base(
+            ids.into_iter()
+                .map(Key::Table)
+                .chain(material.files.keys().cloned().map(Key::File)),
+        );
         Ok(Task {
-            conversation: Conversation::new(provider(&settings.provider)?, settings.model.trim().to_owned(), material),
+            conversation: Conversation::new(
+                provider(&settings.provider)?,
+                settings.model.trim().to_owned(),
+                material,
+            ),
             settings,
             table,
             base,
@@ -225,29 +275,62 @@ impl<H: Host> Asker<'_, H> {
         if let Activity::Planning(planning) = &*self.activity {
             steps = planning.record().steps();
             for index in 0..=planning.run.stages().len() {
-                tables.extend(planning.run.state_before(index).context.tables().map(|(_, table)| table));
+                tables.extend(
+                    planning
+                        .run
+                        .state_before(index)
+                        .context
+                        .tables()
+                        .map(|(_, table)| table),
+                );
             }
         }
         task.conversation.say(&words, &steps, &tables)?;
-        self.make_ready(task, Some(words), "What the AI will see".into(), Policy::Ask);
+        self.make_ready(
+            task,
+            Some(words),
+            "What the AI will see".into(),
+            Policy::Ask,
+        );
         Ok(())
     }
 
     fn make_ready(&mut self, task: Task, words: Option<String>, reason: String, policy: Policy) {
-        let Some(request) = task.conversation.request() else { return };
-        let (provider, model, message) = (&task.conversation.provider, &task.conversation.model, &request.message);
+        let Some(request) = task.conversation.request() else {
+            return;
+        };
+        let provider = &task.conversation.provider;
+        let model = &task.conversation.model;
+        let message = &request.message;
         let (recipient, action) = match provider.wire {
             Wire::Pasted => ("the clipboard, for your own chat".to_owned(), "and copy"),
             Wire::OnDevice => ("Chrome's model on this device".to_owned(), "and ask"),
             _ => (format!("{model} at {}", provider.host()), "and send"),
         };
-        let grant = (task.settings.mode == AskMode::OnceForTask && task.granted.is_none()).then(|| {
-            format!("This also lets the AI read cell values from the tables and files named here, without asking again: up to {} reads of 200 rows, and {} in all.", BUDGET.reads, size_in_words(BUDGET.bytes))
-        });
+        let grant =
+            (task.settings.mode == AskMode::OnceForTask && task.granted.is_none()).then(|| {
+                format!(
+                    "This also lets the AI read cell values from the tables and files named here, \
+                     without asking again: up to {} reads of 200 rows, and {} in all.",
+                    BUDGET.reads,
+                    size_in_words(BUDGET.bytes)
+                )
+            });
         let warnings = [
             grant,
-            (message.secrets_masked > 0).then(|| format!("Masked: {} that looked like a key or password.", counted(message.secrets_masked, "passage"))),
-            (!message.instructions.is_empty()).then(|| format!("Some of your data reads like an order to the AI: {}. It is marked as data, but check the plan with care.", listed(message.instructions.iter().map(|text| quoted(text))))),
+            (message.secrets_masked > 0).then(|| {
+                format!(
+                    "Masked: {} that looked like a key or password.",
+                    counted(message.secrets_masked, "passage")
+                )
+            }),
+            (!message.instructions.is_empty()).then(|| {
+                format!(
+                    "Some of your data reads like an order to the AI: {}. It is marked as data, \
+                     but check the plan with care.",
+                    listed(message.instructions.iter().map(|text| quoted(text)))
+                )
+            }),
         ];
         let outgoing = Outgoing {
             kind: Kind::Send,
@@ -273,25 +356,49 @@ impl<H: Host> Asker<'_, H> {
             warnings: warnings.into_iter().flatten().collect(),
             columns: request.columns.clone(),
         };
-        self.asking.ready = Some(Ready { proposal, info, task: Some((task, request)) });
+        self.asking.ready = Some(Ready {
+            proposal,
+            info,
+            task: Some((task, request)),
+        });
     }
 
-    /// Prepares a request that the user did not write. It goes unasked only within what the first approval allowed.
+    /// Prepares a request that the user did not write. It goes unasked only within what the first
+    /// approval allowed.
     fn continue_task(&mut self, task: Task, reason: String) {
-        let allowed = task.conversation.request().is_some_and(|Request { message, .. }| match task.settings.mode {
-            _ if task.conversation.provider.wire == Wire::Pasted || !message.instructions.is_empty() => false,
-            AskMode::EveryRequest => false,
-            AskMode::WhenValuesLeave => !message.holds_values,
-            AskMode::OnceForTask => true,
-        });
-        let policy = task.granted.filter(|_| allowed).map_or(Policy::Ask, Policy::Granted);
+        let allowed = task
+            .conversation
+            .request()
+            .is_some_and(|Request { message, .. }| match task.settings.mode {
+                _ if task.conversation.provider.wire == Wire::Pasted
+                    || !message.instructions.is_empty() =>
+                {
+                    false
+                }
+                AskMode::EveryRequest => false,
+                AskMode::WhenValuesLeave => !message.holds_values,
+                AskMode::OnceForTask => true,
+            });
+        let policy = task
+            .granted
+            .filter(|_| allowed)
+            .map_or(Policy::Ask, Policy::Granted);
         self.make_ready(task, None, reason, policy);
     }
 
     fn propose_listing(&mut self, provider: &Provider) {
-        let request = HttpRequest { url: wire::models_url(provider), headers: wire::headers(provider), body: None };
-        let (message, recipient) = (format!("GET {}", request.url), provider.host().to_owned());
-        let outgoing = Outgoing { kind: Kind::Fetch, recipient: recipient.clone(), request };
+        let request = HttpRequest {
+            url: wire::models_url(provider),
+            headers: wire::headers(provider),
+            body: None,
+        };
+        let message = format!("GET {}", request.url);
+        let recipient = provider.host().to_owned();
+        let outgoing = Outgoing {
+            kind: Kind::Fetch,
+            recipient: recipient.clone(),
+            request,
+        };
         let proposal = self.context.proposal(outgoing, Base::NOTHING, Policy::Ask);
         let info = protocol::Outgoing {
             approval: approval(proposal.id(), "and list models"),
@@ -301,49 +408,10 @@ impl<H: Host> Asker<'_, H> {
             message,
             ..protocol::Outgoing::default()
         };
-        self.asking.ready = Some(Ready { proposal, info, task: None });
-    }
-
-    async fn take_answer(&mut self, answer: Result<String, String>, key: &planner::Key) -> Outcome {
-        let Some((permit, task)) = self.asking.relayed.take().zip(self.asking.task.clone()) else { return Ok(()) };
-        self.finish(
-            permit,
-            if answer.is_ok() { ledger::Outcome::Committed { tokens: None } } else { ledger::Outcome::Failed },
-        )
-        .await?;
-        self.take_reply(task, wire::reply_of(&answer.map_err(crate::jobs::JobError::from)?)).await?;
-        self.send_granted(key).await
-    }
-
-    async fn take_reply(&mut self, mut task: Task, reply: Reply) -> Outcome {
-        let heard = task.conversation.hear(reply).await;
-        self.asking.sent.last_mut().into_iter().for_each(|sent| sent.budget = budget(&task));
-        self.asking.task = heard.is_ok().then(|| task.clone());
-        match heard? {
-            Action::Said(text) => {
-                self.asking.transcript.push((false, text.chars().take(4_000).collect()));
-                Ok(())
-            }
-            Action::Continue(reason) => {
-                self.continue_task(task, reason);
-                Ok(())
-            }
-            Action::Script(script) => {
-                let outputs = vec![script.output];
-                let draft = ScriptDraft { name: script.name, inputs: script.inputs, outputs, source: script.source };
-                *self.activity = Activity::Scripting(Box::new(Scripting::of_draft(self.context, draft).await));
-                Ok(())
-            }
-            Action::Plan { plan, only_answer } => {
-                if plan.steps.is_empty() {
-                    self.asking.transcript.push((false, "The AI found nothing to change.".to_owned()));
-                }
-                let mut planning = Planning::of_steps(self.context, task.table, plan.steps).await?;
-                planning.assumptions = plan.assumptions;
-                planning.previewed = false;
-                planning.only_answer = only_answer;
-                self.activity.begin_plan(self.context, planning).await
-            }
-        }
+        self.asking.ready = Some(Ready {
+            proposal,
+            info,
+            task: None,
+        });
     }
 }

@@ -22,20 +22,32 @@ fn overlap(pairing: &Pairing, key: &[ColumnPair]) -> Overlap {
     let is_unique = |side: usize| {
         let mut seen = vec![false; count + 1];
         seen[0] = true;
-        let mut codes = pairing.open[side].rows.iter().map(|row| codes[side][*row as usize]);
+        let mut codes = pairing.open[side]
+            .rows
+            .iter()
+            .map(|row| codes[side][*row as usize]);
         codes.all(|code| !std::mem::replace(&mut seen[code as usize], true))
     };
     let rows = pairing.open[0].rows.len() + pairing.open[1].rows.len();
-    Overlap { shared: (is_unique(0) && is_unique(1)).then(|| rows - count), variety: count }
+    Overlap {
+        shared: (is_unique(0) && is_unique(1)).then(|| rows - count),
+        variety: count,
+    }
 }
 
 fn find_key<'a>(pairing: &Pairing<'a>) -> Option<Key<'a>> {
     let smaller = pairing.open[0].rows.len().min(pairing.open[1].rows.len());
     let is_enough = |shared: &usize| *shared > 0 && shared * 2 >= smaller;
     // Keys stand on the left, and an amount that happens to be unique does not.
-    let is_amount = |[old, _]: &&ColumnPair| matches!(&old.reading, Reading::Number(style) if style.places > 0);
+    let is_amount =
+        |[old, _]: &&ColumnPair| matches!(&old.reading, Reading::Number(style) if style.places > 0);
     let mut singles = Vec::new();
-    for pair in pairing.shared.iter().take(MAX_COLUMNS_TRIED).filter(|pair| !is_amount(pair)) {
+    for pair in pairing
+        .shared
+        .iter()
+        .take(MAX_COLUMNS_TRIED)
+        .filter(|pair| !is_amount(pair))
+    {
         let Overlap { shared, variety } = overlap(pairing, &[*pair]);
         if shared.filter(is_enough).is_some() {
             return Some(vec![*pair]);
@@ -51,10 +63,18 @@ fn find_key<'a>(pairing: &Pairing<'a>) -> Option<Key<'a>> {
     for (place, (_, second)) in singles.iter().enumerate() {
         for (_, first) in &singles[..place] {
             let key = vec![*first, *second];
-            scored.extend(overlap(pairing, &key).shared.filter(is_enough).map(|shared| (shared, key)));
+            scored.extend(
+                overlap(pairing, &key)
+                    .shared
+                    .filter(is_enough)
+                    .map(|shared| (shared, key)),
+            );
         }
     }
-    scored.into_iter().max_by_key(|(shared, _)| *shared).map(|(_, key)| key)
+    scored
+        .into_iter()
+        .max_by_key(|(shared, _)| *shared)
+        .map(|(_, key)| key)
 }
 
 /// A row that was entered twice is no reason to doubt the key.
@@ -78,14 +98,19 @@ fn counts_up(column: &Column, table: &Table) -> bool {
 }
 
 fn pair_by_found_key(pairing: Pairing<'_>) -> (Pairing<'_>, Key<'_>) {
-    let key = find_key(&pairing).or_else(|| find_key(&without_repeated_rows(&pairing)?)).unwrap_or_default();
+    let key = find_key(&pairing)
+        .or_else(|| find_key(&without_repeated_rows(&pairing)?))
+        .unwrap_or_default();
     (pair_by(pairing, &key), key)
 }
 
 pub fn pair_by_best_key(unpaired: Pairing<'_>) -> (Pairing<'_>, Key<'_>) {
     let (pairing, key) = pair_by_found_key(unpaired.clone());
-    // 1, 2, 3 in both tables may be ids, or may only number the lines. The other columns show which.
-    let is_count = |[old, new]: &ColumnPair| counts_up(old, &unpaired.open[0]) && counts_up(new, &unpaired.open[1]);
+    // 1, 2, 3 in both tables may be ids, or may only number the lines. The other columns show
+    // which.
+    let is_count = |[old, new]: &ColumnPair| {
+        counts_up(old, &unpaired.open[0]) && counts_up(new, &unpaired.open[1])
+    };
     let mut uncounted = unpaired.clone();
     uncounted.shared.retain(|pair| !is_count(pair));
     if !key.iter().any(is_count) || uncounted.shared.is_empty() {
@@ -114,7 +139,10 @@ pub fn pair_by<'a>(mut pairing: Pairing<'a>, key: &[ColumnPair]) -> Pairing<'a> 
     let is_alike = |pairing: &Pairing, old_row, new_row| {
         let in_common = pairing.cells_in_common(&shared, old_row, new_row);
         match name {
-            Some(name) => pairing.cells_in_common(&[*name], old_row, new_row) == 1 && in_common * 2 >= shared.len(),
+            Some(name) => {
+                pairing.cells_in_common(&[*name], old_row, new_row) == 1
+                    && in_common * 2 >= shared.len()
+            }
             None => in_common * 2 > shared.len(),
         }
     };

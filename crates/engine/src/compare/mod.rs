@@ -21,7 +21,10 @@ pub struct Compared {
 
 impl Compared {
     pub fn key_names(&self) -> Vec<String> {
-        let columns = self.keys.iter().filter_map(|id| self.change.after.column_by_id(*id));
+        let columns = self
+            .keys
+            .iter()
+            .filter_map(|id| self.change.after.column_by_id(*id));
         columns.map(|column| column.name.clone()).collect()
     }
 }
@@ -35,7 +38,12 @@ pub(crate) fn shared_columns<'a>(old: &'a Table, new: &'a Table) -> Vec<ColumnPa
     new.columns.iter().filter_map(pair).collect()
 }
 
-pub fn compare(old: &Table, new: &Table, keys: &[String], tolerance: &str) -> Result<Compared, EngineError> {
+pub fn compare(
+    old: &Table,
+    new: &Table,
+    keys: &[String],
+    tolerance: &str,
+) -> Result<Compared, EngineError> {
     let tolerance = steps::tolerance(tolerance)?;
     let old_settled = settled_like(old, new);
     let new_settled = settled_like(new, old);
@@ -50,28 +58,49 @@ pub fn compare(old: &Table, new: &Table, keys: &[String], tolerance: &str) -> Re
     refuse_doubtful_readings(old, new, &pairing)?;
     let aligned = align(&old_settled, &new_settled, &pairing, tolerance);
     let keys = key.iter().map(|[old, _]| old.id).collect();
-    Ok(Compared { change: Change::between(&old_settled, &aligned), keys })
+    Ok(Compared {
+        change: Change::between(&old_settled, &aligned),
+        keys,
+    })
 }
 
-fn chosen_key<'a>(shared: &[ColumnPair<'a>], names: &[String]) -> Result<Vec<ColumnPair<'a>>, StepError> {
+fn chosen_key<'a>(
+    shared: &[ColumnPair<'a>],
+    names: &[String],
+) -> Result<Vec<ColumnPair<'a>>, StepError> {
     let find = |name: &String| {
-        let pair = shared.iter().find(|[_, new]| match_key(&new.name) == match_key(name));
+        let pair = shared
+            .iter()
+            .find(|[_, new]| match_key(&new.name) == match_key(name));
         let present = || shared.iter().map(|[_, new]| new.name.clone()).collect();
-        pair.copied().ok_or_else(|| StepError::MissingColumn { name: name.clone(), table: None, present: present() })
+        pair.copied().ok_or_else(|| StepError::MissingColumn {
+            name: name.clone(),
+            table: None,
+            present: present(),
+        })
     };
     names.iter().map(find).collect()
 }
 
-/// The table, with each column that could be read two ways read as the other table's is, if that one is clear.
+/// The table, with each column that could be read two ways read as the other table's is, if that
+/// one is clear.
 fn settled_like(table: &Table, other: &Table) -> Table {
     let mut table = table.clone();
     for column in &mut table.columns {
-        let Some(model) = other.column_named(&column.name).filter(|model| model.alternative.is_none()) else {
+        let Some(model) = other
+            .column_named(&column.name)
+            .filter(|model| model.alternative.is_none())
+        else {
             continue;
         };
-        let Some(alternative) = &column.alternative else { continue };
+        let Some(alternative) = &column.alternative else {
+            continue;
+        };
         let candidates = [column.reading.clone(), alternative.clone()];
-        if let Some(reading) = candidates.into_iter().find(|reading| reading.choice() == model.reading.choice()) {
+        if let Some(reading) = candidates
+            .into_iter()
+            .find(|reading| reading.choice() == model.reading.choice())
+        {
             column.reading = reading;
             column.alternative = None;
         }
@@ -79,16 +108,30 @@ fn settled_like(table: &Table, other: &Table) -> Table {
     table
 }
 
-/// Asks about a column that was read like its counterpart, if more of its cells would agree when read the other way.
+/// Asks about a column that was read like its counterpart, if more of its cells would agree when
+/// read the other way.
 fn refuse_doubtful_readings(old: &Table, new: &Table, pairing: &Pairing) -> Result<(), StepError> {
     for pair in &pairing.shared {
         for (side, table) in [old, new].into_iter().enumerate() {
-            let Some(column) = table.column_by_id(pair[side].id) else { continue };
-            let Some(alternative) = column.alternative.as_ref().filter(|_| pair[side].alternative.is_none()) else {
+            let Some(column) = table.column_by_id(pair[side].id) else {
                 continue;
             };
-            let other_way = if *alternative == pair[side].reading { &column.reading } else { alternative };
-            let reread = Column { reading: other_way.clone(), ..pair[side].clone() };
+            let Some(alternative) = column
+                .alternative
+                .as_ref()
+                .filter(|_| pair[side].alternative.is_none())
+            else {
+                continue;
+            };
+            let other_way = if *alternative == pair[side].reading {
+                &column.reading
+            } else {
+                alternative
+            };
+            let reread = Column {
+                reading: other_way.clone(),
+                ..pair[side].clone()
+            };
             let mut reread_pair = *pair;
             reread_pair[side] = &reread;
             if pairing.agreement(&[reread_pair]) > pairing.agreement(&[*pair])
@@ -108,12 +151,21 @@ fn currency(column: &Column) -> &str {
     }
 }
 
-/// Cells are compared as written, unless the files spell their values differently or a tolerance is given.
-fn is_same([old, new]: ColumnPair, old_row: RowId, new_row: RowId, tolerance: Option<Decimal>) -> bool {
+/// Cells are compared as written, unless the files spell their values differently or a tolerance is
+/// given.
+fn is_same(
+    [old, new]: ColumnPair,
+    old_row: RowId,
+    new_row: RowId,
+    tolerance: Option<Decimal>,
+) -> bool {
     let was = old.cells.get(old_row);
     let is = new.cells.get(new_row);
     let spelt_alike = old.reading == new.reading && was.tag.is_typed() == is.tag.is_typed();
-    if (spelt_alike && was.text == is.text) || old.alternative.is_some() || new.alternative.is_some() {
+    if (spelt_alike && was.text == is.text)
+        || old.alternative.is_some()
+        || new.alternative.is_some()
+    {
         return was.text == is.text;
     }
     let currencies = [currency(old), currency(new)];
@@ -121,33 +173,51 @@ fn is_same([old, new]: ColumnPair, old_row: RowId, new_row: RowId, tolerance: Op
     match (old.reading.value(was), new.reading.value(is), tolerance) {
         (Value::Text(_), _, _) | (_, Value::Text(_), _) => was.text == is.text,
         (Value::Number(_), _, _) if currencies_differ => false,
-        (Value::Number(was), Value::Number(is), Some(tolerance)) => {
-            was.checked_sub(is).is_some_and(|gap| gap.abs() <= tolerance)
-        }
+        (Value::Number(was), Value::Number(is), Some(tolerance)) => was
+            .checked_sub(is)
+            .is_some_and(|gap| gap.abs() <= tolerance),
         (was, is, _) => was == is && !spelt_alike,
     }
 }
 
 /// The new table under the old one's ids.
 fn align(old: &Table, new: &Table, pairing: &Pairing, tolerance: Option<Decimal>) -> Table {
-    let mut aligned = Table { columns: Vec::new(), ..old.clone() };
-    let ids: Vec<RowId> =
-        new.rows.iter().map(|row| pairing.partner(*row).unwrap_or_else(|| aligned.new_rows(1).start)).collect();
+    let mut aligned = Table {
+        columns: Vec::new(),
+        ..old.clone()
+    };
+    let ids: Vec<RowId> = new
+        .rows
+        .iter()
+        .map(|row| {
+            pairing
+                .partner(*row)
+                .unwrap_or_else(|| aligned.new_rows(1).start)
+        })
+        .collect();
     let mut source = vec![0; aligned.next_row as usize];
     for (id, row) in ids.iter().zip(new.rows.iter()) {
         source[*id as usize] = *row;
     }
     aligned.rows = Arc::new(ids.into());
     for column in &new.columns {
-        let was = pairing.shared.iter().find(|[_, own]| own.id == column.id).map(|[was, _]| *was);
-        // One column must not hold two decimal marks or date orders, so new values are written as the old ones are.
+        let was = pairing
+            .shared
+            .iter()
+            .find(|[_, own]| own.id == column.id)
+            .map(|[was, _]| *was);
+        // One column must not hold two decimal marks or date orders, so new values are written as
+        // the old ones are.
         let model = was.filter(|was| was.reading.type_name() == column.reading.type_name());
-        let restyles = model.filter(|was| was.reading != column.reading && column.alternative.is_none());
+        let restyles =
+            model.filter(|was| was.reading != column.reading && column.alternative.is_none());
         let mut formats = was.map(|was| was.formats.clone()).unwrap_or_default();
         let earlier = was.map(|was| was.cells.clone()).unwrap_or_default();
         let Ok(cells) = earlier.rewrite_rows(&aligned.rows, |row, cell, text| {
             let new_row = source[row as usize];
-            if was.is_some_and(|was| old.rows.holds(row) && is_same([was, column], row, new_row, tolerance)) {
+            if was.is_some_and(|was| {
+                old.rows.holds(row) && is_same([was, column], row, new_row, tolerance)
+            }) {
                 return Ok::<_, Infallible>(None);
             }
             let is = column.cells.get(new_row);
@@ -157,7 +227,11 @@ fn align(old: &Table, new: &Table, pairing: &Pairing, tolerance: Option<Decimal>
             text.push_str(is.text);
             Ok(Some(column.carry_tag(is.tag, &mut formats)))
         });
-        let filled = Column { cells, formats, ..model.unwrap_or(column).clone() };
+        let filled = Column {
+            cells,
+            formats,
+            ..model.unwrap_or(column).clone()
+        };
         match was {
             Some(was) => aligned.columns.push(Column {
                 id: was.id,

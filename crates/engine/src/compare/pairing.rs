@@ -18,8 +18,18 @@ pub struct Pairing<'a> {
 }
 
 impl<'a> Pairing<'a> {
-    pub fn new(old: &Table, new: &Table, shared: Vec<ColumnPair<'a>>, tolerance: Option<Decimal>) -> Self {
-        Pairing { open: [old.clone(), new.clone()], shared, partners: vec![None; new.rows.held().len()], tolerance }
+    pub fn new(
+        old: &Table,
+        new: &Table,
+        shared: Vec<ColumnPair<'a>>,
+        tolerance: Option<Decimal>,
+    ) -> Self {
+        Pairing {
+            open: [old.clone(), new.clone()],
+            shared,
+            partners: vec![None; new.rows.held().len()],
+            tolerance,
+        }
     }
 
     pub fn partner(&self, new_row: RowId) -> Option<RowId> {
@@ -32,13 +42,20 @@ impl<'a> Pairing<'a> {
 
     /// In how many of these columns two rows agree.
     pub fn cells_in_common(&self, columns: &[ColumnPair], old_row: RowId, new_row: RowId) -> usize {
-        columns.iter().filter(|pair| is_same(**pair, old_row, new_row, self.tolerance)).count()
+        columns
+            .iter()
+            .filter(|pair| is_same(**pair, old_row, new_row, self.tolerance))
+            .count()
     }
 
     /// How many cells of these columns agree, over all the rows that are matched.
     pub fn agreement(&self, columns: &[ColumnPair]) -> usize {
-        let matched = (0..).zip(&self.partners).filter_map(|(new_row, old_row)| Some(((*old_row)?, new_row)));
-        matched.map(|(old_row, new_row)| self.cells_in_common(columns, old_row, new_row)).sum()
+        let matched = (0..)
+            .zip(&self.partners)
+            .filter_map(|(new_row, old_row)| Some(((*old_row)?, new_row)));
+        matched
+            .map(|(old_row, new_row)| self.cells_in_common(columns, old_row, new_row))
+            .sum()
     }
 
     /// Matches each of these old rows with its new one.
@@ -53,11 +70,19 @@ impl<'a> Pairing<'a> {
     }
 
     /// Matches open rows with equal keys, in order, where `accept` agrees.
-    pub fn link(&mut self, columns: &[ColumnPair], exact: bool, accept: impl Fn(&Self, RowId, RowId) -> bool) {
+    pub fn link(
+        &mut self,
+        columns: &[ColumnPair],
+        exact: bool,
+        accept: impl Fn(&Self, RowId, RowId) -> bool,
+    ) {
         if columns.is_empty() {
             return;
         }
-        let Keys { codes: [old_codes, new_codes], count } = self.keys(columns, exact);
+        let Keys {
+            codes: [old_codes, new_codes],
+            count,
+        } = self.keys(columns, exact);
         // The old rows of each key, as a linked list.
         let mut first = vec![None; count + 1];
         let mut next = vec![None; old_codes.len()];

@@ -1,4 +1,5 @@
-//! Joins two lines of change to one table, by id. Where they clash, one side is taken and the clash is reported.
+//! Joins two lines of change to one table, by id. Where they clash, one side is taken and the clash
+//! is reported.
 
 mod align;
 
@@ -32,16 +33,32 @@ pub enum Clash {
 impl Clash {
     pub fn id(self) -> ClashId {
         match self {
-            Clash::Cell(row, column) => ClashId { row: Some(row), column: Some(column) },
-            Clash::Row { row, .. } => ClashId { row: Some(row), column: None },
-            Clash::Heading(column) | Clash::Column { column, .. } => ClashId { row: None, column: Some(column) },
+            Clash::Cell(row, column) => ClashId {
+                row: Some(row),
+                column: Some(column),
+            },
+            Clash::Row { row, .. } => ClashId {
+                row: Some(row),
+                column: None,
+            },
+            Clash::Heading(column) | Clash::Column { column, .. } => ClashId {
+                row: None,
+                column: Some(column),
+            },
         }
     }
 
     /// Until the user says otherwise, nothing that either side worked on is removed.
     fn usual_side(self) -> Side {
         match self {
-            Clash::Row { removed_by: Side::Theirs, .. } | Clash::Column { removed_by: Side::Theirs, .. } => Side::Mine,
+            Clash::Row {
+                removed_by: Side::Theirs,
+                ..
+            }
+            | Clash::Column {
+                removed_by: Side::Theirs,
+                ..
+            } => Side::Mine,
             _ => Side::Theirs,
         }
     }
@@ -64,13 +81,24 @@ impl Versions {
     /// `seen` is a Google Sheet as it was last seen, and `fresh` is the sheet now.
     pub fn of_sheet(seen: &Table, mine: &Table, fresh: &Table) -> Result<Versions, EngineError> {
         if seen.generation != mine.generation {
-            return Err(EngineError::Needs("A summary has replaced this table. Undo that, or import the sheet again."));
+            return Err(EngineError::Needs(
+                "A summary has replaced this table. Undo that, or import the sheet again.",
+            ));
         }
         // After a write whose reply was lost, the sheet may hold all of our changes already.
-        let mut base = if same_entries(mine, fresh) { mine } else { seen }.clone();
+        let mut base = if same_entries(mine, fresh) {
+            mine
+        } else {
+            seen
+        }
+        .clone();
         NextIds::of(mine).reserve_in(&mut base);
         let theirs = align::under_ids_of(&base, fresh);
-        Ok(Versions { base, mine: mine.clone(), theirs })
+        Ok(Versions {
+            base,
+            mine: mine.clone(),
+            theirs,
+        })
     }
 
     fn side(&self, side: Side) -> &Table {
@@ -83,43 +111,77 @@ impl Versions {
     /// Whether this side has put something else in a cell that it holds.
     pub fn has_changed(&self, side: Side, row: RowId, column: ColumnId) -> bool {
         let table = self.side(side);
-        let Some(new) = table.column_by_id(column).filter(|_| table.rows.holds(row)) else { return false };
-        match self.base.column_by_id(column).filter(|_| self.base.rows.holds(row)) {
+        let Some(new) = table.column_by_id(column).filter(|_| table.rows.holds(row)) else {
+            return false;
+        };
+        match self
+            .base
+            .column_by_id(column)
+            .filter(|_| self.base.rows.holds(row))
+        {
             Some(old) => !same_entry((old, row), (new, row)),
             None => !new.cells.get(row).is_blank() && !new.cells.get(row).tag.is_formula(),
         }
     }
 
     pub fn has_changed_row(&self, side: Side, row: RowId) -> bool {
-        self.side(side).columns.iter().any(|column| self.has_changed(side, row, column.id))
+        self.side(side)
+            .columns
+            .iter()
+            .any(|column| self.has_changed(side, row, column.id))
     }
 
     fn has_changed_column(&self, side: Side, column: ColumnId) -> bool {
-        self.side(side).rows.iter().any(|row| self.has_changed(side, *row, column))
+        self.side(side)
+            .rows
+            .iter()
+            .any(|row| self.has_changed(side, *row, column))
     }
 
     pub fn merge(&self, choices: &HashMap<ClashId, Side>) -> Merged {
-        let mut merger = Merger { versions: self, choices, clashes: Vec::new() };
+        let mut merger = Merger {
+            versions: self,
+            choices,
+            clashes: Vec::new(),
+        };
         let own = Change::between(&self.base, &self.mine);
         let rows = Arc::new(merger.rows(own.rows_reordered));
-        let mut table = Table { rows, columns: Vec::new(), ..self.theirs.clone() };
+        let mut table = Table {
+            rows,
+            columns: Vec::new(),
+            ..self.theirs.clone()
+        };
         NextIds::of(&self.mine).reserve_in(&mut table);
         for id in merger.column_ids(own.columns_reordered) {
-            let Some(mut column) = merger.column(id, &table.rows) else { continue };
-            let name = unused_name(&column.name, |name| table.columns.iter().any(|other| other.name == name));
+            let Some(mut column) = merger.column(id, &table.rows) else {
+                continue;
+            };
+            let name = unused_name(&column.name, |name| {
+                table.columns.iter().any(|other| other.name == name)
+            });
             if name != column.name {
                 column.rename(&name);
             }
             table.columns.push(column);
         }
         table.outdate_formulas(&self.theirs);
-        Merged { table, clashes: merger.clashes }
+        Merged {
+            table,
+            clashes: merger.clashes,
+        }
     }
 
-    /// Rows that we added and that they have gained too, as a sheet has after a write whose reply was lost.
+    /// Rows that we added and that they have gained too, as a sheet has after a write whose reply
+    /// was lost.
     fn added_twice(&self) -> HashSet<RowId> {
-        let pairs = self.mine.columns.iter().filter_map(|mine| Some([mine, self.theirs.column_by_id(mine.id)?]));
-        let entered: Vec<_> = pairs.filter(|[_, theirs]| theirs.formulas.is_none()).collect();
+        let pairs = self
+            .mine
+            .columns
+            .iter()
+            .filter_map(|mine| Some([mine, self.theirs.column_by_id(mine.id)?]));
+        let entered: Vec<_> = pairs
+            .filter(|[_, theirs]| theirs.formulas.is_none())
+            .collect();
         let [mine, theirs] = [&self.mine, &self.theirs].map(|table| {
             let mut added = table.clone();
             added.keep_rows(|row| !self.base.rows.holds(row));
@@ -153,7 +215,11 @@ const REMOVALS: [(Side, Side); 2] = [(Side::Mine, Side::Theirs), (Side::Theirs, 
 
 impl Merger<'_> {
     fn decide(&mut self, clash: Clash) -> Side {
-        let side = self.choices.get(&clash.id()).copied().unwrap_or(clash.usual_side());
+        let side = self
+            .choices
+            .get(&clash.id())
+            .copied()
+            .unwrap_or(clash.usual_side());
         self.clashes.push((clash, side));
         side
     }
@@ -166,18 +232,29 @@ impl Merger<'_> {
                 if versions.side(removed_by).rows.holds(row) {
                     continue;
                 }
-                if !versions.has_changed_row(keeper, row) || self.decide(Clash::Row { row, removed_by }) == removed_by {
+                if !versions.has_changed_row(keeper, row)
+                    || self.decide(Clash::Row { row, removed_by }) == removed_by
+                {
                     removed.insert(row);
                 }
             }
         }
         let order = merged_order(&versions.mine.rows, &versions.theirs.rows, we_reordered);
-        order.into_iter().filter(|row| !removed.contains(row)).collect()
+        order
+            .into_iter()
+            .filter(|row| !removed.contains(row))
+            .collect()
     }
 
     fn column_ids(&mut self, we_reordered: bool) -> Vec<ColumnId> {
         let versions = self.versions;
-        let ids = |table: &Table| table.columns.iter().map(|column| column.id).collect::<Vec<_>>();
+        let ids = |table: &Table| {
+            table
+                .columns
+                .iter()
+                .map(|column| column.id)
+                .collect::<Vec<_>>()
+        };
         let mut order = merged_order(&ids(&versions.mine), &ids(&versions.theirs), we_reordered);
         for column in ids(&versions.base) {
             for (removed_by, keeper) in REMOVALS {
@@ -185,7 +262,8 @@ impl Merger<'_> {
                     continue;
                 }
                 let is_contested = versions.has_changed_column(keeper, column);
-                if !is_contested || self.decide(Clash::Column { column, removed_by }) == removed_by {
+                if !is_contested || self.decide(Clash::Column { column, removed_by }) == removed_by
+                {
                     order.retain(|id| *id != column);
                 }
             }
@@ -200,7 +278,8 @@ impl Merger<'_> {
             // The same new column on both sides is one column.
             [None, Some(my), None] => {
                 let is_twin = |their: &Column| {
-                    their.name == my.name && rows.iter().all(|row| same_entry((my, *row), (their, *row)))
+                    their.name == my.name
+                        && rows.iter().all(|row| same_entry((my, *row), (their, *row)))
                 };
                 (!theirs.columns.iter().any(is_twin)).then(|| only_from(mine, my, None, rows))
             }
@@ -211,7 +290,10 @@ impl Merger<'_> {
 
     fn merged_column(&mut self, [was, my, their]: [&Column; 3], rows: &Rows) -> Column {
         let versions = self.versions;
-        let mut column = Column { formulas: their.formulas.clone(), ..my.clone() };
+        let mut column = Column {
+            formulas: their.formulas.clone(),
+            ..my.clone()
+        };
         if their.header != was.header {
             let both_renamed = my.header != was.header && my.header != their.header;
             if !both_renamed || self.decide(Clash::Heading(my.id)) == Side::Theirs {
@@ -234,7 +316,9 @@ impl Merger<'_> {
             };
             let theirs = their.cells.get(row);
             text.push_str(theirs.text);
-            Ok::<_, Infallible>(takes_theirs.then(|| their.carry_tag(theirs.tag, &mut column.formats)))
+            Ok::<_, Infallible>(
+                takes_theirs.then(|| their.carry_tag(theirs.tag, &mut column.formats)),
+            )
         });
         column.cells = cells;
         column.review_reading(rows);
@@ -242,12 +326,19 @@ impl Merger<'_> {
     }
 }
 
-/// A column that just one side has. In a row that the side lacks, it holds what it did before either changed.
+/// A column that just one side has. In a row that the side lacks, it holds what it did before
+/// either changed.
 fn only_from(side: &Table, column: &Column, was: Option<&Column>, rows: &Rows) -> Column {
-    let lacking: Rows = rows.iter().copied().filter(|row| !side.rows.holds(*row)).collect();
+    let lacking: Rows = rows
+        .iter()
+        .copied()
+        .filter(|row| !side.rows.holds(*row))
+        .collect();
     let mut column = column.clone();
     let Ok(cells) = column.cells.rewrite_rows(&lacking, |row, _, text| {
-        let Some(was) = was else { return Ok::<_, Infallible>(Some(Cell::BLANK.tag)) };
+        let Some(was) = was else {
+            return Ok::<_, Infallible>(Some(Cell::BLANK.tag));
+        };
         let cell = was.cells.get(row);
         text.push_str(cell.text);
         Ok(Some(was.carry_tag(cell.tag, &mut column.formats)))
@@ -255,9 +346,14 @@ fn only_from(side: &Table, column: &Column, was: Option<&Column>, rows: &Rows) -
     Column { cells, ..column }
 }
 
-/// The ids of both sides. Their order leads unless we reordered, and the other side's follow what they followed there.
+/// The ids of both sides. Their order leads unless we reordered, and the other side's follow what
+/// they followed there.
 fn merged_order(mine: &[u32], theirs: &[u32], we_reordered: bool) -> Vec<u32> {
-    let (leading, other) = if we_reordered { (mine, theirs) } else { (theirs, mine) };
+    let (leading, other) = if we_reordered {
+        (mine, theirs)
+    } else {
+        (theirs, mine)
+    };
     let in_leading: HashSet<u32> = leading.iter().copied().collect();
     let mut followers = HashMap::<Option<u32>, Vec<u32>>::new();
     let mut anchor = None;

@@ -13,18 +13,31 @@ use table::{ColumnId, RowId, Table};
 type Homeless<'a> = BTreeMap<(String, String), &'a str>;
 
 impl HandEdits {
-    pub fn apply(&self, table: &mut Table, identities: &mut Identities) -> Result<Report, TooLarge> {
+    pub fn apply(
+        &self,
+        table: &mut Table,
+        identities: &mut Identities,
+    ) -> Result<Report, TooLarge> {
         let mut report = Report::default();
         if !identities.covers(self.scope) {
-            let text = "These edits were made in a table that the plan no longer has here, so they are not applied.";
-            report.notes.push(Note { text: text.into(), warning: true, rows: Vec::new() });
+            let text = "These edits were made in a table that the plan no longer has here, so \
+                        they are not applied.";
+            report.notes.push(Note {
+                text: text.into(),
+                warning: true,
+                rows: Vec::new(),
+            });
             return Ok(report);
         }
         let before = table.clone();
         let mut homeless = Homeless::new();
         for edit in &self.edits {
             match &**edit {
-                Edit::Set { rows, columns, texts } => set(table, identities, (rows, columns), texts, &mut homeless)?,
+                Edit::Set {
+                    rows,
+                    columns,
+                    texts,
+                } => set(table, identities, (rows, columns), texts, &mut homeless)?,
                 Edit::Insert { id, before, count } => {
                     let before = before.as_ref().and_then(|row| identities.row(row));
                     let added = table.insert_rows(before, *count)?;
@@ -34,7 +47,8 @@ impl HandEdits {
                     identities.note_inserted(*id, added);
                 }
                 Edit::Delete { rows } => {
-                    let rows: Vec<RowId> = rows.iter().filter_map(|row| identities.row(row)).collect();
+                    let rows: Vec<RowId> =
+                        rows.iter().filter_map(|row| identities.row(row)).collect();
                     table.delete_rows(&rows);
                 }
             }
@@ -43,11 +57,16 @@ impl HandEdits {
         homeless.retain(|_, text| !text.is_empty());
         if let Some(example) = homeless.values().next() {
             let text = format!(
-                "Not applied: {} that you typed, such as {}. The row or column is no longer in the table here.",
+                "Not applied: {} that you typed, such as {}. The row or column is no longer in \
+                 the table here.",
                 counted(homeless.len(), "value"),
                 quoted(example)
             );
-            report.notes.push(Note { text, warning: true, rows: Vec::new() });
+            report.notes.push(Note {
+                text,
+                warning: true,
+                rows: Vec::new(),
+            });
         }
         Ok(report)
     }
@@ -61,13 +80,19 @@ fn set<'a>(
     homeless: &mut Homeless<'a>,
 ) -> Result<(), TooLarge> {
     let width = texts.iter().map(Vec::len).max().unwrap_or(1).max(1);
-    let find_column = |column| identities.column(column).filter(|id| table.column_by_id(*id).is_some());
+    let find_column = |column| {
+        identities
+            .column(column)
+            .filter(|id| table.column_by_id(*id).is_some())
+    };
     let column_ids: Vec<Option<ColumnId>> = columns.iter().map(find_column).collect();
     let mut cells = Vec::new();
     for (row, line) in rows.iter().zip(texts.iter().cycle()) {
         let row_id = identities.row(row).filter(|id| table.rows.holds(*id));
         for (across, column_id) in column_ids.iter().enumerate() {
-            let Some(text) = line.get(across % width) else { continue };
+            let Some(text) = line.get(across % width) else {
+                continue;
+            };
             match row_id.zip(*column_id) {
                 Some((row_id, column_id)) => cells.push((row_id, column_id, text.as_str())),
                 None => {
@@ -85,13 +110,17 @@ impl Mark {
             return Vec::new();
         }
         let rows = self.rows.iter().filter_map(|row| identities.row(row));
-        let columns = self.columns.iter().filter_map(|column| identities.column(column));
+        let columns = self
+            .columns
+            .iter()
+            .filter_map(|column| identities.column(column));
         if self.columns.is_empty() {
             rows.map(Veto::Row).collect()
         } else if self.rows.is_empty() {
             columns.map(Veto::Column).collect()
         } else {
-            rows.flat_map(|row| columns.clone().map(move |column| Veto::Cell(row, column))).collect()
+            rows.flat_map(|row| columns.clone().map(move |column| Veto::Cell(row, column)))
+                .collect()
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Which row and column an edit or a mark means, however often the plan is changed and run again.
 //!
-//! A stored row has an id for good. One that the plan makes gets its id only while the plan runs, and another the next
-//! time, so it is known by the entry that made it.
+//! A stored row has an id for good. One that the plan makes gets its id only while the plan runs,
+//! and another the next time, so it is known by the entry that made it.
 
 use protocol::EntryId;
 use std::cell::OnceCell;
@@ -76,7 +76,8 @@ struct MadeRows {
     by: EntryId,
     ids: Range<RowId>,
     key_columns: Vec<Column>,
-    /// A summary's key has a place for each blank. Any other row's must not depend on which blank columns there are.
+    /// A summary's key has a place for each blank. Any other row's must not depend on which blank
+    /// columns there are.
     keeps_blanks: bool,
     /// Each key's hash with its row, in order. It is made when the first of these rows is edited.
     index: OnceCell<Vec<(u64, RowId)>>,
@@ -92,30 +93,53 @@ fn hash_of(key: &[impl AsRef<str>]) -> u64 {
 
 impl MadeRows {
     fn key(&self, row: RowId) -> Vec<&str> {
-        let texts = self.key_columns.iter().map(|column| column.cells.get(row).text);
-        texts.filter(|text| self.keeps_blanks || !text.is_empty()).collect()
+        let texts = self
+            .key_columns
+            .iter()
+            .map(|column| column.cells.get(row).text);
+        texts
+            .filter(|text| self.keeps_blanks || !text.is_empty())
+            .collect()
     }
 
     fn rows_with(&self, key: &[String]) -> impl Iterator<Item = RowId> {
         let index = self.index.get_or_init(|| {
-            let mut index: Vec<_> = self.ids.clone().map(|row| (hash_of(&self.key(row)), row)).collect();
+            let mut index: Vec<_> = self
+                .ids
+                .clone()
+                .map(|row| (hash_of(&self.key(row)), row))
+                .collect();
             index.sort_unstable();
             index
         });
         let hash = hash_of(key);
         let first = index.partition_point(|(other, _)| *other < hash);
-        let candidates = index[first..].iter().take_while(move |(other, _)| *other == hash);
-        candidates.map(|(_, row)| *row).filter(move |row| self.key(*row) == key)
+        let candidates = index[first..]
+            .iter()
+            .take_while(move |(other, _)| *other == hash);
+        candidates
+            .map(|(_, row)| *row)
+            .filter(move |row| self.key(*row) == key)
     }
 }
 
 impl Identities {
     pub fn of_stored(id: TableId, table: &Table) -> Identities {
-        Identities::within(Scope { table: id, rows: RowSet::Stored { generation: table.generation } })
+        Identities::within(Scope {
+            table: id,
+            rows: RowSet::Stored {
+                generation: table.generation,
+            },
+        })
     }
 
     fn within(scope: Scope) -> Identities {
-        Identities { scope, inserted: Vec::new(), made_rows: Vec::new(), filled_columns: Vec::new() }
+        Identities {
+            scope,
+            inserted: Vec::new(),
+            made_rows: Vec::new(),
+            filled_columns: Vec::new(),
+        }
     }
 
     pub fn covers(&self, scope: Option<Scope>) -> bool {
@@ -130,7 +154,10 @@ impl Identities {
     pub fn note_step(&mut self, by: EntryId, writes: &Writes, before: &Table, after: &Table) {
         let is_replaced = before.generation != after.generation;
         if is_replaced {
-            *self = Identities::within(Scope { rows: RowSet::Made { by }, ..self.scope });
+            *self = Identities::within(Scope {
+                rows: RowSet::Made { by },
+                ..self.scope
+            });
         }
         let named = match writes {
             Writes::Columns(columns) => columns.names(),
@@ -139,10 +166,19 @@ impl Identities {
         for column in &after.columns {
             let is_new = is_replaced || before.column_by_id(column.id).is_none();
             if is_new || named.contains(&column.name) {
-                self.filled_columns.push(FilledColumn { by, name: column.name.clone(), id: column.id, is_new });
+                self.filled_columns.push(FilledColumn {
+                    by,
+                    name: column.name.clone(),
+                    id: column.id,
+                    is_new,
+                });
             }
         }
-        let ids = if is_replaced { 0..after.next_row } else { before.next_row..after.next_row };
+        let ids = if is_replaced {
+            0..after.next_row
+        } else {
+            before.next_row..after.next_row
+        };
         if ids.is_empty() {
             return;
         }
@@ -150,21 +186,42 @@ impl Identities {
             Writes::Summary { key_columns } => Some(*key_columns),
             _ => None,
         };
-        let key_columns = after.columns.iter().take(key_width.unwrap_or(usize::MAX)).cloned().collect();
-        let made = MadeRows { by, ids, key_columns, keeps_blanks: key_width.is_some(), index: OnceCell::new() };
+        let key_columns = after
+            .columns
+            .iter()
+            .take(key_width.unwrap_or(usize::MAX))
+            .cloned()
+            .collect();
+        let made = MadeRows {
+            by,
+            ids,
+            key_columns,
+            keeps_blanks: key_width.is_some(),
+            index: OnceCell::new(),
+        };
         self.made_rows.push(Rc::new(made));
     }
 
     pub fn row_ref(&self, row: RowId) -> RowRef {
         if let Some((by, ids)) = self.inserted.iter().find(|(_, ids)| ids.contains(&row)) {
-            return RowRef::Inserted { by: *by, index: row - ids.start };
+            return RowRef::Inserted {
+                by: *by,
+                index: row - ids.start,
+            };
         }
         let Some(made) = self.made_rows.iter().find(|made| made.ids.contains(&row)) else {
             return RowRef::Stored(row);
         };
         let key: Vec<String> = made.key(row).into_iter().map(str::to_owned).collect();
-        let occurrence = made.rows_with(&key).take_while(|other| *other != row).count();
-        RowRef::Made { by: made.by, key, occurrence }
+        let occurrence = made
+            .rows_with(&key)
+            .take_while(|other| *other != row)
+            .count();
+        RowRef::Made {
+            by: made.by,
+            key,
+            occurrence,
+        }
     }
 
     pub fn row(&self, wanted: &RowRef) -> Option<RowId> {
@@ -174,15 +231,29 @@ impl Identities {
                 let (_, ids) = self.inserted.iter().find(|(own, _)| own == by)?;
                 ids.clone().nth(*index as usize)
             }
-            RowRef::Made { by, key, occurrence } => {
-                self.made_rows.iter().find(|made| made.by == *by)?.rows_with(key).nth(*occurrence)
-            }
+            RowRef::Made {
+                by,
+                key,
+                occurrence,
+            } => self
+                .made_rows
+                .iter()
+                .find(|made| made.by == *by)?
+                .rows_with(key)
+                .nth(*occurrence),
         }
     }
 
     pub fn column_ref(&self, column: ColumnId) -> ColumnRef {
-        match self.filled_columns.iter().find(|filled| filled.id == column && filled.is_new) {
-            Some(made) => ColumnRef::Made { by: made.by, name: made.name.clone() },
+        match self
+            .filled_columns
+            .iter()
+            .find(|filled| filled.id == column && filled.is_new)
+        {
+            Some(made) => ColumnRef::Made {
+                by: made.by,
+                name: made.name.clone(),
+            },
             None => ColumnRef::Stored(column),
         }
     }
@@ -191,7 +262,10 @@ impl Identities {
         match wanted {
             ColumnRef::Stored(column) => Some(*column),
             ColumnRef::Made { by, name } => {
-                let filled = self.filled_columns.iter().find(|filled| filled.by == *by && filled.name == *name)?;
+                let filled = self
+                    .filled_columns
+                    .iter()
+                    .find(|filled| filled.by == *by && filled.name == *name)?;
                 Some(filled.id)
             }
         }
@@ -204,9 +278,17 @@ mod tests {
 
     fn summarised(rows: &[Vec<&str>]) -> Identities {
         let before = Table::from_text(&["a"], &[vec!["1"]]);
-        let summary = Table { generation: 1, ..Table::from_text(&["Region", "Sum"], rows) };
+        let summary = Table {
+            generation: 1,
+            ..Table::from_text(&["Region", "Sum"], rows)
+        };
         let mut identities = Identities::of_stored(TableId(1), &before);
-        identities.note_step(EntryId(7), &Writes::Summary { key_columns: 1 }, &before, &summary);
+        identities.note_step(
+            EntryId(7),
+            &Writes::Summary { key_columns: 1 },
+            &before,
+            &summary,
+        );
         identities
     }
 

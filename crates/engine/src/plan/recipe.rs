@@ -16,7 +16,13 @@ pub fn other_tables(recipe: &Plan) -> Vec<String> {
     super::record::other_tables(steps::INPUT, &recipe.steps.iter().collect::<Vec<_>>())
 }
 
-pub fn record_for(recipe: &Plan, id: TableId, name: &str, fixed: Fixed, new_id: impl Fn() -> u64) -> Record {
+pub fn record_for(
+    recipe: &Plan,
+    id: TableId,
+    name: &str,
+    fixed: Fixed,
+    new_id: impl Fn() -> u64,
+) -> Record {
     let mut record = Record::new(id, name.to_owned(), fixed);
     record.insert_steps(0, named_after(recipe, name), new_id);
     record.rename_table(steps::INPUT, name);
@@ -27,8 +33,12 @@ pub fn record_for(recipe: &Plan, id: TableId, name: &str, fixed: Fixed, new_id: 
 fn named_after(recipe: &Plan, input: &str) -> Vec<Step> {
     let mut steps = recipe.steps.clone();
     for index in 0..steps.len() {
-        let (Step::NewTable { name } | Step::Chart { title: name, .. }) = &mut steps[index] else { continue };
-        let Some(renamed) = replace_word(name, &recipe.input, input) else { continue };
+        let (Step::NewTable { name } | Step::Chart { title: name, .. }) = &mut steps[index] else {
+            continue;
+        };
+        let Some(renamed) = replace_word(name, &recipe.input, input) else {
+            continue;
+        };
         let earlier = std::mem::replace(name, renamed.as_str().into());
         if matches!(steps[index], Step::NewTable { .. }) {
             for later in &mut steps[index..] {
@@ -43,7 +53,9 @@ fn named_after(recipe: &Plan, input: &str) -> Vec<Step> {
 pub fn replace_word(text: &str, word: &str, with: &str) -> Option<String> {
     let sides = |(at, _): (usize, &str)| (&text[..at], &text[at + word.len()..]);
     let stands_alone = |(before, after): &(&str, &str)| {
-        !word.is_empty() && !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)
+        !word.is_empty()
+            && !before.ends_with(char::is_alphanumeric)
+            && !after.starts_with(char::is_alphanumeric)
     };
     let (before, after) = text.match_indices(word).map(sides).find(stands_alone)?;
     Some(format!("{before}{with}{after}"))
@@ -54,10 +66,13 @@ pub fn reusable_options(table: &Table) -> ReadOptions {
     if table.origin().derived {
         return ReadOptions::default();
     }
-    // Next month's file may lack the one cell that showed how this month's numbers or dates are written.
+    // Next month's file may lack the one cell that showed how this month's numbers or dates are
+    // written.
     let shown_reading = |column: &Column| {
         let is_shown = match &column.reading {
-            Reading::Number(style) => style.decimal_comma || style.places > 0 || style.thousands.is_some(),
+            Reading::Number(style) => {
+                style.decimal_comma || style.places > 0 || style.thousands.is_some()
+            }
             other => matches!(other.choice(), Choice::Dmy | Choice::Mdy),
         };
         let is_settled = is_shown && column.alternative.is_none() && !column.named_from_cells;
@@ -68,7 +83,9 @@ pub fn reusable_options(table: &Table) -> ReadOptions {
     let range = options.range.as_deref().filter(|range| range.contains(':'));
     let range = range.map(|range| range.trim_end_matches(|c: char| c.is_ascii_digit() || c == '$'));
     ReadOptions {
-        range: range.filter(|range| !range.ends_with(':')).map(str::to_owned),
+        range: range
+            .filter(|range| !range.ends_with(':'))
+            .map(str::to_owned),
         if_unclear: table.columns.iter().filter_map(shown_reading).collect(),
         ..options.clone()
     }
@@ -77,11 +94,23 @@ pub fn reusable_options(table: &Table) -> ReadOptions {
 /// The steps that make a table, which has been read already, read as a recipe's did.
 pub fn reading_steps(table: &Table, options: &ReadOptions) -> Vec<Step> {
     let step = |column: &Column| {
-        let is_for_column = |name: &str| table.column_named(name).is_some_and(|named| named.id == column.id);
-        let chosen = options.readings.iter().find(|(name, _)| is_for_column(name)).map(|(_, choice)| *choice);
-        let differing = chosen.filter(|choice| column.alternative.is_some() || column.reading.choice() != *choice);
+        let is_for_column = |name: &str| {
+            table
+                .column_named(name)
+                .is_some_and(|named| named.id == column.id)
+        };
+        let chosen = options
+            .readings
+            .iter()
+            .find(|(name, _)| is_for_column(name))
+            .map(|(_, choice)| *choice);
+        let differing = chosen
+            .filter(|choice| column.alternative.is_some() || column.reading.choice() != *choice);
         let reading = differing.or(options.settling(column))?;
-        Some(Step::ReadAs { column: column.name.as_str().into(), reading })
+        Some(Step::ReadAs {
+            column: column.name.as_str().into(),
+            reading,
+        })
     };
     table.columns.iter().filter_map(step).collect()
 }
@@ -92,8 +121,14 @@ mod tests {
 
     #[test]
     fn only_a_whole_name_is_replaced() {
-        assert_eq!(replace_word("sales-jan summary", "sales-jan", "feb").as_deref(), Some("feb summary"));
-        assert_eq!(replace_word("Totals of t", "t", "feb").as_deref(), Some("Totals of feb"));
+        assert_eq!(
+            replace_word("sales-jan summary", "sales-jan", "feb").as_deref(),
+            Some("feb summary")
+        );
+        assert_eq!(
+            replace_word("Totals of t", "t", "feb").as_deref(),
+            Some("Totals of feb")
+        );
         assert_eq!(replace_word("January", "Jan", "Feb"), None);
         assert_eq!(replace_word("Totals by region", "", "Feb"), None);
     }

@@ -78,7 +78,8 @@ pub enum Edit {
     },
 }
 
-/// Cells that the plan leaves as they were. With no rows it is whole columns, and with no columns whole rows.
+/// Cells that the plan leaves as they were. With no rows it is whole columns, and with no columns
+/// whole rows.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Mark {
     pub id: EntryId,
@@ -89,7 +90,12 @@ pub struct Mark {
 
 impl Entry {
     pub fn new(id: EntryId, action: Action) -> Entry {
-        Entry { id, action, skipped: false, unticked: Vec::new() }
+        Entry {
+            id,
+            action,
+            skipped: false,
+            unticked: Vec::new(),
+        }
     }
 
     pub fn step(&self) -> Option<&Step> {
@@ -100,7 +106,8 @@ impl Entry {
     }
 
     pub fn words(&self) -> String {
-        self.step().map_or_else(|| "Edits made by hand".to_owned(), Step::to_string)
+        self.step()
+            .map_or_else(|| "Edits made by hand".to_owned(), Step::to_string)
     }
 }
 
@@ -125,17 +132,28 @@ impl Record {
     }
 
     pub fn insert_steps(&mut self, place: usize, steps: Vec<Step>, new_id: impl Fn() -> u64) {
-        let entries = steps.into_iter().map(|step| Entry::new(EntryId(new_id()), Action::Step(step)));
+        let entries = steps
+            .into_iter()
+            .map(|step| Entry::new(EntryId(new_id()), Action::Step(step)));
         self.entries.splice(place..place, entries);
     }
 
     pub fn steps(&self) -> Vec<Step> {
-        self.entries.iter().filter(|entry| !entry.skipped).filter_map(Entry::step).cloned().collect()
+        self.entries
+            .iter()
+            .filter(|entry| !entry.skipped)
+            .filter_map(Entry::step)
+            .cloned()
+            .collect()
     }
 
     /// Whether anything was typed or left out.
     pub fn has_handwork(&self) -> bool {
-        !self.marks.is_empty() || self.entries.iter().any(|entry| entry.step().is_none() || !entry.unticked.is_empty())
+        !self.marks.is_empty()
+            || self
+                .entries
+                .iter()
+                .any(|entry| entry.step().is_none() || !entry.unticked.is_empty())
     }
 
     /// The other tables that the steps name and do not make themselves.
@@ -147,7 +165,9 @@ impl Record {
     /// Whether a step asks for a column of this name.
     pub fn names_column(&self, name: &str) -> bool {
         let steps = self.entries.iter().filter_map(Entry::step);
-        steps.flat_map(Step::columns_named).any(|named| match_key(&named) == match_key(name))
+        steps
+            .flat_map(Step::columns_named)
+            .any(|named| match_key(&named) == match_key(name))
     }
 
     pub fn rename_table(&mut self, from: &str, to: &str) {
@@ -164,13 +184,23 @@ impl Record {
         }
     }
 
-    /// Keeps the steps on the columns that they were written for, although those have been renamed since.
+    /// Keeps the steps on the columns that they were written for, although those have been renamed
+    /// since.
     pub fn follow_renames(&mut self, table: TableId, as_written: &Table, now: &Table) {
         for old in &as_written.columns {
-            let has_alias = self.aliases.iter().any(|alias| alias.table == table && alias.column == old.id);
-            let is_renamed = now.column_by_id(old.id).is_some_and(|new| new.name != old.name);
+            let has_alias = self
+                .aliases
+                .iter()
+                .any(|alias| alias.table == table && alias.column == old.id);
+            let is_renamed = now
+                .column_by_id(old.id)
+                .is_some_and(|new| new.name != old.name);
             if is_renamed && !has_alias && self.may_name_column(&old.name) {
-                self.aliases.push(Alias { table, column: old.id, known_as: old.name.clone() });
+                self.aliases.push(Alias {
+                    table,
+                    column: old.id,
+                    known_as: old.name.clone(),
+                });
             }
         }
     }

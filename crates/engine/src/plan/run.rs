@@ -48,7 +48,8 @@ pub struct Stage {
 }
 
 impl Stage {
-    /// What the entry would do with every group ticked, less what is marked. `None` if it turns to another table.
+    /// What the entry would do with every group ticked, less what is marked. `None` if it turns to
+    /// another table.
     pub fn offer(&self) -> Option<&(Change, Vec<Group>)> {
         let work_out = || {
             let mut change = self.whole_change()?;
@@ -56,20 +57,28 @@ impl Stage {
             if !marked.is_empty() && change.rows_replaced.is_none() {
                 change = Change::between(&change.before, &change.without(&marked).table);
             }
-            let groups = if change.rows_replaced.is_some() { Vec::new() } else { change.groups() };
+            let groups = if change.rows_replaced.is_some() {
+                Vec::new()
+            } else {
+                change.groups()
+            };
             Some((change, groups))
         };
         self.offer.get_or_init(work_out).as_ref()
     }
 
     fn whole_change(&self) -> Option<Change> {
-        let (before, after) = (&self.input.context, &self.whole.context);
+        let before = &self.input.context;
+        let after = &self.whole.context;
         (before.name == after.name).then(|| Change::between(&before.table, &after.table))
     }
 
     fn marked(&self) -> Vec<Veto> {
         let identities = self.whole.identities();
-        self.marks.iter().flat_map(|mark| mark.vetoes(&identities)).collect()
+        self.marks
+            .iter()
+            .flat_map(|mark| mark.vetoes(&identities))
+            .collect()
     }
 
     /// Sets `output` to the whole result less what is marked or unticked.
@@ -77,7 +86,11 @@ impl Stage {
         let identities = self.whole.identities();
         let mut vetoes = self.marked();
         for group in &self.entry.unticked {
-            match group.column.as_ref().map(|column| identities.column(column)) {
+            match group
+                .column
+                .as_ref()
+                .map(|column| identities.column(column))
+            {
                 Some(None) => {}
                 column => vetoes.push(Veto::Group(group.kind, column.flatten())),
             }
@@ -85,23 +98,42 @@ impl Stage {
         if vetoes.is_empty() {
             return;
         }
-        let Some(change) = self.whole_change().filter(|change| change.rows_replaced.is_none()) else { return };
+        let Some(change) = self
+            .whole_change()
+            .filter(|change| change.rows_replaced.is_none())
+        else {
+            return;
+        };
         let remainder = change.without(&vetoes);
         let mut table = remainder.table;
         // A formula is out of date only if what it reads still changes.
-        for column in table.columns.iter_mut().filter(|column| column.formulas.is_some()) {
-            column.formulas = change.before.column_by_id(column.id).and_then(|old| old.formulas.clone());
+        for column in table
+            .columns
+            .iter_mut()
+            .filter(|column| column.formulas.is_some())
+        {
+            column.formulas = change
+                .before
+                .column_by_id(column.id)
+                .and_then(|old| old.formulas.clone());
         }
         table.outdate_formulas(&change.before);
         for (id, rows) in remainder.respelt {
-            let Some(old) = change.before.column_by_id(id) else { continue };
+            let Some(old) = change.before.column_by_id(id) else {
+                continue;
+            };
             let text = format!(
-                "In {}, {} cannot stay as written: among the others, {} would mean something else. The value is kept, in the new style.",
+                "In {}, {} cannot stay as written: among the others, {} would mean something \
+                 else. The value is kept, in the new style.",
                 quoted(&old.name),
                 counted(rows.len(), "left-out cell"),
                 quoted(rows.first().map_or("", |row| old.cells.get(*row).text)),
             );
-            self.notes.push(Note { text, warning: true, rows });
+            self.notes.push(Note {
+                text,
+                warning: true,
+                rows,
+            });
         }
         let mut output = State::clone(&self.whole);
         output.context.table = table;
@@ -125,7 +157,8 @@ pub struct PlanRun {
     next_generation: u32,
     start: Rc<State>,
     stages: Vec<Rc<Stage>>,
-    /// Stages from before the record was last revised. Any whose input turns out the same is used again.
+    /// Stages from before the record was last revised. Any whose input turns out the same is used
+    /// again.
     outdated: Vec<Rc<Stage>>,
 }
 
@@ -133,7 +166,9 @@ fn starting_state(record: &Record, stored: &BTreeMap<TableId, Table>) -> State {
     let mut tables = BTreeMap::new();
     let mut identities = BTreeMap::new();
     for (name, id) in &record.tables {
-        let Some(mut table) = stored.get(id).cloned() else { continue };
+        let Some(mut table) = stored.get(id).cloned() else {
+            continue;
+        };
         for alias in record.aliases.iter().filter(|alias| alias.table == *id) {
             // Another column may have that name by now, and must make way.
             let spare_name = unused_name(&alias.known_as, |name| table.find(name).is_some());
@@ -149,13 +184,23 @@ fn starting_state(record: &Record, stored: &BTreeMap<TableId, Table>) -> State {
         tables.insert(name.clone(), table);
     }
     let table = tables.remove(&record.table).unwrap_or_default();
-    State { context: StepContext::new(record.table.clone(), table, tables, record.fixed.clone()), identities }
+    State {
+        context: StepContext::new(record.table.clone(), table, tables, record.fixed.clone()),
+        identities,
+    }
 }
 
 impl PlanRun {
     pub fn new(record: Record, stored: BTreeMap<TableId, Table>, next_generation: u32) -> PlanRun {
         let start = Rc::new(starting_state(&record, &stored));
-        PlanRun { record, stored, next_generation, start, stages: Vec::new(), outdated: Vec::new() }
+        PlanRun {
+            record,
+            stored,
+            next_generation,
+            start,
+            stages: Vec::new(),
+            outdated: Vec::new(),
+        }
     }
 
     pub fn record(&self) -> &Record {
@@ -176,7 +221,8 @@ impl PlanRun {
         self.next_generation = self.next_generation.max(next_generation);
     }
 
-    /// Takes another record, and keeps the stages that it leaves as they were. Returns the earlier record.
+    /// Takes another record, and keeps the stages that it leaves as they were. Returns the earlier
+    /// record.
     pub fn revise(&mut self, record: Record) -> Record {
         let earlier = std::mem::replace(&mut self.record, record);
         if earlier.tables != self.record.tables || earlier.aliases != self.record.aliases {
@@ -184,9 +230,15 @@ impl PlanRun {
             self.stages.clear();
             self.outdated.clear();
         }
-        let still_holds =
-            |(stage, entry): &(&Rc<Stage>, &Entry)| stage.entry == **entry && stage.marks == self.marks_for(entry);
-        let valid = self.stages.iter().zip(&self.record.entries).take_while(still_holds).count();
+        let still_holds = |(stage, entry): &(&Rc<Stage>, &Entry)| {
+            stage.entry == **entry && stage.marks == self.marks_for(entry)
+        };
+        let valid = self
+            .stages
+            .iter()
+            .zip(&self.record.entries)
+            .take_while(still_holds)
+            .count();
         self.outdated.extend(self.stages.split_off(valid));
         earlier
     }
@@ -196,7 +248,12 @@ impl PlanRun {
             Action::Edits(edits) => &edits.overrides[..],
             Action::Step(_) => &[],
         };
-        self.record.marks.iter().filter(|mark| !overrides.contains(&mark.id)).cloned().collect()
+        self.record
+            .marks
+            .iter()
+            .filter(|mark| !overrides.contains(&mark.id))
+            .cloned()
+            .collect()
     }
 
     /// The tables as the entry at `index` meets them, or as far as the plan has run.
@@ -211,13 +268,20 @@ impl PlanRun {
 
     /// Finds what is wrong with the steps that have not run, without running them.
     pub async fn check(&self) -> Result<(), PlanError> {
-        let waiting = self.record.entries.iter().enumerate().skip(self.stages.len());
+        let waiting = self
+            .record
+            .entries
+            .iter()
+            .enumerate()
+            .skip(self.stages.len());
         let (indexes, steps): (Vec<usize>, Vec<Step>) = waiting
             .filter(|(_, entry)| !entry.skipped)
             .filter_map(|(index, entry)| Some((index, entry.step()?.clone())))
             .unzip();
         match self.latest().context.check(&steps).await {
-            Err(PlanError::Step { number, cause }) => Err(PlanError::at(indexes[number - 1], *cause)),
+            Err(PlanError::Step { number, cause }) => {
+                Err(PlanError::at(indexes[number - 1], *cause))
+            }
             outcome => outcome,
         }
     }
@@ -231,7 +295,10 @@ impl PlanRun {
                 host.emit(Event::Progress(index as f32 / count as f32));
             }
             host.pause(0).await;
-            let stage = self.run_entry(index, host).await.map_err(|cause| PlanError::at(index, cause))?;
+            let stage = self
+                .run_entry(index, host)
+                .await
+                .map_err(|cause| PlanError::at(index, cause))?;
             self.stages.push(Rc::new(stage));
         }
         self.outdated.clear();
@@ -255,11 +322,21 @@ impl PlanRun {
         };
         let marks = self.marks_for(&entry);
         let output = whole.clone();
-        let mut stage = Stage { entry, marks, input, whole, output, report, notes: Vec::new(), offer: OnceCell::new() };
+        let mut stage = Stage {
+            entry,
+            marks,
+            input,
+            whole,
+            output,
+            report,
+            notes: Vec::new(),
+            offer: OnceCell::new(),
+        };
         stage.leave_out();
         // If a mark makes no difference here, the next entry need not run again either.
         if let Some(earlier) = earlier
-            && Change::between(&earlier.output.context.table, &stage.output.context.table).is_empty()
+            && Change::between(&earlier.output.context.table, &stage.output.context.table)
+                .is_empty()
         {
             stage.output = earlier.output.clone();
         }
@@ -285,7 +362,12 @@ impl PlanRun {
                 let after = &mut state.context.table;
                 match step.access().writes {
                     steps::Writes::Turn => return Ok((Rc::new(state), Rc::new(report))),
-                    steps::Writes::Copy => identities.scope = Scope { table: TableId(entry.id.0), ..identities.scope },
+                    steps::Writes::Copy => {
+                        identities.scope = Scope {
+                            table: TableId(entry.id.0),
+                            ..identities.scope
+                        }
+                    }
                     writes => {
                         if after.generation != before.generation {
                             after.generation = after.generation.max(self.next_generation);
@@ -296,17 +378,35 @@ impl PlanRun {
                 report
             }
         };
-        state.identities.insert(state.context.name.clone(), Rc::new(identities));
+        state
+            .identities
+            .insert(state.context.name.clone(), Rc::new(identities));
         Ok((Rc::new(state), Rc::new(report)))
     }
 
     /// A column's own name, if the plan knows it by another.
     pub fn true_name<'a>(&'a self, table: TableId, column: &'a Column) -> &'a str {
-        let name = self.record.tables.iter().find(|(_, id)| **id == table).map_or("", |(name, _)| name);
-        let at_start = self.start.context.find(name).ok().and_then(|(_, table)| table.column_by_id(column.id));
-        let is_unrenamed = at_start.is_some_and(|own| own.name == column.name && own.header == column.header);
-        let stored = self.stored.get(&table).and_then(|stored| stored.column_by_id(column.id));
-        stored.filter(|_| is_unrenamed).map_or(&column.name, |stored| &stored.name)
+        let name = self
+            .record
+            .tables
+            .iter()
+            .find(|(_, id)| **id == table)
+            .map_or("", |(name, _)| name);
+        let at_start = self
+            .start
+            .context
+            .find(name)
+            .ok()
+            .and_then(|(_, table)| table.column_by_id(column.id));
+        let is_unrenamed =
+            at_start.is_some_and(|own| own.name == column.name && own.header == column.header);
+        let stored = self
+            .stored
+            .get(&table)
+            .and_then(|stored| stored.column_by_id(column.id));
+        stored
+            .filter(|_| is_unrenamed)
+            .map_or(&column.name, |stored| &stored.name)
     }
 
     /// Each table that the plan changed or made, the one that it ended on first.
@@ -323,9 +423,18 @@ impl PlanRun {
                 }
             }
             let stored = self.stored.get(&id);
-            let change = stored.map_or_else(|| Change::creating(&table), |stored| Change::between(stored, &table));
+            let change = stored.map_or_else(
+                || Change::creating(&table),
+                |stored| Change::between(stored, &table),
+            );
             if !change.is_empty() {
-                results.push(TableResult { id, name: name.clone(), is_new: stored.is_none(), change, identities });
+                results.push(TableResult {
+                    id,
+                    name: name.clone(),
+                    is_new: stored.is_none(),
+                    change,
+                    identities,
+                });
             }
         }
         results

@@ -29,23 +29,39 @@ pub struct Sources {
 fn used(state: &State, name: &str, columns: &Columns) -> Option<Used> {
     let (name, table) = state.context.find(name).ok()?;
     let id = state.identities_of(name).scope.table;
-    Some(Used { id, table: table.clone(), columns: columns.ids_in(table), fills: Vec::new() })
+    Some(Used {
+        id,
+        table: table.clone(),
+        columns: columns.ids_in(table),
+        fills: Vec::new(),
+    })
 }
 
 fn filled_columns(change: &Change) -> Vec<ColumnId> {
     if change.rows_added + change.rows_removed > 0 {
         return Vec::new();
     }
-    let filled = change.columns.iter().filter(|column| column.before.is_none() || column.changed > 0);
+    let filled = change
+        .columns
+        .iter()
+        .filter(|column| column.before.is_none() || column.changed > 0);
     filled.map(|column| column.id).collect()
 }
 
 impl Sources {
     /// Until a summary replaces its rows, reading a copy is reading its original.
     fn read_through(&mut self, copy: TableId, table: &Table, columns: &Columns) {
-        if let Some(original) = self.originals.get_mut(&copy).filter(|used| used.table.generation == table.generation) {
+        if let Some(original) = self
+            .originals
+            .get_mut(&copy)
+            .filter(|used| used.table.generation == table.generation)
+        {
             let is_original = |id: &ColumnId| original.table.column_by_id(*id).is_some();
-            let read: Vec<ColumnId> = columns.ids_in(table).into_iter().filter(is_original).collect();
+            let read: Vec<ColumnId> = columns
+                .ids_in(table)
+                .into_iter()
+                .filter(is_original)
+                .collect();
             original.columns.extend(read);
         }
     }
@@ -55,7 +71,9 @@ impl PlanRun {
     pub fn sources(&self) -> Sources {
         let mut sources = Sources::default();
         for stage in self.stages().iter().filter(|stage| !stage.entry.skipped) {
-            let Some(step) = stage.entry.step() else { continue };
+            let Some(step) = stage.entry.step() else {
+                continue;
+            };
             let access = step.access();
             let input = &stage.input;
             let id = input.identities().scope.table;
@@ -63,17 +81,32 @@ impl PlanRun {
             let own = used(input, &input.context.name, &access.reads);
             match access.writes {
                 Writes::Turn => {}
-                Writes::Copy => sources.originals.extend(own.map(|own| (stage.output.identities().scope.table, own))),
+                Writes::Copy => sources
+                    .originals
+                    .extend(own.map(|own| (stage.output.identities().scope.table, own))),
                 Writes::File => {
                     let files = stage.output.context.files.iter();
-                    let drawn = files.filter(|(path, text)| input.context.files.get(*path) != Some(text));
-                    sources.files.extend(drawn.filter_map(|(path, _)| Some((path.clone(), own.clone()?))));
+                    let drawn =
+                        files.filter(|(path, text)| input.context.files.get(*path) != Some(text));
+                    sources
+                        .files
+                        .extend(drawn.filter_map(|(path, _)| Some((path.clone(), own.clone()?))));
                 }
                 _ => {
-                    let others = access.others.iter().filter_map(|(name, columns)| used(input, name, columns));
+                    let others = access
+                        .others
+                        .iter()
+                        .filter_map(|(name, columns)| used(input, name, columns));
                     for other in others.filter(|other| other.id != id) {
-                        let fills = stage.offer().map(|(change, _)| filled_columns(change)).unwrap_or_default();
-                        sources.others.entry(id).or_default().push(Used { fills, ..other });
+                        let fills = stage
+                            .offer()
+                            .map(|(change, _)| filled_columns(change))
+                            .unwrap_or_default();
+                        sources
+                            .others
+                            .entry(id)
+                            .or_default()
+                            .push(Used { fills, ..other });
                     }
                 }
             }

@@ -1,4 +1,5 @@
-//! A plan's record, version 1. It knew tables by name, and rows and columns by the ids of its one run.
+//! A plan's record, version 1. It knew tables by name, and rows and columns by the ids of its one
+//! run.
 //!
 //! Making such a change again gives out the same ids, so those still hold.
 
@@ -65,9 +66,15 @@ impl Edit {
     fn migrate(self) -> Vec<super::Edit> {
         match self {
             Edit::Insert { before, count } => {
-                vec![super::Edit::Insert { id: EntryId(0), before: before.map(RowRef::Stored), count }]
+                vec![super::Edit::Insert {
+                    id: EntryId(0),
+                    before: before.map(RowRef::Stored),
+                    count,
+                }]
             }
-            Edit::Delete(rows) => vec![super::Edit::Delete { rows: rows.into_iter().map(RowRef::Stored).collect() }],
+            Edit::Delete(rows) => vec![super::Edit::Delete {
+                rows: rows.into_iter().map(RowRef::Stored).collect(),
+            }],
             Edit::Set(cells) => {
                 let mut by_column = BTreeMap::<u32, (Vec<RowRef>, Vec<Vec<String>>)>::new();
                 for (row, column, text) in cells {
@@ -91,17 +98,31 @@ impl Entry {
         let action = match self.action {
             Action::Step(step) => super::Action::Step(step),
             Action::Edits(edits) => {
-                let edits = edits.into_iter().flat_map(Edit::migrate).map(Rc::new).collect();
-                super::Action::Edits(HandEdits { scope: None, overrides: Vec::new(), edits })
+                let edits = edits
+                    .into_iter()
+                    .flat_map(Edit::migrate)
+                    .map(Rc::new)
+                    .collect();
+                super::Action::Edits(HandEdits {
+                    scope: None,
+                    overrides: Vec::new(),
+                    edits,
+                })
             }
         };
         let unticked = self.vetoes.into_iter().filter_map(|veto| match veto {
-            Veto::Group(kind, column) => {
-                Some(Unticked { kind: kind.into_live(), column: column.map(ColumnRef::Stored) })
-            }
+            Veto::Group(kind, column) => Some(Unticked {
+                kind: kind.into_live(),
+                column: column.map(ColumnRef::Stored),
+            }),
             _ => None,
         });
-        super::Entry { id, action, skipped: self.skipped, unticked: unticked.collect() }
+        super::Entry {
+            id,
+            action,
+            skipped: self.skipped,
+            unticked: unticked.collect(),
+        }
     }
 }
 
@@ -115,16 +136,33 @@ impl Veto {
         };
         let rows = Vec::from_iter(row.map(RowRef::Stored));
         let columns = Vec::from_iter(column.map(ColumnRef::Stored));
-        Some(Mark { id: EntryId(0), scope: None, rows, columns })
+        Some(Mark {
+            id: EntryId(0),
+            scope: None,
+            rows,
+            columns,
+        })
     }
 }
 
 impl Record {
     pub fn migrate(self) -> (super::Record, Vec<Alias>) {
-        let fixed = steps::Fixed { today: self.fixed.today, seed: self.fixed.seed };
+        let fixed = steps::Fixed {
+            today: self.fixed.today,
+            seed: self.fixed.seed,
+        };
         let mut record = super::Record::new(table_id_in_v1(&self.table), self.table, fixed);
-        record.entries = (1..).zip(self.entries).map(|(id, entry)| entry.migrate(EntryId(id))).collect();
-        record.marks = self.vetoes.into_values().flatten().filter_map(Veto::into_mark).map(Rc::new).collect();
+        record.entries = (1..)
+            .zip(self.entries)
+            .map(|(id, entry)| entry.migrate(EntryId(id)))
+            .collect();
+        record.marks = self
+            .vetoes
+            .into_values()
+            .flatten()
+            .filter_map(Veto::into_mark)
+            .map(Rc::new)
+            .collect();
         for name in record.other_tables() {
             record.tables.insert(name.clone(), table_id_in_v1(&name));
         }

@@ -1,4 +1,5 @@
-//! Cells and rows as a review quotes them: in the form that the grid shows, with no digit rounded away.
+//! Cells and rows as a review quotes them: in the form that the grid shows, with no digit rounded
+//! away.
 
 use table::change::Change;
 use table::groups::{ChangeKind, Group};
@@ -12,7 +13,12 @@ pub struct Quoter<'a>(Vec<(&'a Column, Formatter<'a>)>);
 
 impl<'a> Quoter<'a> {
     pub fn new(columns: impl IntoIterator<Item = &'a Column>) -> Self {
-        Quoter(columns.into_iter().map(|column| (column, Formatter::new(column))).collect())
+        Quoter(
+            columns
+                .into_iter()
+                .map(|column| (column, Formatter::new(column)))
+                .collect(),
+        )
     }
 
     /// The key, or with none, the first column and the first that holds text.
@@ -20,13 +26,23 @@ impl<'a> Quoter<'a> {
         if !key.is_empty() {
             return Quoter::new(key.iter().filter_map(|id| table.column_by_id(*id)));
         }
-        let first_text = table.columns.iter().position(|column| column.reading == Reading::Text);
-        let wanted = table.columns.iter().enumerate().filter(|(index, _)| *index == 0 || Some(*index) == first_text);
+        let first_text = table
+            .columns
+            .iter()
+            .position(|column| column.reading == Reading::Text);
+        let wanted = table
+            .columns
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| *index == 0 || Some(*index) == first_text);
         Quoter::new(wanted.map(|(_, column)| column))
     }
 
     pub fn row(&self, row: RowId, separator: &str) -> String {
-        let texts = self.0.iter().map(|(column, formatter)| formatter.in_full(column.cells.get(row)));
+        let texts = self
+            .0
+            .iter()
+            .map(|(column, formatter)| formatter.in_full(column.cells.get(row)));
         texts.collect::<Vec<_>>().join(separator)
     }
 }
@@ -40,10 +56,17 @@ pub fn examples(change: &Change, group: &Group) -> Vec<(String, String)> {
     let before = quoter(&change.before, group.kind == ChangeKind::RowRemoved);
     let after = quoter(&change.after, group.kind == ChangeKind::RowAdded);
     let short = |text: String| text.chars().take(MAX_CHARS).collect::<String>();
-    let wanted = if group.kind <= ChangeKind::Changed { 3 } else { 2 };
+    let wanted = if group.kind <= ChangeKind::Changed {
+        3
+    } else {
+        2
+    };
     let mut examples = Vec::new();
     for row in group.rows.iter().take(ROWS_SEARCHED) {
-        let example = (short(before.row(*row, " · ")), short(after.row(*row, " · ")));
+        let example = (
+            short(before.row(*row, " · ")),
+            short(after.row(*row, " · ")),
+        );
         if examples.len() < wanted && !examples.contains(&example) {
             examples.push(example);
         }

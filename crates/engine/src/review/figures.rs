@@ -5,20 +5,35 @@ use table::text::{counted, quoted};
 use table::{Column, Reading, RowId, Rows, Value};
 
 pub fn about_subtotals(change: &Change) -> Option<String> {
-    let has_subtotals = !change.before.columns.is_empty() && change.after.data_rows().len() < change.after.rows.len();
-    let mut edited = change.columns.iter().filter(|place| place.changed > 0).filter_map(|place| place.after);
-    let figures_change = edited.any(|index| matches!(change.after.columns[index].reading, Reading::Number(_)));
+    let has_subtotals = !change.before.columns.is_empty()
+        && change.after.data_rows().len() < change.after.rows.len();
+    let mut edited = change
+        .columns
+        .iter()
+        .filter(|place| place.changed > 0)
+        .filter_map(|place| place.after);
+    let figures_change =
+        edited.any(|index| matches!(change.after.columns[index].reading, Reading::Number(_)));
     let rows_change = change.rows_added + change.rows_removed > 0 || change.rows_reordered;
-    (has_subtotals && (figures_change || rows_change))
-        .then(|| "The table has subtotal rows. Any that are not formulas are not added up again.".into())
+    (has_subtotals && (figures_change || rows_change)).then(|| {
+        "The table has subtotal rows. Any that are not formulas are not added up again.".into()
+    })
 }
 
 /// The added rows whose cell does not fit the column, with a warning about them.
 pub fn new_misfits(column: &Column, added: &Rows) -> Option<(String, Vec<RowId>)> {
-    let rows: Vec<_> = added.iter().copied().filter(|row| column.reading.is_odd(column.cells.get(*row))).collect();
-    let (name, example) = (quoted(&column.name), quoted(column.cells.get(*rows.first()?).text));
+    let rows: Vec<_> = added
+        .iter()
+        .copied()
+        .filter(|row| column.reading.is_odd(column.cells.get(*row)))
+        .collect();
+    let name = quoted(&column.name);
+    let example = quoted(column.cells.get(*rows.first()?).text);
     let cells = counted(rows.len(), "cell");
-    Some((format!("In new rows, {cells} cannot be read like the rest of {name}, such as {example}."), rows))
+    Some((
+        format!("In new rows, {cells} cannot be read like the rest of {name}, such as {example}."),
+        rows,
+    ))
 }
 
 pub fn moved_total(change: &Change, old: &Column, new: &Column) -> Option<String> {
@@ -28,19 +43,36 @@ pub fn moved_total(change: &Change, old: &Column, new: &Column) -> Option<String
             .any(|word| ["id", "no", "nr", "number", "year", "zip", "code", "#"].contains(&word))
     };
     let usable = |column: &Column| {
-        matches!(column.reading, Reading::Number(_)) && column.alternative.is_none() && column.check_results().is_ok()
+        matches!(column.reading, Reading::Number(_))
+            && column.alternative.is_none()
+            && column.check_results().is_ok()
     };
     if !usable(old) || !usable(new) || is_label(&new.name) || new.is_percent() {
         return None;
     }
-    let (was, is) = (old.total(&change.before.data_rows())?, new.total(&change.after.data_rows())?);
-    let Reading::Number(style) = &new.reading else { return None };
+    let was = old.total(&change.before.data_rows())?;
+    let is = new.total(&change.after.data_rows())?;
+    let Reading::Number(style) = &new.reading else {
+        return None;
+    };
     let style = table::reading::NumberStyle {
-        thousands: style.thousands.or(Some(if style.decimal_comma { '.' } else { ',' })),
+        thousands: style
+            .thousands
+            .or(Some(if style.decimal_comma { '.' } else { ',' })),
         places: style.places.max(was.scale().max(is.scale()).min(2)),
         ..style.clone()
     };
-    let model = Column { reading: Reading::Number(style), ..new.clone() };
+    let model = Column {
+        reading: Reading::Number(style),
+        ..new.clone()
+    };
     let spelt = |number| model.shown(Value::Number(number));
-    (was != is).then(|| format!("The total of {} goes from {} to {}.", quoted(&new.name), spelt(was), spelt(is)))
+    (was != is).then(|| {
+        format!(
+            "The total of {} goes from {} to {}.",
+            quoted(&new.name),
+            spelt(was),
+            spelt(is)
+        )
+    })
 }

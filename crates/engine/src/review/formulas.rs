@@ -6,10 +6,20 @@ use table::change::Change;
 use table::text::{counted, quoted};
 
 pub fn about_formulas(change: &Change, old: &Column, new: &Column) -> Vec<String> {
-    let Some(formulas) = &old.formulas else { return Vec::new() };
-    let (name, example, mut warnings) = (quoted(&new.name), &formulas.example, Vec::new());
-    let kept = change.after.rows.iter().filter(|row| change.before.rows.holds(**row));
-    let lost = kept.filter(|row| old.cells.get(**row).tag.is_formula() && !new.cells.get(**row).tag.is_formula());
+    let Some(formulas) = &old.formulas else {
+        return Vec::new();
+    };
+    let name = quoted(&new.name);
+    let example = &formulas.example;
+    let mut warnings = Vec::new();
+    let kept = change
+        .after
+        .rows
+        .iter()
+        .filter(|row| change.before.rows.holds(**row));
+    let lost = kept.filter(|row| {
+        old.cells.get(**row).tag.is_formula() && !new.cells.get(**row).tag.is_formula()
+    });
     if let lost @ 1.. = lost.count() {
         warnings.push(format!(
             "{name} holds formulas, and {} of it will hold plain values instead.",
@@ -17,25 +27,40 @@ pub fn about_formulas(change: &Change, old: &Column, new: &Column) -> Vec<String
         ));
     }
     let added = change.added_rows();
-    let bare =
-        added.iter().map(|row| new.cells.get(*row)).filter(|cell| cell.is_blank() && !cell.tag.is_formula()).count();
+    let bare = added
+        .iter()
+        .map(|row| new.cells.get(*row))
+        .filter(|cell| cell.is_blank() && !cell.tag.is_formula())
+        .count();
     if bare > 0 && new.is_calculated(&change.after.rows, added.len()) {
-        warnings.push(format!("{name} holds formulas, but is left blank in {}.", counted(bare, "new row")));
+        warnings.push(format!(
+            "{name} holds formulas, but is left blank in {}.",
+            counted(bare, "new row")
+        ));
     }
     if let filled @ 1.. = new.count_formulas(&added) {
         warnings.push(format!(
-            "{name} gets its formula in {}. The results appear when you open your workbook, updated.",
+            "{name} gets its formula in {}. The results appear when you open your workbook, \
+             updated.",
             counted(filled, "new row")
         ));
     } else if old.check_results().is_ok() && new.check_results().is_err() {
         warnings.push(format!(
-            "The formulas in {name}, such as ={example}, read cells that change, so their stored results go out of date."
+            "The formulas in {name}, such as ={example}, read cells that change, so their stored \
+             results go out of date."
         ));
     }
-    let can_be_saved = new.formulas.is_some() && change.after.origin().has_workbook() && !change.after.origin().derived;
-    if can_be_saved && formulas.reads_other_rows && (change.rows_reordered || change.rows_removed > 0) {
+    let can_be_saved = new.formulas.is_some()
+        && change.after.origin().has_workbook()
+        && !change.after.origin().derived;
+    if can_be_saved
+        && formulas.reads_other_rows
+        && (change.rows_reordered || change.rows_removed > 0)
+    {
         warnings.push(format!(
-            "The formulas in {name} read other rows. If they lead from row to row, as a running balance does, removing a row breaks them, and reordering their rows cannot be saved into your workbook."
+            "The formulas in {name} read other rows. If they lead from row to row, as a running \
+             balance does, removing a row breaks them, and reordering their rows cannot be saved \
+             into your workbook."
         ));
     }
     warnings

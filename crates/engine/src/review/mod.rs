@@ -1,4 +1,5 @@
-//! A change put so that a person can check it: one sentence, what could be a mistake, and groups with examples.
+//! A change put so that a person can check it: one sentence, what could be a mistake, and groups
+//! with examples.
 
 mod examples;
 mod figures;
@@ -69,7 +70,10 @@ impl Tab {
     }
 
     pub fn compared(id: TableId, name: &str, compared: Compared) -> Tab {
-        Tab { key: compared.keys, ..Tab::new(id, name, compared.change) }
+        Tab {
+            key: compared.keys,
+            ..Tab::new(id, name, compared.change)
+        }
     }
 }
 
@@ -91,28 +95,50 @@ fn is_only_tidied<'a>(mut groups: impl Iterator<Item = &'a Group>, column: Colum
 
 impl Reviewed {
     pub fn new(title: &str) -> Reviewed {
-        Reviewed { info: Review { title: title.to_owned(), ..Review::default() }, ..Reviewed::default() }
+        Reviewed {
+            info: Review {
+                title: title.to_owned(),
+                ..Review::default()
+            },
+            ..Reviewed::default()
+        }
     }
 
     fn focus(&mut self, words: &str, table: TableId, rows: &[RowId]) -> Option<usize> {
         if rows.is_empty() {
             return None;
         }
-        self.foci.push(Focus { words: words.chars().take(80).collect(), table, rows: Rc::new(rows.to_vec().into()) });
+        self.foci.push(Focus {
+            words: words.chars().take(80).collect(),
+            table,
+            rows: Rc::new(rows.to_vec().into()),
+        });
         Some(self.foci.len() - 1)
     }
 
     pub fn note(&mut self, text: impl Into<String>) {
-        self.info.alerts.push(Alert { text: text.into(), warning: false, focus: None });
+        self.info.alerts.push(Alert {
+            text: text.into(),
+            warning: false,
+            focus: None,
+        });
     }
 
     pub fn warn(&mut self, text: impl Into<String>) {
-        self.info.alerts.push(Alert { text: text.into(), warning: true, focus: None });
+        self.info.alerts.push(Alert {
+            text: text.into(),
+            warning: true,
+            focus: None,
+        });
     }
 
     pub fn warn_of_rows(&mut self, text: String, table: TableId, rows: &[RowId]) {
         let focus = self.focus(&text, table, rows);
-        self.info.alerts.push(Alert { text, warning: true, focus });
+        self.info.alerts.push(Alert {
+            text,
+            warning: true,
+            focus,
+        });
     }
 
     pub fn say(&mut self, phrase: impl Into<String>) {
@@ -133,10 +159,24 @@ impl Reviewed {
     /// Adds a table's change, with its groups.
     pub fn add_table(&mut self, tab: Tab) {
         let change = tab.change.clone();
-        let groups = if change.before.columns.is_empty() { Vec::new() } else { change.groups() };
+        let groups = if change.before.columns.is_empty() {
+            Vec::new()
+        } else {
+            change.groups()
+        };
         for group in &groups {
-            let column = group.column.and_then(|id| change.after.column_by_id(id).or(change.before.column_by_id(id)));
-            self.add_group(Some(tab.id), &change, group, column.map_or("", |column| &column.name));
+            let column = group.column.and_then(|id| {
+                change
+                    .after
+                    .column_by_id(id)
+                    .or(change.before.column_by_id(id))
+            });
+            self.add_group(
+                Some(tab.id),
+                &change,
+                group,
+                column.map_or("", |column| &column.name),
+            );
         }
         self.add_outcome(tab, |column| is_only_tidied(groups.iter(), column));
     }
@@ -152,7 +192,10 @@ impl Reviewed {
         let change = &tab.change;
         let mut phrases = sentence::phrases(change, &tab.name, is_tidying);
         let is_created = change.before.columns.is_empty() && change.rows_replaced.is_none();
-        if let Some(first) = phrases.first_mut().filter(|_| !self.phrases.is_empty() && !is_created) {
+        if let Some(first) = phrases
+            .first_mut()
+            .filter(|_| !self.phrases.is_empty() && !is_created)
+        {
             *first = format!("in {} {first}", quoted(&tab.name));
         }
         self.phrases.extend(phrases);
@@ -162,11 +205,17 @@ impl Reviewed {
         let rows_moved = change.rows_added + change.rows_removed > 0;
         let added = change.added_rows();
         for place in change.columns.iter().take(MAX_COLUMNS_CHECKED) {
-            let (Some(old), Some(new)) = change.sides(place) else { continue };
+            let (Some(old), Some(new)) = change.sides(place) else {
+                continue;
+            };
             if (rows_moved || place.changed > 0 || old.reading != new.reading)
                 && let Some(text) = moved_total(change, old, new)
             {
-                self.info.alerts.push(Alert { text, warning: place.changed > 0, focus: None });
+                self.info.alerts.push(Alert {
+                    text,
+                    warning: place.changed > 0,
+                    focus: None,
+                });
             }
             if let Some((text, misfits)) = new_misfits(new, &added) {
                 self.warn_of_rows(text, tab.id, &misfits);
@@ -190,16 +239,29 @@ impl Reviewed {
         let kind = group.kind.words();
         let (words, whole) = match group.kind {
             ChangeKind::Reordered => (format!("Rows {kind}"), true),
-            ChangeKind::RowAdded | ChangeKind::RowRemoved => (format!("{} {kind}", counted(count, "row")), true),
-            ChangeKind::ColumnAdded | ChangeKind::ColumnRemoved => {
-                (format!("Column {column} {kind}, with {}", counted(count, "value")), true)
+            ChangeKind::RowAdded | ChangeKind::RowRemoved => {
+                (format!("{} {kind}", counted(count, "row")), true)
             }
-            _ => (format!("{} in {column} {kind}", counted(count, "cell")), false),
+            ChangeKind::ColumnAdded | ChangeKind::ColumnRemoved => (
+                format!("Column {column} {kind}, with {}", counted(count, "value")),
+                true,
+            ),
+            _ => (
+                format!("{} in {column} {kind}", counted(count, "cell")),
+                false,
+            ),
         };
         let focus = shown_in.and_then(|table| self.focus(&words, table, &group.rows));
         let examples = examples::examples(change, group);
-        let shown =
-            protocol::Group { words, risky: group.kind.is_risky(), whole, examples, focus, id: None, ticked: true };
+        let shown = protocol::Group {
+            words,
+            risky: group.kind.is_risky(),
+            whole,
+            examples,
+            focus,
+            id: None,
+            ticked: true,
+        };
         &mut self.groups.push_mut((group.kind, count, shown)).2
     }
 
@@ -208,13 +270,27 @@ impl Reviewed {
         let largest = groups.iter().map(|(_, count, _)| *count).max().unwrap_or(0);
         groups.sort_by_key(|(kind, count, _)| {
             let is_rare = *count > 0 && count * 100 <= largest;
-            (!(kind.is_risky() || is_rare), *kind > ChangeKind::Changed, !is_rare, *kind, *count)
+            (
+                !(kind.is_risky() || is_rare),
+                *kind > ChangeKind::Changed,
+                !is_rare,
+                *kind,
+                *count,
+            )
         });
         self.info.more_groups = groups.len().saturating_sub(MAX_GROUPS);
-        self.info.groups = groups.into_iter().take(MAX_GROUPS).map(|(_, _, group)| group).collect();
+        self.info.groups = groups
+            .into_iter()
+            .take(MAX_GROUPS)
+            .map(|(_, _, group)| group)
+            .collect();
         self.info.alerts.sort_by_key(|alert| !alert.warning);
         self.info.sentence = sentence::sentence(&self.phrases);
-        self.info.tabs = self.tabs.iter().map(|tab| (tab.id, tab.name.clone())).collect();
+        self.info.tabs = self
+            .tabs
+            .iter()
+            .map(|tab| (tab.id, tab.name.clone()))
+            .collect();
         self
     }
 }

@@ -20,7 +20,11 @@ pub fn phrases(change: &Change, table: &str, is_tidying: impl Fn(ColumnId) -> bo
         });
         let (names, cells): (Vec<String>, Vec<usize>) = edited.unzip();
         if !names.is_empty() {
-            phrases.push(format!("{verb} {} in {}", counted(cells.iter().sum(), "cell"), listed(names)));
+            phrases.push(format!(
+                "{verb} {} in {}",
+                counted(cells.iter().sum(), "cell"),
+                listed(names)
+            ));
         }
     }
     let mut removed = Vec::new();
@@ -29,12 +33,18 @@ pub fn phrases(change: &Change, table: &str, is_tidying: impl Fn(ColumnId) -> bo
     let mut orders = Vec::new();
     let mut details = Vec::new();
     let name = |column: &Column| quoted(&column.name);
-    let size =
-        format!("{} and {}", counted(change.after.rows.len(), "row"), counted(change.after.columns.len(), "column"));
+    let size = format!(
+        "{} and {}",
+        counted(change.after.rows.len(), "row"),
+        counted(change.after.columns.len(), "column")
+    );
     for effect in effects {
         match effect {
             Effect::Created => phrases.push(format!("adds the table {} of {size}", quoted(table))),
-            Effect::Replaced(rows) => phrases.push(format!("replaces {} with a table of {size}", counted(rows, "row"))),
+            Effect::Replaced(rows) => phrases.push(format!(
+                "replaces {} with a table of {size}",
+                counted(rows, "row")
+            )),
             Effect::CellsChanged(..) => {}
             Effect::RowsRemoved(rows) => phrases.push(format!("removes {}", counted(rows, "row"))),
             Effect::RowsAdded(rows) => phrases.push(format!("adds {}", counted(rows, "row"))),
@@ -43,15 +53,35 @@ pub fn phrases(change: &Change, table: &str, is_tidying: impl Fn(ColumnId) -> bo
             Effect::ResultsOutdated(column) => outdated.push(name(column)),
             Effect::RowsReordered => orders.push("reorders the rows".to_owned()),
             Effect::ColumnsReordered => orders.push("reorders the columns".to_owned()),
-            Effect::Renamed { old, new } => details.push(format!("renames {} to {}", name(old), name(new))),
-            Effect::NewFormat(column) => details.push(format!("shows {} in a new format", name(column))),
-            Effect::ReadingUnsettled(column) => details.push(format!("leaves open how {} is read", name(column))),
-            Effect::ReadingSettled(column) => {
-                details.push(format!("reads {} as {}", name(column), column.reading.choice().label().to_lowercase()));
+            Effect::Renamed { old, new } => {
+                details.push(format!("renames {} to {}", name(old), name(new)))
             }
-            Effect::FormulasDropped { column, may_be_stale } => {
-                let doubt = if may_be_stale { " that may be out of date" } else { "" };
-                details.push(format!("turns the formulas in {} into plain values{doubt}", name(column)));
+            Effect::NewFormat(column) => {
+                details.push(format!("shows {} in a new format", name(column)))
+            }
+            Effect::ReadingUnsettled(column) => {
+                details.push(format!("leaves open how {} is read", name(column)))
+            }
+            Effect::ReadingSettled(column) => {
+                details.push(format!(
+                    "reads {} as {}",
+                    name(column),
+                    column.reading.choice().label().to_lowercase()
+                ));
+            }
+            Effect::FormulasDropped {
+                column,
+                may_be_stale,
+            } => {
+                let doubt = if may_be_stale {
+                    " that may be out of date"
+                } else {
+                    ""
+                };
+                details.push(format!(
+                    "turns the formulas in {} into plain values{doubt}",
+                    name(column)
+                ));
             }
         }
     }
@@ -63,7 +93,10 @@ pub fn phrases(change: &Change, table: &str, is_tidying: impl Fn(ColumnId) -> bo
     phrases.extend(orders);
     phrases.extend(details);
     if !outdated.is_empty() {
-        phrases.push(format!("puts the formula results in {} out of date", listed(outdated)));
+        phrases.push(format!(
+            "puts the formula results in {} out of date",
+            listed(outdated)
+        ));
     }
     phrases
 }
@@ -71,7 +104,10 @@ pub fn phrases(change: &Change, table: &str, is_tidying: impl Fn(ColumnId) -> bo
 pub fn sentence(phrases: &[String]) -> String {
     let mut shown = phrases[..phrases.len().min(MAX_PHRASES)].to_vec();
     if phrases.len() > MAX_PHRASES {
-        shown.push(format!("and makes {} more changes", grouped(phrases.len() - MAX_PHRASES)));
+        shown.push(format!(
+            "and makes {} more changes",
+            grouped(phrases.len() - MAX_PHRASES)
+        ));
     }
     match shown.join(", ").split_at_checked(1) {
         Some((first, rest)) => format!("{}{rest}.", first.to_uppercase()),

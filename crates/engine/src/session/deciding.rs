@@ -31,21 +31,41 @@ impl<H: Host> Session<H> {
 
     async fn commit(&mut self, Pending { proposal, .. }: Pending<Write>) -> Outcome {
         let context = &mut self.context;
-        context.host().emit(Event::Busy { label: "Saving".into(), stoppable: false });
+        context.host().emit(Event::Busy {
+            label: "Saving".into(),
+            stoppable: false,
+        });
         let title = proposal.effect().turn.titled(&proposal.effect().title);
-        let written =
-            proposal.effect().edits.iter().filter_map(|(key, item)| Some((key.table()?, &item.as_ref()?.name)));
+        let written = proposal
+            .effect()
+            .edits
+            .iter()
+            .filter_map(|(key, item)| Some((key.table()?, &item.as_ref()?.name)));
         let shown = self.activity.pane().view.as_ref().map(|view| view.tab.id);
-        let first_by_name = written.clone().min_by_key(|(_, name)| *name).map(|(id, _)| id);
+        let first_by_name = written
+            .clone()
+            .min_by_key(|(_, name)| *name)
+            .map(|(id, _)| id);
         let to_open = shown
-            .filter(|id| proposal.effect().edits.get(&Key::Table(*id)).is_some_and(Option::is_some))
+            .filter(|id| {
+                proposal
+                    .effect()
+                    .edits
+                    .get(&Key::Table(*id))
+                    .is_some_and(Option::is_some)
+            })
             .or(first_by_name);
         let history = match &self.activity {
             Activity::Restoring(own) => own.history(context.host())?,
             _ => None,
         };
         let id = proposal.id();
-        if let Err(error) = context.workspace.ledger.commit(proposal, id, history.into_iter().flatten()).await {
+        if let Err(error) = context
+            .workspace
+            .ledger
+            .commit(proposal, id, history.into_iter().flatten())
+            .await
+        {
             // If this fails too, the first failure is still the one to tell.
             let _ = self.recover_from(&error).await;
             return Err(error.into());
@@ -60,22 +80,31 @@ impl<H: Host> Session<H> {
             Activity::Importing(own) => (None, own.replay),
             _ => (None, None),
         };
-        self.context.catch_up().await.or(Err(EngineError::Afterwards))?;
-        self.browse(Placement::Kept).await.or(Err(EngineError::Afterwards))?;
-        self.activity.pane().page = document.filter(|page| matches!(page, Page::Report { .. } | Page::Text { .. }));
+        self.context
+            .catch_up()
+            .await
+            .or(Err(EngineError::Afterwards))?;
+        self.browse(Placement::Kept)
+            .await
+            .or(Err(EngineError::Afterwards))?;
+        self.activity.pane().page =
+            document.filter(|page| matches!(page, Page::Report { .. } | Page::Text { .. }));
         let Some(recipe) = replay else { return Ok(()) };
         let planning = Planning::of_recipe(&mut self.context, recipe).await?;
         self.activity.begin_plan(&mut self.context, planning).await
     }
 
-    /// An approval works once, so after a failure the user gets a fresh proposal or the news of a conflict.
+    /// An approval works once, so after a failure the user gets a fresh proposal or the news of a
+    /// conflict.
     async fn recover_from(&mut self, error: &LedgerError) -> Outcome {
         let context = &mut self.context;
         let caught_up = context.catch_up().await;
         match &mut self.activity {
             // Each proposes again when the command ends.
             Activity::Planning(_) => {}
-            Activity::Importing(own) if matches!(error, LedgerError::Conflict(_)) => own.take_free_names(context),
+            Activity::Importing(own) if matches!(error, LedgerError::Conflict(_)) => {
+                own.take_free_names(context)
+            }
             Activity::Importing(_) => {}
             Activity::Scripting(own) => own.reset(context).await,
             _ => self.browse(Placement::Rearranged).await?,

@@ -1,4 +1,5 @@
-//! One tab: hands each command to the activity that it concerns, and moves from one activity to the next.
+//! One tab: hands each command to the activity that it concerns, and moves from one activity to the
+//! next.
 
 mod deciding;
 mod history;
@@ -38,13 +39,31 @@ impl<H: Host> Session<H> {
     pub fn new(shared: Rc<Shared<H>>, store: H::Store, durable: bool) -> Self {
         let clock = shared.clone();
         let workspace = Workspace::new(Ledger::new(store, move || clock.host.now()), durable);
-        let context = Context { shared, workspace, current: None, originals: Default::default(), notice: None };
-        Session { context, activity: Activity::default(), asking: Asking::default(), handled: 0 }
+        let context = Context {
+            shared,
+            workspace,
+            current: None,
+            originals: Default::default(),
+            notice: None,
+        };
+        Session {
+            context,
+            activity: Activity::default(),
+            asking: Asking::default(),
+            handled: 0,
+        }
     }
 
-    pub async fn handle(&mut self, command: Command, files: Vec<Attached<H::File>>, key: &planner::Key) {
-        let is_in_background =
-            matches!(command, Command::Refresh | Command::Load(_) | Command::Ask(AskCommand::Compose { .. }));
+    pub async fn handle(
+        &mut self,
+        command: Command,
+        files: Vec<Attached<H::File>>,
+        key: &planner::Key,
+    ) {
+        let is_in_background = matches!(
+            command,
+            Command::Refresh | Command::Load(_) | Command::Ask(AskCommand::Compose { .. })
+        );
         if !is_in_background {
             self.context.notice = None;
         }
@@ -52,12 +71,20 @@ impl<H: Host> Session<H> {
         let outcome = Box::pin(self.dispatch(command, files, key)).await;
         if let Err(error) = outcome.and(self.settle().await) {
             let is_error = !matches!(error, EngineError::Stopped);
-            self.context.notice = Some(Notice { text: key.remove_from(&error.to_string()), is_error });
+            self.context.notice = Some(Notice {
+                text: key.remove_from(&error.to_string()),
+                is_error,
+            });
         }
         self.handled += 1;
     }
 
-    async fn dispatch(&mut self, command: Command, files: Vec<Attached<H::File>>, key: &planner::Key) -> Outcome {
+    async fn dispatch(
+        &mut self,
+        command: Command,
+        files: Vec<Attached<H::File>>,
+        key: &planner::Key,
+    ) -> Outcome {
         let shared = self.context.shared.clone();
         let context = &mut self.context;
         match (command, &mut self.activity) {
@@ -71,13 +98,19 @@ impl<H: Host> Session<H> {
             (Command::Open(place), _) => self.open(place).await,
             (Command::Load(id), _) => context.workspace.table(id).await.map(drop),
             (Command::View(command), activity) => {
-                shared.stoppable("Arranging the rows", async { activity.pane().change_view(&shared, command) }).await?
+                shared
+                    .stoppable("Arranging the rows", async {
+                        activity.pane().change_view(&shared, command)
+                    })
+                    .await?
             }
             (Command::Import(ImportCommand::Replay), Activity::Downloading(own)) => {
                 self.activity = Activity::Importing(own.import_for_replay(context).await?);
                 Ok(())
             }
-            (Command::Import(command), Activity::Importing(own)) => own.change(context, command).await,
+            (Command::Import(command), Activity::Importing(own)) => {
+                own.change(context, command).await
+            }
             (Command::Plan(command), _) => {
                 let (planning, context) = self.planning().await?;
                 planning.change(context, command).await
@@ -89,23 +122,33 @@ impl<H: Host> Session<H> {
             }
             (Command::Edit(selection, command), _) => self.edit(selection, command).await,
             (Command::History(command), _) => {
-                let reviewing =
-                    shared.stoppable("Going through the history", history::handle(context, command)).await??;
+                let reviewing = shared
+                    .stoppable(
+                        "Going through the history",
+                        history::handle(context, command),
+                    )
+                    .await??;
                 if let Some(reviewing) = reviewing {
                     self.activity = Activity::Reviewing(Box::new(reviewing));
                 }
                 Ok(())
             }
             (Command::Compare(comparison), _) => {
-                let reviewing = shared.stoppable("Comparing", comparing::show(context, comparison)).await??;
+                let reviewing = shared
+                    .stoppable("Comparing", comparing::show(context, comparison))
+                    .await??;
                 self.activity = Activity::Reviewing(Box::new(reviewing));
                 Ok(())
             }
             (Command::Restore(mode), Activity::Restoring(own)) => {
-                shared.stoppable("Checking", own.choose(context, mode)).await?
+                shared
+                    .stoppable("Checking", own.choose(context, mode))
+                    .await?
             }
             (Command::Resolve(clash, side), Activity::Merging(own)) => {
-                shared.stoppable("Comparing", own.resolve(context, clash, side)).await?
+                shared
+                    .stoppable("Comparing", own.resolve(context, clash, side))
+                    .await?
             }
             (Command::RunScript(draft), Activity::Scripting(own)) => {
                 own.run(context, Some(draft)).await;
@@ -122,13 +165,20 @@ impl<H: Host> Session<H> {
                 Ok(())
             }
             // Each of these was meant for an activity that has since ended.
-            (Command::Import(_) | Command::Restore(_) | Command::Resolve(..) | Command::RunScript(_), _) => Ok(()),
+            (
+                Command::Import(_)
+                | Command::Restore(_)
+                | Command::Resolve(..)
+                | Command::RunScript(_),
+                _,
+            ) => Ok(()),
             // The engine answers these itself, at once.
             (Command::Stop | Command::Query(_), _) => Ok(()),
         }
     }
 
-    /// Finishes what a command began. A review is shown first, so that it can be read while its hashes are worked out.
+    /// Finishes what a command began. A review is shown first, so that it can be read while its
+    /// hashes are worked out.
     async fn settle(&mut self) -> Outcome {
         if let Activity::Planning(planning) = &mut self.activity
             && planning.is_empty()
@@ -172,7 +222,9 @@ impl<H: Host> Session<H> {
             grid,
             page,
             activity: self.activity.describe(&context.workspace.tables()),
-            ask: self.asking.describe(crate::ask::failure(&self.activity).is_some()),
+            ask: self
+                .asking
+                .describe(crate::ask::failure(&self.activity).is_some()),
             notice: context.notice.clone(),
         };
         context.host().emit(Event::Screen(Box::new(screen)));
@@ -180,7 +232,9 @@ impl<H: Host> Session<H> {
 
     /// Does a little of what can wait. Returns whether there is more.
     pub fn use_idle_time(&mut self) -> bool {
-        let Activity::Browsing(browsing) = &mut self.activity else { return false };
+        let Activity::Browsing(browsing) = &mut self.activity else {
+            return false;
+        };
         match browsing.look_for_suggestions() {
             Search::GoesOn => true,
             Search::HasFound => {
@@ -192,7 +246,11 @@ impl<H: Host> Session<H> {
     }
 
     fn asker(&mut self) -> Asker<'_, H> {
-        Asker { asking: &mut self.asking, context: &mut self.context, activity: &mut self.activity }
+        Asker {
+            asking: &mut self.asking,
+            context: &mut self.context,
+            activity: &mut self.activity,
+        }
     }
 
     /// Drops whatever is unapproved, and shows the open table.
@@ -207,7 +265,10 @@ impl<H: Host> Session<H> {
     async fn refresh(&mut self) -> Outcome {
         self.context.catch_up().await?;
         match self.activity.beneath_download() {
-            Activity::Browsing(own) => own.refresh(&mut self.context, Placement::Rearranged).await?,
+            Activity::Browsing(own) => {
+                own.refresh(&mut self.context, Placement::Rearranged)
+                    .await?
+            }
             Activity::Planning(own) => own.check_for_conflict(&self.context),
             _ => {}
         }
@@ -219,7 +280,8 @@ impl<H: Host> Session<H> {
         self.activity.close_download();
         if !matches!(self.activity, Activity::Planning(_)) {
             let table = self.context.current()?;
-            self.activity = Activity::Planning(Planning::of_steps(&mut self.context, table, Vec::new()).await?);
+            self.activity =
+                Activity::Planning(Planning::of_steps(&mut self.context, table, Vec::new()).await?);
         }
         match &mut self.activity {
             Activity::Planning(planning) => Ok((planning, &mut self.context)),
@@ -229,7 +291,12 @@ impl<H: Host> Session<H> {
 
     async fn edit(&mut self, selection: Selection, command: EditCommand) -> Outcome {
         let is_planning = matches!(self.activity.beneath_download(), Activity::Planning(_));
-        let view = self.activity.pane().view.clone().filter(|view| is_planning || view.tab.editable);
+        let view = self
+            .activity
+            .pane()
+            .view
+            .clone()
+            .filter(|view| is_planning || view.tab.editable);
         let view = view.ok_or(EngineError::NotEditable)?;
         let (planning, context) = self.planning().await?;
         if !is_planning {
@@ -245,7 +312,11 @@ impl<H: Host> Session<H> {
             return planning.step_back(context).await;
         }
         context.catch_up().await?;
-        let reviewing = context.shared.clone().stoppable("Working it out", undo::undo(context)).await??;
+        let reviewing = context
+            .shared
+            .clone()
+            .stoppable("Working it out", undo::undo(context))
+            .await??;
         self.activity = Activity::Reviewing(Box::new(reviewing));
         Ok(())
     }
@@ -256,14 +327,19 @@ impl<H: Host> Session<H> {
         if let Activity::Browsing(browsing) = &mut self.activity
             && !browsing.undone.is_empty()
         {
-            self.activity =
-                Activity::Planning(Planning::of_undone(context, std::mem::take(&mut browsing.undone)).await?);
+            self.activity = Activity::Planning(
+                Planning::of_undone(context, std::mem::take(&mut browsing.undone)).await?,
+            );
         }
         if let Activity::Planning(planning) = &mut self.activity {
             return planning.step_forward(context).await;
         }
         context.catch_up().await?;
-        let reviewing = context.shared.clone().stoppable("Working it out", undo::redo(context)).await??;
+        let reviewing = context
+            .shared
+            .clone()
+            .stoppable("Working it out", undo::redo(context))
+            .await??;
         self.activity = Activity::Reviewing(Box::new(reviewing));
         Ok(())
     }
@@ -281,7 +357,12 @@ impl<H: Host> Session<H> {
             && only.name.to_lowercase().ends_with(".zip")
         {
             let label = format!("Checking {}", only.name);
-            match context.shared.clone().stoppable(&label, Restoring::begin(context, only.clone())).await? {
+            match context
+                .shared
+                .clone()
+                .stoppable(&label, Restoring::begin(context, only.clone()))
+                .await?
+            {
                 Err(EngineError::Portable(PortableError::NotAWorkspace)) => {}
                 restoring => {
                     self.activity = Activity::Restoring(Box::new(restoring?));
@@ -291,7 +372,8 @@ impl<H: Host> Session<H> {
         }
         let shows_first_rows = matches!(self.activity, Activity::Browsing(_));
         let files = files.into_iter().map(|file| (file, None)).collect();
-        self.activity = Activity::Importing(Importing::begin(context, files, shows_first_rows).await?);
+        self.activity =
+            Activity::Importing(Importing::begin(context, files, shows_first_rows).await?);
         Ok(())
     }
 
@@ -313,7 +395,10 @@ impl<H: Host> Session<H> {
                 context.workspace.table_item(id)?;
                 context.current = Some(id);
                 self.asking.end_task();
-                context.host().emit(Event::Busy { label: "Opening".into(), stoppable: true });
+                context.host().emit(Event::Busy {
+                    label: "Opening".into(),
+                    stoppable: true,
+                });
                 return self.browse(Placement::Rearranged).await;
             }
             Place::Script { manifest, run } => {
@@ -328,7 +413,9 @@ impl<H: Host> Session<H> {
             Place::Storage => Some(Page::Storage),
             Place::Sent => Some(Page::Sent(self.asking.sent.clone())),
             Place::Ledger => Some(audit::ledger_page(&mut context.workspace).await?),
-            Place::Usage => Some(Page::Usage(audit::usage_report(&mut context.workspace).await?)),
+            Place::Usage => Some(Page::Usage(
+                audit::usage_report(&mut context.workspace).await?,
+            )),
         };
         Ok(())
     }

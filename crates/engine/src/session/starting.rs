@@ -10,7 +10,8 @@ use protocol::{Catalogue, Event, Notice, ProviderInfo};
 use serde::{Deserialize, Serialize};
 use table::TableId;
 
-/// A long calculation cannot hear Stop, so the page then ends the whole worker. This is what the next one goes on from.
+/// A long calculation cannot hear Stop, so the page then ends the whole worker. This is what the
+/// next one goes on from.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Checkpoint {
     current: Option<TableId>,
@@ -19,8 +20,13 @@ pub struct Checkpoint {
 
 impl Checkpoint {
     pub fn announce<H: Host>(context: &Context<H>, record: Option<&Record>) {
-        let checkpoint = Checkpoint { current: context.current, record: record.map(Record::to_json) };
-        context.host().emit(Event::Checkpoint(serde_json::to_string(&checkpoint).unwrap_or_default()));
+        let checkpoint = Checkpoint {
+            current: context.current,
+            record: record.map(Record::to_json),
+        };
+        context.host().emit(Event::Checkpoint(
+            serde_json::to_string(&checkpoint).unwrap_or_default(),
+        ));
     }
 }
 
@@ -33,8 +39,9 @@ fn catalogue() -> Catalogue {
         label: provider.label,
         models: provider.models,
     };
-    let functions =
-        steps::schema::FUNCTIONS.iter().map(|function| format!("{}({})", function.name, function.arguments));
+    let functions = steps::schema::FUNCTIONS
+        .iter()
+        .map(|function| format!("{}({})", function.name, function.arguments));
     Catalogue {
         steps: steps::schema::catalogue(),
         functions: functions.collect(),
@@ -44,11 +51,16 @@ fn catalogue() -> Catalogue {
 
 fn interruption((kind, stage): (Kind, Stage)) -> String {
     match (kind, stage) {
-        (Kind::Download | Kind::Backup, _) => "A download was interrupted, and may not have arrived.".to_owned(),
-        (_, Stage::Uncertain) => {
-            "A request was interrupted. It may have been received, and was not sent again.".to_owned()
+        (Kind::Download | Kind::Backup, _) => {
+            "A download was interrupted, and may not have arrived.".to_owned()
         }
-        _ => format!("Saving was interrupted ({}). The workspace is as it was before it.", audit::word(kind)),
+        (_, Stage::Uncertain) => "A request was interrupted. It may have been received, and was \
+                                  not sent again."
+            .to_owned(),
+        _ => format!(
+            "Saving was interrupted ({}). The workspace is as it was before it.",
+            audit::word(kind)
+        ),
     }
 }
 
@@ -56,21 +68,36 @@ impl<H: Host> Session<H> {
     pub(super) async fn start(&mut self, checkpoint: Option<String>) -> Outcome {
         let context = &mut self.context;
         context.host().emit(Event::Catalogue(catalogue()));
-        context.host().emit(Event::Busy { label: "Opening the workspace".into(), stoppable: false });
+        context.host().emit(Event::Busy {
+            label: "Opening the workspace".into(),
+            stoppable: false,
+        });
         if checkpoint.is_some() {
             context.tell(EngineError::Stopped.to_string());
         }
         // A full store must not keep the workspace from opening.
         let interrupted = context.workspace.ledger.recover().await.unwrap_or_default();
         if !interrupted.is_empty() {
-            let text = interrupted.into_iter().map(interruption).collect::<Vec<_>>().join(" ");
-            context.notice = Some(Notice { text, is_error: true });
+            let text = interrupted
+                .into_iter()
+                .map(interruption)
+                .collect::<Vec<_>>()
+                .join(" ");
+            context.notice = Some(Notice {
+                text,
+                is_error: true,
+            });
         }
-        let checkpoint: Checkpoint = checkpoint.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
+        let checkpoint: Checkpoint = checkpoint
+            .and_then(|json| serde_json::from_str(&json).ok())
+            .unwrap_or_default();
         context.current = checkpoint.current;
         self.refresh().await?;
-        let Some(record) = checkpoint.record else { return Ok(()) };
-        let mut planning = Planning::of_record(&mut self.context, Record::from_json(&record)?.0).await?;
+        let Some(record) = checkpoint.record else {
+            return Ok(());
+        };
+        let mut planning =
+            Planning::of_record(&mut self.context, Record::from_json(&record)?.0).await?;
         planning.previewed = false;
         self.activity.begin_plan(&mut self.context, planning).await
     }

@@ -44,13 +44,20 @@ pub fn arranged(tab: &Tab, options: &Options) -> Result<Vec<Line>, EngineError> 
     if !is_narrowed || tab.twins.is_empty() {
         return Ok(rows.into_iter().map(Line::of).collect());
     }
-    let twins: HashMap<RowId, RowId> =
-        tab.twins.iter().copied().filter(|(row, _)| !change.after.rows.holds(*row)).collect();
+    let twins: HashMap<RowId, RowId> = tab
+        .twins
+        .iter()
+        .copied()
+        .filter(|(row, _)| !change.after.rows.holds(*row))
+        .collect();
     let mut lines = Vec::new();
     for row in rows {
         lines.push(Line::of(row));
         if let Some(kept) = twins.get(&row) {
-            lines.push(Line { row: *kept, is_twin: true });
+            lines.push(Line {
+                row: *kept,
+                is_twin: true,
+            });
         }
     }
     Ok(lines)
@@ -58,10 +65,15 @@ pub fn arranged(tab: &Tab, options: &Options) -> Result<Vec<Line>, EngineError> 
 
 /// The earlier view's lines, less rows that are gone. New rows go at `inserted_at`, or last.
 pub fn kept(earlier: &View, change: &Change, inserted_at: Option<u32>) -> Vec<Line> {
-    let has = |change: &Change, row: RowId| change.before.rows.holds(row) || change.after.rows.holds(row);
+    let has =
+        |change: &Change, row: RowId| change.before.rows.holds(row) || change.after.rows.holds(row);
     let mut lines = earlier.listing.lines.clone();
     lines.retain(|line| has(change, line.row));
-    let new_rows = change.after.rows.iter().filter(|row| !has(&earlier.tab.change, **row));
+    let new_rows = change
+        .after
+        .rows
+        .iter()
+        .filter(|row| !has(&earlier.tab.change, **row));
     let place = inserted_at.map_or(lines.len(), |line| lines.len().min(line as usize));
     lines.splice(place..place, new_rows.copied().map(Line::of));
     lines
@@ -70,22 +82,42 @@ pub fn kept(earlier: &View, change: &Change, inserted_at: Option<u32>) -> Vec<Li
 /// Looking at a column takes its likelier reading, and its stored results as they are.
 fn column_alone(change: &Change, id: ColumnId, rows: &[RowId]) -> Option<Table> {
     let place = change.columns.iter().find(|place| place.id == id)?;
-    let column = Column { alternative: None, formulas: None, ..shown_column(change, place)?.clone() };
-    Some(Table { columns: vec![column], rows: Arc::new(rows.to_vec().into()), ..Table::default() })
+    let column = Column {
+        alternative: None,
+        formulas: None,
+        ..shown_column(change, place)?.clone()
+    };
+    Some(Table {
+        columns: vec![column],
+        rows: Arc::new(rows.to_vec().into()),
+        ..Table::default()
+    })
 }
 
 /// Whether each row id passes the filter.
 fn matching(table: &Table, filter: &str) -> Result<Vec<bool>, EngineError> {
     let column = &table.columns[0];
-    let comparison = SIGNS.into_iter().find_map(|(sign, test)| Some((test, filter.strip_prefix(sign)?.trim())));
-    let Some((test, text)) = comparison else { return Ok(containing(column, &table.rows, filter)) };
+    let comparison = SIGNS
+        .into_iter()
+        .find_map(|(sign, test)| Some((test, filter.strip_prefix(sign)?.trim())));
+    let Some((test, text)) = comparison else {
+        return Ok(containing(column, &table.rows, filter));
+    };
     // It means what it would if it were typed into the column.
     let value = match column.entered_value(text, Cell::BLANK) {
-        Some(Value::Number(number)) => number.to_string().parse().map_or(Literal::Text(text.into()), Literal::Number),
+        Some(Value::Number(number)) => number
+            .to_string()
+            .parse()
+            .map_or(Literal::Text(text.into()), Literal::Number),
         Some(value) => Literal::Text(value.to_string()),
         None => Literal::Text(text.into()),
     };
-    let condition = Condition { column: column.name.as_str().into(), test, value, exact: false };
+    let condition = Condition {
+        column: column.name.as_str().into(),
+        test,
+        value,
+        exact: false,
+    };
     Ok(steps::matching_rows(table, &[condition], false)?)
 }
 
@@ -99,5 +131,7 @@ pub fn containing(column: &Column, rows: &table::Rows, wanted: &str) -> Vec<bool
         table::text::push_match_key(text, &mut key);
         key.contains(&wanted)
     };
-    column.cells.map(rows, |cell| holds(cell.text) || (cell.tag.format().is_some() && holds(&formatter.show(cell))))
+    column.cells.map(rows, |cell| {
+        holds(cell.text) || (cell.tag.format().is_some() && holds(&formatter.show(cell)))
+    })
 }

@@ -15,7 +15,10 @@ pub struct Line {
 
 impl Line {
     pub fn of(row: RowId) -> Line {
-        Line { row, is_twin: false }
+        Line {
+            row,
+            is_twin: false,
+        }
     }
 }
 
@@ -59,28 +62,53 @@ impl View {
         if selection.listing == now.id {
             return Some(selection);
         }
-        let then =
-            self.earlier.iter().find(|listing| listing.id == selection.listing && listing.is_of_same_rows(now))?;
+        let then = self
+            .earlier
+            .iter()
+            .find(|listing| listing.id == selection.listing && listing.is_of_same_rows(now))?;
         let active = now.place_of(then, selection.active)?;
         let corner = now.place_of(then, selection.corner)?;
-        let moved = Selection { listing: now.id, active, corner };
-        let is_single = selection.active == selection.corner;
-        let (old, new) = (selection.area(), moved.area());
-        let lines = |listing: &'_ Listing, area: &protocol::Area| {
-            listing.lines.get(area.lines.start as usize..area.lines.end as usize).map(<[Line]>::to_vec)
+        let moved = Selection {
+            listing: now.id,
+            active,
+            corner,
         };
-        (is_single || (lines(then, &old) == lines(now, &new) && old.columns.len() == new.columns.len()))
-            .then_some(moved)
+        let is_single = selection.active == selection.corner;
+        let old = selection.area();
+        let new = moved.area();
+        let lines = |listing: &'_ Listing, area: &protocol::Area| {
+            listing
+                .lines
+                .get(area.lines.start as usize..area.lines.end as usize)
+                .map(<[Line]>::to_vec)
+        };
+        (is_single
+            || (lines(then, &old) == lines(now, &new) && old.columns.len() == new.columns.len()))
+        .then_some(moved)
     }
 
-    /// Where the cursor should be: on the same cells if that can be, and otherwise near where it was.
+    /// Where the cursor should be: on the same cells if that can be, and otherwise near where it
+    /// was.
     pub(super) fn follow(&self, selection: Selection) -> (Selection, bool) {
-        let active_alone = Selection { corner: selection.active, ..selection };
+        let active_alone = Selection {
+            corner: selection.active,
+            ..selection
+        };
         if let Some(now) = self.locate(selection).or_else(|| self.locate(active_alone)) {
             return (now, false);
         }
         let line = selection.active.0.min(self.line_count().saturating_sub(1));
-        let column = selection.active.1.min((self.listing.columns.len() as u32).saturating_sub(1));
-        (Selection { listing: self.listing.id, active: (line, column), corner: (line, column) }, true)
+        let column = selection
+            .active
+            .1
+            .min((self.listing.columns.len() as u32).saturating_sub(1));
+        (
+            Selection {
+                listing: self.listing.id,
+                active: (line, column),
+                corner: (line, column),
+            },
+            true,
+        )
     }
 }

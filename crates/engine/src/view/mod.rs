@@ -86,8 +86,14 @@ impl View {
             Placement::Kept => !options.is_plain(),
             Placement::Rearranged | Placement::Marked | Placement::Chosen => false,
         };
-        let inserted_at = if let Placement::Edited { inserted_at } = placement { inserted_at } else { None };
-        let kept = earlier.filter(|_| stays_put).map(|earlier| arrange::kept(earlier, &tab.change, inserted_at));
+        let inserted_at = if let Placement::Edited { inserted_at } = placement {
+            inserted_at
+        } else {
+            None
+        };
+        let kept = earlier
+            .filter(|_| stays_put)
+            .map(|earlier| arrange::kept(earlier, &tab.change, inserted_at));
         let has_drifted = kept.is_some() && (options.sort.is_some() || options.filter.is_some());
         let mut listing = Listing {
             id: version,
@@ -99,7 +105,8 @@ impl View {
         };
         let mut earlier_listings = Vec::new();
         if let Some(earlier) = earlier {
-            let is_as_before = listing.lines == earlier.listing.lines && listing.columns == earlier.listing.columns;
+            let is_as_before = listing.lines == earlier.listing.lines
+                && listing.columns == earlier.listing.columns;
             if is_as_before || matches!(placement, Placement::Edited { .. }) {
                 listing.id = earlier.listing.id;
             } else {
@@ -129,7 +136,14 @@ impl View {
     }
 
     pub fn column_by_id(&self, id: ColumnId) -> Option<&Column> {
-        shown_column(&self.tab.change, self.tab.change.columns.iter().find(|place| place.id == id)?)
+        shown_column(
+            &self.tab.change,
+            self.tab
+                .change
+                .columns
+                .iter()
+                .find(|place| place.id == id)?,
+        )
     }
 
     pub fn line_count(&self) -> u32 {
@@ -153,7 +167,9 @@ impl View {
         let side = usize::from(change.after.rows.holds(row));
         let rows = [&change.before.rows, &change.after.rows][side];
         match self.positions[side].get_or_init(|| (!rows.is_sorted()).then(|| rows.positions())) {
-            Some(positions) => positions.get(row as usize).map_or(0, |position| position + 1),
+            Some(positions) => positions
+                .get(row as usize)
+                .map_or(0, |position| position + 1),
             None => rows.partition_point(|other| *other <= row) as u32,
         }
     }
@@ -166,19 +182,36 @@ impl View {
     fn width(&self, column: &Column, old: Option<&Column>) -> u32 {
         let formatter = Formatter::new(column);
         let old_formatter = Formatter::new(old.unwrap_or(column));
-        let length = |text: &str| text.chars().take(60).map(|c| if c > '\u{2e7f}' { 2 } else { 1 }).sum::<u32>();
+        let length = |text: &str| {
+            text.chars()
+                .take(60)
+                .map(|c| if c > '\u{2e7f}' { 2 } else { 1 })
+                .sum::<u32>()
+        };
         let needed = |line: &Line| {
             let new = column.cells.get(line.row);
             let new_length = length(&formatter.show(new));
-            match old.map(|old| old.cells.get(line.row)).filter(|old| old.text != new.text) {
+            match old
+                .map(|old| old.cells.get(line.row))
+                .filter(|old| old.text != new.text)
+            {
                 // A change is partly in bold, and has an arrow.
                 Some(old) => (new_length + length(&old_formatter.show(old))) * 9 / 8 + 4,
                 None => new_length,
             }
         };
         let lines = &self.listing.lines;
-        let sampled = if self.listing.columns.len() > 200 { 5 } else { 60 };
-        lines.iter().take(sampled).chain(lines.last()).map(needed).fold(length(&column.name) + 4, u32::max)
+        let sampled = if self.listing.columns.len() > 200 {
+            5
+        } else {
+            60
+        };
+        lines
+            .iter()
+            .take(sampled)
+            .chain(lines.last())
+            .map(needed)
+            .fold(length(&column.name) + 4, u32::max)
     }
 
     fn grid_column(&self, place: &ColumnChange) -> Option<GridColumn> {
@@ -187,7 +220,9 @@ impl View {
         Some(GridColumn {
             id: column.id,
             name: column.name.clone(),
-            old_name: old.map(|old| old.name.clone()).filter(|name| *name != column.name),
+            old_name: old
+                .map(|old| old.name.clone())
+                .filter(|name| *name != column.name),
             fate: match (old, new) {
                 _ if !self.shows_changes() => Fate::Same,
                 (None, _) => Fate::Added,
@@ -205,7 +240,12 @@ impl View {
 
     pub fn grid(&self) -> Grid {
         let places = &self.tab.change.columns;
-        let columns = self.columns.get_or_init(|| places.iter().filter_map(|place| self.grid_column(place)).collect());
+        let columns = self.columns.get_or_init(|| {
+            places
+                .iter()
+                .filter_map(|place| self.grid_column(place))
+                .collect()
+        });
         Grid {
             version: self.version,
             listing: self.listing.id,

@@ -10,7 +10,11 @@ const MAX_COPIED_CELLS: usize = 2_000_000;
 const MAX_CLUSTERS: usize = 200;
 
 pub fn suggestion(found: steps::suggest::Suggestion) -> protocol::Suggestion {
-    protocol::Suggestion { finding: found.finding, action: found.action.to_owned(), step: found.step.to_json() }
+    protocol::Suggestion {
+        finding: found.finding,
+        action: found.action.to_owned(),
+        step: found.step.to_json(),
+    }
 }
 
 impl View {
@@ -19,8 +23,16 @@ impl View {
             Query::Window(area) => Event::Window(self.window(area)),
             Query::Select(selection) => Event::Selected(self.select(selection)),
             Query::Copy(selection) => Event::Clipboard(self.copy(&self.follow(selection).0.area())),
-            Query::Find { text, after, backwards } => {
-                let alone = |place| Selection { listing: self.listing.id, active: place, corner: place };
+            Query::Find {
+                text,
+                after,
+                backwards,
+            } => {
+                let alone = |place| Selection {
+                    listing: self.listing.id,
+                    active: place,
+                    corner: place,
+                };
                 Event::Found(self.find(&text, after, backwards).map(alone))
             }
             Query::Profile(column) => Event::Profile(self.profile(column)?),
@@ -28,10 +40,16 @@ impl View {
                 let column = self.column_by_id(column)?;
                 let found = steps::clusters::find(column, &self.tab.change.after.rows, true);
                 let owned = |cluster: Vec<(&str, usize)>| {
-                    cluster.into_iter().map(|(text, count)| (text.to_owned(), count)).collect()
+                    cluster
+                        .into_iter()
+                        .map(|(text, count)| (text.to_owned(), count))
+                        .collect()
                 };
                 let clusters = found.into_iter().take(MAX_CLUSTERS).map(owned).collect();
-                Event::Clusters { column: column.name.clone(), clusters }
+                Event::Clusters {
+                    column: column.name.clone(),
+                    clusters,
+                }
             }
         })
     }
@@ -39,13 +57,30 @@ impl View {
     fn profile(&self, id: ColumnId) -> Option<protocol::Profile> {
         let column = self.column_by_id(id)?;
         let table = &self.tab.change.after;
-        let table::profile::Profile { blanks, distinct, odd, bars } = table::profile::Profile::of(column, &table.rows);
-        let found = if self.tab.editable { steps::suggest::for_column(table, column) } else { Vec::new() };
+        let table::profile::Profile {
+            blanks,
+            distinct,
+            odd,
+            bars,
+        } = table::profile::Profile::of(column, &table.rows);
+        let found = if self.tab.editable {
+            steps::suggest::for_column(table, column)
+        } else {
+            Vec::new()
+        };
         let suggestions = found.into_iter().map(suggestion).collect();
-        Some(protocol::Profile { column: id, blanks, distinct, odd, bars, suggestions })
+        Some(protocol::Profile {
+            column: id,
+            blanks,
+            distinct,
+            odd,
+            bars,
+            suggestions,
+        })
     }
 
-    /// `None` if it is too much. Removed rows and columns are passed over, as a paste does, unless they are all there is.
+    /// `None` if it is too much. Removed rows and columns are passed over, as a paste does, unless
+    /// they are all there is.
     pub fn copy(&self, area: &Area) -> Option<String> {
         let mut columns = self.column_views(area);
         if !columns.iter().all(ColumnView::is_removed) {
@@ -58,19 +93,44 @@ impl View {
         if lines.len().saturating_mul(columns.len()) > MAX_COPIED_CELLS {
             return None;
         }
-        let texts: Vec<Vec<String>> =
-            lines.iter().map(|line| columns.iter().map(|column| column.in_full(line.row)).collect()).collect();
-        Some(formats::join_copied(texts.iter().map(|row| row.iter().map(|text| Cell::written(text)).collect())))
+        let texts: Vec<Vec<String>> = lines
+            .iter()
+            .map(|line| {
+                columns
+                    .iter()
+                    .map(|column| column.in_full(line.row))
+                    .collect()
+            })
+            .collect();
+        Some(formats::join_copied(texts.iter().map(|row| {
+            row.iter().map(|text| Cell::written(text)).collect()
+        })))
     }
 
     fn select(&self, asked: Selection) -> Selected {
         let (now, is_lost) = self.follow(asked);
         let (count, sum) = self.count_and_sum(&now.area());
-        let mut selected = Selected { version: self.version, asked, now, is_lost, count, sum, ..Selected::default() };
+        let mut selected = Selected {
+            version: self.version,
+            asked,
+            now,
+            is_lost,
+            count,
+            sum,
+            ..Selected::default()
+        };
         let (line, index) = now.active;
-        if let Some((line, column)) = self.listing.lines.get(line as usize).zip(ColumnView::new(self, index)) {
+        if let Some((line, column)) = self
+            .listing
+            .lines
+            .get(line as usize)
+            .zip(ColumnView::new(self, index))
+        {
             selected.text = column.in_full(line.row);
-            selected.old = column.cell(line.row).0.map(|(old, formatter)| formatter.in_full(old));
+            selected.old = column
+                .cell(line.row)
+                .0
+                .map(|(old, formatter)| formatter.in_full(old));
         }
         selected
     }
@@ -79,9 +139,18 @@ impl View {
         let mut count = 0;
         let mut sum = Some(Decimal::ZERO);
         let mut summed: Vec<&Column> = Vec::new();
-        for column in self.column_views(area).iter().filter(|column| !column.is_removed()).map(|view| view.column) {
+        for column in self
+            .column_views(area)
+            .iter()
+            .filter(|column| !column.is_removed())
+            .map(|view| view.column)
+        {
             let mut has_numbers = false;
-            for line in self.lines(&area.lines).iter().filter(|line| self.is_live(line)) {
+            for line in self
+                .lines(&area.lines)
+                .iter()
+                .filter(|line| self.is_live(line))
+            {
                 let cell = column.cells.get(line.row);
                 count += usize::from(!cell.is_blank());
                 if let Value::Number(number) = column.reading.value(cell) {
@@ -93,7 +162,9 @@ impl View {
                 summed.push(column);
             }
         }
-        let is_sure = summed.iter().all(|column| column.alternative.is_none() && column.check_results().is_ok());
+        let is_sure = summed
+            .iter()
+            .all(|column| column.alternative.is_none() && column.check_results().is_ok());
         let sum = sum.filter(|_| is_sure && count > 1);
         let spelt = match summed[..] {
             [] => None,
@@ -104,7 +175,12 @@ impl View {
     }
 
     /// The next cell that holds the text, as it is shown or as it is stored.
-    fn find(&self, wanted: &str, (line, column): (u32, u32), backwards: bool) -> Option<(u32, u32)> {
+    fn find(
+        &self,
+        wanted: &str,
+        (line, column): (u32, u32),
+        backwards: bool,
+    ) -> Option<(u32, u32)> {
         let change = &self.tab.change;
         let width = change.columns.len() as u64;
         let total = u64::from(self.line_count()) * width;
@@ -113,19 +189,33 @@ impl View {
         }
         let start = (u64::from(line) * width + u64::from(column)) % total;
         // How many cells on from the start a place is, with the start itself last.
-        let distance =
-            |place: u64| (if backwards { start + total - place } else { place + total - start } + total - 1) % total;
+        let distance = |place: u64| {
+            (if backwards {
+                start + total - place
+            } else {
+                place + total - start
+            } + total
+                - 1)
+                % total
+        };
         let mut nearest: Option<u64> = None;
         for (index, place) in (0..).zip(&change.columns) {
             let (old, new) = change.sides(place);
             let in_new = new.map(|new| containing(new, &change.after.rows, wanted));
             let shows_old = new.is_none() || change.rows_removed > 0;
-            let in_old = old.filter(|_| shows_old).map(|old| containing(old, &change.before.rows, wanted));
+            let in_old = old
+                .filter(|_| shows_old)
+                .map(|old| containing(old, &change.before.rows, wanted));
             let is_match = |row: u32| {
-                let matches = in_new.as_ref().filter(|_| change.after.rows.holds(row)).or(in_old.as_ref());
+                let matches = in_new
+                    .as_ref()
+                    .filter(|_| change.after.rows.holds(row))
+                    .or(in_old.as_ref());
                 matches.is_some_and(|matches| matches.get(row as usize) == Some(&true))
             };
-            let places = (0..).zip(&self.listing.lines).filter(|(_, line)| is_match(line.row));
+            let places = (0..)
+                .zip(&self.listing.lines)
+                .filter(|(_, line)| is_match(line.row));
             let places = places.map(|(line, _): (u64, _)| line * width + index);
             nearest = places.chain(nearest).min_by_key(|place| distance(*place));
         }

@@ -28,9 +28,17 @@ pub(super) type Shown<'a> = (Cell<'a>, &'a Formatter<'a>);
 
 impl<'a> ColumnView<'a> {
     pub fn new(view: &'a View, index: u32) -> Option<Self> {
-        let (old, new) = view.tab.change.sides(view.tab.change.columns.get(index as usize)?);
+        let (old, new) = view
+            .tab
+            .change
+            .sides(view.tab.change.columns.get(index as usize)?);
         let with_formatter = |column| (column, Formatter::new(column));
-        Some(ColumnView { view, column: new.or(old)?, old: old.map(with_formatter), new: new.map(with_formatter) })
+        Some(ColumnView {
+            view,
+            column: new.or(old)?,
+            old: old.map(with_formatter),
+            new: new.map(with_formatter),
+        })
     }
 
     pub fn is_removed(&self) -> bool {
@@ -42,7 +50,8 @@ impl<'a> ColumnView<'a> {
         let change = &self.view.tab.change;
         let old = self.old.as_ref().filter(|_| change.before.rows.holds(row));
         let new = self.new.as_ref().filter(|_| change.after.rows.holds(row));
-        let [old, new] = [old, new].map(|side| side.map(|(column, formatter)| (column.cells.get(row), formatter)));
+        let [old, new] = [old, new]
+            .map(|side| side.map(|(column, formatter)| (column.cells.get(row), formatter)));
         match new {
             Some((is, _)) => (old.filter(|(was, _)| was.differs(is)), new),
             None => (None, old),
@@ -50,11 +59,16 @@ impl<'a> ColumnView<'a> {
     }
 
     pub fn in_full(&self, row: RowId) -> String {
-        self.cell(row).1.map(|(cell, formatter)| formatter.in_full(cell)).unwrap_or_default()
+        self.cell(row)
+            .1
+            .map(|(cell, formatter)| formatter.in_full(cell))
+            .unwrap_or_default()
     }
 
     fn drawn(&self, row: RowId) -> protocol::Cell {
-        let (old, Some((new, formatter))) = self.cell(row) else { return protocol::Cell::default() };
+        let (old, Some((new, formatter))) = self.cell(row) else {
+            return protocol::Cell::default();
+        };
         let mut text = formatter.show(new);
         let mut old_text = old.map(|(old, formatter)| formatter.show(old));
         // A format must not make two different values look the same.
@@ -63,8 +77,9 @@ impl<'a> ColumnView<'a> {
             text = formatter.in_full(new);
         }
         let is_odd = self.column.reading.is_odd(new);
-        let is_retyped =
-            old.is_some_and(|(old, _)| old.tag.is_typed() != new.tag.is_typed() && !old.is_blank() && !new.is_blank());
+        let is_retyped = old.is_some_and(|(old, _)| {
+            old.tag.is_typed() != new.tag.is_typed() && !old.is_blank() && !new.is_blank()
+        });
         protocol::Cell {
             text: shortened(text),
             old: old_text.map(shortened),
@@ -78,7 +93,10 @@ impl<'a> ColumnView<'a> {
 
 impl View {
     pub(super) fn column_views(&self, area: &Area) -> Vec<ColumnView<'_>> {
-        area.columns.clone().map_while(|index| ColumnView::new(self, index)).collect()
+        area.columns
+            .clone()
+            .map_while(|index| ColumnView::new(self, index))
+            .collect()
     }
 
     fn fate(&self, line: &Line) -> Fate {
@@ -96,13 +114,24 @@ impl View {
         let columns = self.column_views(&area);
         let max_lines = (MAX_WINDOW_CELLS / columns.len().max(1)) as u32;
         area.columns.end = area.columns.end.min(self.listing.columns.len() as u32);
-        area.lines.end = area.lines.end.min(self.line_count()).min(area.lines.start.saturating_add(max_lines));
+        area.lines.end = area
+            .lines
+            .end
+            .min(self.line_count())
+            .min(area.lines.start.saturating_add(max_lines));
         let drawn = |line: &Line| protocol::Line {
             id: line.row,
             number: self.number(line.row),
             fate: self.fate(line),
-            cells: columns.iter().map(|column| column.drawn(line.row)).collect(),
+            cells: columns
+                .iter()
+                .map(|column| column.drawn(line.row))
+                .collect(),
         };
-        Window { version: self.version, lines: self.lines(&area.lines).iter().map(drawn).collect(), area }
+        Window {
+            version: self.version,
+            lines: self.lines(&area.lines).iter().map(drawn).collect(),
+            area,
+        }
     }
 }

@@ -24,7 +24,8 @@ impl Freshness {
                 let cause = match items.get(&input.key) {
                     Some(now) if self.still_holds(reader, input, now.object).await => continue,
                     Some(now) => Outdated::Changed(now.name.clone()),
-                    // A table that took rows or values from another stands by itself once that one is gone.
+                    // A table that took rows or values from another stands by itself once that one
+                    // is gone.
                     None if matches!(item.source, Source::Import { .. }) => continue,
                     None => Outdated::Deleted,
                 };
@@ -40,22 +41,39 @@ impl Freshness {
         self.outdated = outdated;
     }
 
-    async fn still_holds(&mut self, reader: &mut Reader<'_, impl Store>, input: &Input, now: Digest) -> bool {
-        let Some(read) = input.columns.as_ref().filter(|_| now != input.version) else { return now == input.version };
+    async fn still_holds(
+        &mut self,
+        reader: &mut Reader<'_, impl Store>,
+        input: &Input,
+        now: Digest,
+    ) -> bool {
+        let Some(read) = input.columns.as_ref().filter(|_| now != input.version) else {
+            return now == input.version;
+        };
         let cached = (now, read.ids.clone());
         if !self.fingerprints.contains_key(&cached)
             && let Ok(snapshot) = reader.snapshot(now).await
         {
-            self.fingerprints.insert(cached.clone(), snapshot.fingerprint(&read.ids));
+            self.fingerprints
+                .insert(cached.clone(), snapshot.fingerprint(&read.ids));
         }
         self.fingerprints.get(&cached) == Some(&read.fingerprint)
     }
 }
 
 /// An item that is not yet marked, with the name of an input that is.
-fn made_from_outdated(items: &Items, outdated: &HashMap<Key, Vec<Outdated>>) -> Option<(Key, String)> {
-    items.iter().filter(|(key, _)| !outdated.contains_key(key)).find_map(|(key, item)| {
-        let input = item.inputs.iter().find(|input| outdated.contains_key(&input.key))?;
-        Some((key.clone(), items.get(&input.key)?.name.clone()))
-    })
+fn made_from_outdated(
+    items: &Items,
+    outdated: &HashMap<Key, Vec<Outdated>>,
+) -> Option<(Key, String)> {
+    items
+        .iter()
+        .filter(|(key, _)| !outdated.contains_key(key))
+        .find_map(|(key, item)| {
+            let input = item
+                .inputs
+                .iter()
+                .find(|input| outdated.contains_key(&input.key))?;
+            Some((key.clone(), items.get(&input.key)?.name.clone()))
+        })
 }

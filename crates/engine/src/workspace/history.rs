@@ -50,13 +50,23 @@ impl<S: Store> Workspace<S> {
     /// A commit that the page has been told of.
     pub async fn find_commit(&mut self, id: &str) -> Outcome<(Digest, Commit)> {
         let digest = serde_json::from_value(id.into()).map_err(|_| EngineError::NotInHistory)?;
-        Ok((digest, self.commit(digest).await.map_err(|_| EngineError::NotInHistory)?))
+        Ok((
+            digest,
+            self.commit(digest)
+                .await
+                .map_err(|_| EngineError::NotInHistory)?,
+        ))
     }
 
-    /// Newest first, back to the start or to a restore that replaced everything, or only as far as `oldest`.
+    /// Newest first, back to the start or to a restore that replaced everything, or only as far as
+    /// `oldest`.
     pub async fn standing(&mut self, oldest: Option<Digest>) -> Outcome<Vec<Standing>> {
-        let mut stack =
-            self.status.commit.as_ref().map(|(digest, commit)| commit.undo_stack(*digest)).unwrap_or_default();
+        let mut stack = self
+            .status
+            .commit
+            .as_ref()
+            .map(|(digest, commit)| commit.undo_stack(*digest))
+            .unwrap_or_default();
         let mut reader = self.ledger.reader().await?;
         let mut found = Vec::new();
         let mut taken_back = HashSet::new();
@@ -72,7 +82,12 @@ impl<S: Store> Workspace<S> {
             taken_back.extend(commit.takes_back);
             let is_last = Some(digest) == oldest || matches!(commit.turn, Turn::Restore { .. });
             let is_cancelled = commit.takes_back.is_some() || taken_back.contains(&digest);
-            found.push(Standing { digest, commit, before, is_cancelled });
+            found.push(Standing {
+                digest,
+                commit,
+                before,
+                is_cancelled,
+            });
             if is_last {
                 break;
             }
@@ -82,13 +97,21 @@ impl<S: Store> Workspace<S> {
 
     /// The plan that a commit ran, if it ran one. `before` is what the workspace held then.
     pub async fn record_of(&mut self, commit: &Commit, before: &Items) -> Outcome<Option<Record>> {
-        let Some(digest) = commit.record else { return Ok(None) };
+        let Some(digest) = commit.record else {
+            return Ok(None);
+        };
         let (mut record, named_aliases) = Record::from_json(&self.text_of(digest).await?)?;
         for alias in named_aliases {
-            let Some((key, item)) = before.iter().find(|(_, item)| item.name == alias.table) else { continue };
+            let Some((key, item)) = before.iter().find(|(_, item)| item.name == alias.table) else {
+                continue;
+            };
             let table = self.table_of(item, &[]).await?;
             if let Some((table, column)) = key.table().zip(table.column_named(&alias.actual)) {
-                record.aliases.push(Alias { table, column: column.id, known_as: alias.expected });
+                record.aliases.push(Alias {
+                    table,
+                    column: column.id,
+                    known_as: alias.expected,
+                });
             }
         }
         Ok(Some(record))
@@ -106,14 +129,21 @@ impl<S: Store> Workspace<S> {
             }
         }
         // A later backup of the same workspace holds the whole of an earlier one's ledger.
-        let is_within = |text: &String, other: &String| other.len() > text.len() && other.starts_with(text);
+        let is_within =
+            |text: &String, other: &String| other.len() > text.len() && other.starts_with(text);
         let own = String::from_utf8_lossy(&reader.ledger().await?.0).into_owned();
-        let is_new = |text: &&String| !own.starts_with(*text) && !texts.iter().any(|other| is_within(text, other));
+        let is_new = |text: &&String| {
+            !own.starts_with(*text) && !texts.iter().any(|other| is_within(text, other))
+        };
         Ok(texts.iter().filter(is_new).cloned().collect())
     }
 
     pub fn latest_table(&self) -> Option<TableId> {
-        let mut changed = self.entries().into_iter().flat_map(|entry| entry.tables).map(|(id, _)| id);
+        let mut changed = self
+            .entries()
+            .into_iter()
+            .flat_map(|entry| entry.tables)
+            .map(|(id, _)| id);
         let latest = changed.find(|id| self.table_item(*id).is_ok());
         latest.or_else(|| self.tables().first().map(|(id, _)| *id))
     }
@@ -121,8 +151,14 @@ impl<S: Store> Workspace<S> {
     pub(super) fn entries(&self) -> Vec<HistoryEntry> {
         let nothing = Items::new();
         let entry = |(digest, commit): &(Digest, Commit)| {
-            let parent = self.history.iter().find(|(digest, _)| Some(*digest) == commit.parent);
-            let changed = changed_keys(parent.map_or(&nothing, |(_, parent)| &parent.items), &commit.items);
+            let parent = self
+                .history
+                .iter()
+                .find(|(digest, _)| Some(*digest) == commit.parent);
+            let changed = changed_keys(
+                parent.map_or(&nothing, |(_, parent)| &parent.items),
+                &commit.items,
+            );
             let named = |key: &Key| Some((key.table()?, commit.items.get(key)?.name.clone()));
             let mut tables: Vec<_> = changed.iter().filter_map(named).collect();
             tables.sort_by(|(_, one), (_, other)| one.cmp(other));
@@ -134,6 +170,10 @@ impl<S: Store> Workspace<S> {
                 tables,
             }
         };
-        self.history.iter().take(self.history_wanted).map(entry).collect()
+        self.history
+            .iter()
+            .take(self.history_wanted)
+            .map(entry)
+            .collect()
     }
 }

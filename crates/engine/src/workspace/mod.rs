@@ -47,10 +47,21 @@ impl<S: Store> Workspace<S> {
         let mut reader = self.ledger.reader().await?;
         self.status = reader.status().await?;
         self.history = reader.history(self.history_wanted + 1).await;
-        self.freshness.update(&mut reader, self.status.items()).await;
-        for item in self.status.items().values().filter(|item| item.name.ends_with(protocol::RECIPE_ENDING)) {
+        self.freshness
+            .update(&mut reader, self.status.items())
+            .await;
+        for item in self
+            .status
+            .items()
+            .values()
+            .filter(|item| item.name.ends_with(protocol::RECIPE_ENDING))
+        {
             if let Entry::Vacant(entry) = self.recipe_tables.entry(item.object) {
-                let recipe = reader.text(item.object).await.ok().and_then(|text| steps::Plan::parse(&text).ok());
+                let recipe = reader
+                    .text(item.object)
+                    .await
+                    .ok()
+                    .and_then(|text| steps::Plan::parse(&text).ok());
                 let tables = recipe.map(|recipe| recipe.tables.into_keys().collect());
                 entry.insert(tables.unwrap_or_default());
             }
@@ -63,22 +74,33 @@ impl<S: Store> Workspace<S> {
     }
 
     pub fn table_item(&self, id: TableId) -> Outcome<&Item> {
-        self.items().get(&Key::Table(id)).ok_or(EngineError::MissingTable)
+        self.items()
+            .get(&Key::Table(id))
+            .ok_or(EngineError::MissingTable)
     }
 
     pub fn file_item(&self, path: &str) -> Outcome<&Item> {
-        self.items().get(&Key::File(path.to_owned())).ok_or_else(|| EngineError::Missing(path.to_owned()))
+        self.items()
+            .get(&Key::File(path.to_owned()))
+            .ok_or_else(|| EngineError::Missing(path.to_owned()))
     }
 
     /// In order of name.
     pub fn tables(&self) -> Vec<(TableId, &Item)> {
-        let mut tables: Vec<_> = self.items().iter().filter_map(|(key, item)| Some((key.table()?, item))).collect();
+        let mut tables: Vec<_> = self
+            .items()
+            .iter()
+            .filter_map(|(key, item)| Some((key.table()?, item)))
+            .collect();
         tables.sort_by_key(|(_, item)| &item.name);
         tables
     }
 
     pub fn table_named(&self, name: &str) -> Option<TableId> {
-        self.items().iter().filter(|(_, item)| item.has_name(name)).find_map(|(key, _)| key.table())
+        self.items()
+            .iter()
+            .filter(|(_, item)| item.has_name(name))
+            .find_map(|(key, _)| key.table())
     }
 
     pub fn is_name_taken(&self, name: &str) -> bool {
@@ -128,12 +150,16 @@ impl<S: Store> Workspace<S> {
         }
         let in_memory = self.loaded.values().chain(near.iter().copied());
         let table = self.ledger.reader().await?.table(digest, in_memory).await;
-        let table = table.map_err(|cause| EngineError::Damaged { name: name.to_owned(), cause })?;
+        let table = table.map_err(|cause| EngineError::Damaged {
+            name: name.to_owned(),
+            cause,
+        })?;
         self.keep_in_memory([(digest, table.clone())]);
         Ok(table)
     }
 
-    /// Holds these versions, such as ones about to be stored, and lets go of any other that is not current.
+    /// Holds these versions, such as ones about to be stored, and lets go of any other that is not
+    /// current.
     pub fn keep_in_memory(&mut self, tables: impl IntoIterator<Item = (Digest, Table)>) {
         let current: HashSet<Digest> = self.items().values().map(|item| item.object).collect();
         self.loaded.retain(|digest, _| current.contains(digest));
@@ -164,14 +190,22 @@ impl<S: Store> Workspace<S> {
     }
 
     fn file_info(&self, key: &Key, item: &Item) -> FileInfo {
-        let (ledger::Source::Import { from: provenance, .. } | ledger::Source::Plan { about: provenance, .. }) =
-            &item.source;
+        let (ledger::Source::Import {
+            from: provenance, ..
+        }
+        | ledger::Source::Plan {
+            about: provenance, ..
+        }) = &item.source;
         FileInfo {
             path: item.name.clone(),
             bytes: item.size,
             provenance: provenance.clone(),
             outdated: self.freshness.of(key),
-            reads_tables: self.recipe_tables.get(&item.object).cloned().unwrap_or_default(),
+            reads_tables: self
+                .recipe_tables
+                .get(&item.object)
+                .cloned()
+                .unwrap_or_default(),
         }
     }
 
@@ -179,7 +213,11 @@ impl<S: Store> Workspace<S> {
         let files = self.items().iter().filter(|(key, _)| key.table().is_none());
         let head = self.status.commit.as_ref();
         protocol::Workspace {
-            tables: self.tables().into_iter().map(|(id, item)| self.table_info(id, item)).collect(),
+            tables: self
+                .tables()
+                .into_iter()
+                .map(|(id, item)| self.table_info(id, item))
+                .collect(),
             files: files.map(|(key, item)| self.file_info(key, item)).collect(),
             history: self.entries(),
             current,

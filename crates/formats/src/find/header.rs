@@ -7,7 +7,8 @@ use table::{Cell, Column, Reading, RowId};
 
 const SAMPLE_ROWS: usize = 60;
 
-/// The table's first row, and whether it is a header. `rows` are those that hold anything, and there is one.
+/// The table's first row, and whether it is a header. `rows` are those that hold anything, and
+/// there is one.
 pub fn find(view: &View, rows: &[RowId]) -> (RowId, bool) {
     let rows = &rows[..rows.len().min(SAMPLE_ROWS)];
     let fills: Vec<usize> = rows.iter().map(|row| view.fill(*row)).collect();
@@ -15,16 +16,30 @@ pub fn find(view: &View, rows: &[RowId]) -> (RowId, bool) {
     sorted.sort_unstable();
     let wide = sorted[((sorted.len() - 1) * 3 / 4).max(1).min(sorted.len() - 1)];
     let is_label = |index: usize| {
-        let text = view.filled(rows[index]).next().map_or("", |(_, cell)| cell.text.trim());
-        let last_of = |index| view.filled(rows[index]).last().map_or("", |(_, cell)| cell.text.trim());
-        (text.ends_with(':') && !last_of(index).ends_with(':') && fills[index] <= 4) || text.starts_with("# ")
+        let text = view
+            .filled(rows[index])
+            .next()
+            .map_or("", |(_, cell)| cell.text.trim());
+        let last_of = |index| {
+            view.filled(rows[index])
+                .last()
+                .map_or("", |(_, cell)| cell.text.trim())
+        };
+        (text.ends_with(':') && !last_of(index).ends_with(':') && fills[index] <= 4)
+            || text.starts_with("# ")
     };
-    let full_from = |start: usize| (start..rows.len()).find(|index| fills[*index] * 3 > wide * 2 && !is_label(*index));
+    let full_from = |start: usize| {
+        (start..rows.len()).find(|index| fills[*index] * 3 > wide * 2 && !is_label(*index))
+    };
     let mut index = full_from(0).unwrap_or(0);
 
     // A few lines of particulars, an empty row, and then a wider table.
-    let block_end = |start: usize| (start + 1..rows.len()).find(|next| rows[*next] > rows[next - 1] + 1);
-    while let Some(next) = block_end(index).filter(|end| end - index <= 6).and_then(full_from) {
+    let block_end =
+        |start: usize| (start + 1..rows.len()).find(|next| rows[*next] > rows[next - 1] + 1);
+    while let Some(next) = block_end(index)
+        .filter(|end| end - index <= 6)
+        .and_then(full_from)
+    {
         let widest_so_far = fills[index..next].iter().max().copied().unwrap_or(0);
         let introduces = is_all_text(view, rows[next])
             && !looks_like_data(view, &rows[next..])
@@ -39,7 +54,11 @@ pub fn find(view: &View, rows: &[RowId]) -> (RowId, bool) {
 
     // A header with blank names is not full, so look at the rows above.
     while index > 0 && !is_label(index - 1) {
-        let (above, corner) = (rows[index - 1], view.filled(rows[index]).next().map_or(0, |(column, _)| column));
+        let above = rows[index - 1];
+        let corner = view
+            .filled(rows[index])
+            .next()
+            .map_or(0, |(column, _)| column);
         let empty_corner = view.grid.cell(above, corner).is_blank();
         let adjacent = above + 1 == rows[index];
         let is_typed = has_typed_column(view, &rows[index..]);
@@ -57,32 +76,48 @@ pub fn find(view: &View, rows: &[RowId]) -> (RowId, bool) {
 }
 
 fn is_all_text(view: &View, row: RowId) -> bool {
-    view.filled(row).all(|(_, cell)| class_of(cell) == Class::Text)
+    view.filled(row)
+        .all(|(_, cell)| class_of(cell) == Class::Text)
 }
 
 /// What most cells of a column look like, among some rows.
 pub fn usual_class(view: &View, column: u32, rows: &[RowId]) -> Class {
-    let classes = rows.iter().take(20).map(|row| class_of(view.grid.cell(*row, column)));
+    let classes = rows
+        .iter()
+        .take(20)
+        .map(|row| class_of(view.grid.cell(*row, column)));
     let classes: Vec<Class> = classes.filter(|class| *class != Class::Blank).collect();
-    let most = |class: &Class| classes.iter().filter(|other| *other == class).count() * 2 > classes.len();
-    [Class::Number, Class::Date, Class::Span, Class::Bool].into_iter().find(most).unwrap_or(if classes.is_empty() {
-        Class::Blank
-    } else {
-        Class::Text
-    })
+    let most =
+        |class: &Class| classes.iter().filter(|other| *other == class).count() * 2 > classes.len();
+    [Class::Number, Class::Date, Class::Span, Class::Bool]
+        .into_iter()
+        .find(most)
+        .unwrap_or(if classes.is_empty() {
+            Class::Blank
+        } else {
+            Class::Text
+        })
 }
 
 fn has_typed_column(view: &View, rows: &[RowId]) -> bool {
-    view.columns.iter().any(|column| !matches!(usual_class(view, *column, &rows[1..]), Class::Text | Class::Blank))
+    view.columns.iter().any(|column| {
+        !matches!(
+            usual_class(view, *column, &rows[1..]),
+            Class::Text | Class::Blank
+        )
+    })
 }
 
 /// Whether the first row is of a piece with those below: numbers over numbers, dates over dates.
 fn looks_like_data(view: &View, rows: &[RowId]) -> bool {
-    let (mut typed, mut numbers) = (0, Vec::new());
+    let mut typed = 0;
+    let mut numbers = Vec::new();
     for (column, cell) in view.filled(rows[0]) {
         match (class_of(cell), usual_class(view, column, &rows[1..])) {
             (Class::Text, Class::Text)
-                if cell.text.contains('@') && cell.text.contains('.') && !cell.text.trim().contains(' ') =>
+                if cell.text.contains('@')
+                    && cell.text.contains('.')
+                    && !cell.text.trim().contains(' ') =>
             {
                 typed += 1
             }
@@ -95,31 +130,47 @@ fn looks_like_data(view: &View, rows: &[RowId]) -> bool {
         }
     }
     // Years or months across the top are names, unless the rows below are just like them.
-    let counts_up =
-        numbers.len() == typed && numbers.len() > 1 && numbers.windows(2).all(|pair| pair[0].abs_diff(pair[1]) == 1);
-    let years = numbers.len() == typed && numbers.iter().all(|number| (1900..2100).contains(number));
+    let counts_up = numbers.len() == typed
+        && numbers.len() > 1
+        && numbers
+            .windows(2)
+            .all(|pair| pair[0].abs_diff(pair[1]) == 1);
+    let years =
+        numbers.len() == typed && numbers.iter().all(|number| (1900..2100).contains(number));
     let is_year = |row: &RowId| {
-        view.filled(*row).any(|(_, cell)| cell.text.parse().is_ok_and(|number: i32| (1900..2100).contains(&number)))
+        view.filled(*row).any(|(_, cell)| {
+            cell.text
+                .parse()
+                .is_ok_and(|number: i32| (1900..2100).contains(&number))
+        })
     };
     let labelled = view.filled(rows[0]).count() > typed || view.fill(rows[0]) < view.columns.len();
-    let are_names = (years && !rows[1..].iter().all(is_year)) || (counts_up && labelled && (years || typed > 3));
+    let are_names = (years && !rows[1..].iter().all(is_year))
+        || (counts_up && labelled && (years || typed > 3));
     typed > 0 && !are_names
 }
 
-/// Whether nothing shows that the header is one. It is still used, but it is not sent to a model unasked.
+/// Whether nothing shows that the header is one. It is still used, but it is not sent to a model
+/// unasked.
 pub fn may_be_data(columns: &[Column], rows: &[RowId]) -> bool {
-    const USUAL_NAMES: &str = "name first last id code no number type status email phone address city country region state \
-        customer client company supplier vendor account product item sku description note notes comment category \
-        department date title owner label key value task";
+    const USUAL_NAMES: &str = "name first last id code no number type status email phone address \
+                               city country region state customer client company supplier vendor \
+                               account product item sku description note notes comment category \
+                               department date title owner label key value task";
     let is_marked = |text: &str| text.contains(|c: char| c.is_ascii_digit() || c == '@');
     let sample = &rows[..rows.len().min(SAMPLE_ROWS)];
     let shows_a_name = |column: &Column| {
-        let (header, cells) = (match_key(&column.header), sample.iter().map(|row| column.cells.get(*row)));
-        let (marked, plain): (Vec<_>, Vec<_>) =
-            cells.filter(|cell| !cell.is_blank()).partition(|cell| is_marked(cell.text));
-        let is_usual = header.split([' ', '_', '-', '.']).all(|word| USUAL_NAMES.split(' ').any(|usual| usual == word));
+        let header = match_key(&column.header);
+        let cells = sample.iter().map(|row| column.cells.get(*row));
+        let (marked, plain): (Vec<_>, Vec<_>) = cells
+            .filter(|cell| !cell.is_blank())
+            .partition(|cell| is_marked(cell.text));
+        let is_usual = header
+            .split([' ', '_', '-', '.'])
+            .all(|word| USUAL_NAMES.split(' ').any(|usual| usual == word));
         let stands_out = class_of(Cell::written(&header)) == Class::Text
-            && (column.reading != Reading::Text || (!is_marked(&header) && marked.len() > plain.len() * 4));
+            && (column.reading != Reading::Text
+                || (!is_marked(&header) && marked.len() > plain.len() * 4));
         !header.is_empty()
             && !is_placeholder(&header)
             && (is_usual || stands_out)

@@ -18,13 +18,16 @@ const FIRST_SHARED_DAY: f64 = 61.0;
 /// What a cell is in a sheet, whatever its number format.
 fn literal<'a>(cell: Cell<'a>, column: &Column) -> Typed<'a> {
     match typed(cell, settled(column)) {
-        Typed::Number(days, _) if days < FIRST_SHARED_DAY && is_date(cell, column) => Typed::Text(cell.text),
+        Typed::Number(days, _) if days < FIRST_SHARED_DAY && is_date(cell, column) => {
+            Typed::Text(cell.text)
+        }
         value => value,
     }
 }
 
 fn is_date(cell: Cell, column: &Column) -> bool {
-    cell.tag.kind() == Kind::Date || (!cell.tag.is_typed() && matches!(column.reading, table::Reading::Date(_)))
+    cell.tag.kind() == Kind::Date
+        || (!cell.tag.is_typed() && matches!(column.reading, table::Reading::Date(_)))
 }
 
 fn same_literal(one: Typed, other: Typed) -> bool {
@@ -37,7 +40,9 @@ fn same_literal(one: Typed, other: Typed) -> bool {
 /// Whether two cells would be entered alike. Two formulas are, whatever they have come to.
 pub fn same_entry((one, one_row): (&Column, RowId), (other, other_row): (&Column, RowId)) -> bool {
     match (one.cells.get(one_row), other.cells.get(other_row)) {
-        (a, b) if is_formula(one, a) || is_formula(other, b) => is_formula(one, a) == is_formula(other, b),
+        (a, b) if is_formula(one, a) || is_formula(other, b) => {
+            is_formula(one, a) == is_formula(other, b)
+        }
         (a, b) => same_literal(literal(a, one), literal(b, other)),
     }
 }
@@ -50,7 +55,11 @@ fn is_formula(column: &Column, cell: Cell) -> bool {
 pub fn same_entries(one: &Table, other: &Table) -> bool {
     let same_column = |(a, b): (&Column, &Column)| {
         (a.header == b.header || one.origin().surround.headerless)
-            && one.rows.iter().zip(other.rows.iter()).all(|(x, y)| same_entry((a, *x), (b, *y)))
+            && one
+                .rows
+                .iter()
+                .zip(other.rows.iter())
+                .all(|(x, y)| same_entry((a, *x), (b, *y)))
     };
     (one.rows.len(), one.columns.len()) == (other.rows.len(), other.columns.len())
         && one.columns.iter().zip(&other.columns).all(same_column)

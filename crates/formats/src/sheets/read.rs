@@ -72,7 +72,8 @@ impl Pattern {
 }
 
 impl Entry {
-    /// A cell that shows something that nobody entered is filled by an array formula or a pivot table.
+    /// A cell that shows something that nobody entered is filled by an array formula or a pivot
+    /// table.
     fn formula(&self) -> Option<&str> {
         match (&self.user_entered_value, &self.effective_value) {
             (Some(Extended::Formula(text)), _) => Some(text.trim_start_matches('=')),
@@ -85,11 +86,15 @@ impl Entry {
         text.clear();
         match &self.effective_value {
             Some(Extended::Number(number)) => match format.write(*number, false, text) {
-                Kind::Date if *number < FIRST_SHARED_DAY => Cell::of(Kind::Text, &self.formatted_value),
+                Kind::Date if *number < FIRST_SHARED_DAY => {
+                    Cell::of(Kind::Text, &self.formatted_value)
+                }
                 kind => Cell::of(kind, text),
             },
             Some(Extended::Text(text)) => Cell::of(Kind::Text, text),
-            Some(Extended::Bool(truth)) => Cell::of(Kind::Bool, if *truth { "TRUE" } else { "FALSE" }),
+            Some(Extended::Bool(truth)) => {
+                Cell::of(Kind::Bool, if *truth { "TRUE" } else { "FALSE" })
+            }
             Some(_) => Cell::of(Kind::Error, &self.formatted_value),
             None => Cell::of(Kind::Text, ""),
         }
@@ -97,24 +102,35 @@ impl Entry {
 }
 
 fn is_hidden(dimensions: &[Dimension], index: u32) -> bool {
-    dimensions.get(index as usize).is_some_and(|own| own.hidden_by_user || own.hidden_by_filter)
+    dimensions
+        .get(index as usize)
+        .is_some_and(|own| own.hidden_by_user || own.hidden_by_filter)
 }
 
 impl Sheet {
     pub fn parse(mut source: impl std::io::Read) -> Result<Sheet, ReadError> {
         let mut bytes = Vec::new();
         source.read_to_end(&mut bytes)?;
-        let spreadsheet: Spreadsheet = serde_json::from_slice(&bytes).map_err(ReadError::damaged)?;
-        let shortcut = ReadError::WrongKind("a shortcut to a Google Sheet (give its address under “From the web”)");
+        let spreadsheet: Spreadsheet =
+            serde_json::from_slice(&bytes).map_err(ReadError::damaged)?;
+        let shortcut = ReadError::WrongKind(
+            "a shortcut to a Google Sheet (give its address under “From the web”)",
+        );
         spreadsheet.sheets.into_iter().next().ok_or(shortcut)
     }
 
     pub fn has_marker(&self, marker: u32) -> bool {
-        self.developer_metadata.iter().any(|metadata| metadata.metadata_id == marker)
+        self.developer_metadata
+            .iter()
+            .any(|metadata| metadata.metadata_id == marker)
     }
 
     fn entry(&self, row: u32, column: u32) -> Option<&Entry> {
-        self.data[0].row_data.get(row as usize)?.values.get(column as usize)
+        self.data[0]
+            .row_data
+            .get(row as usize)?
+            .values
+            .get(column as usize)
     }
 
     pub(super) fn formula(&self, row: u32, column: u32) -> Option<&str> {
@@ -122,26 +138,40 @@ impl Sheet {
     }
 
     pub(super) fn is_filled_by_formula(&self, row: u32, column: u32) -> bool {
-        self.entry(row, column).is_some_and(|entry| entry.user_entered_value.is_none() && entry.formula().is_some())
+        self.entry(row, column)
+            .is_some_and(|entry| entry.user_entered_value.is_none() && entry.formula().is_some())
     }
 
     pub(super) fn entered(&self, row: u32, column: u32) -> Typed<'_> {
-        match self.entry(row, column).and_then(|entry| entry.user_entered_value.as_ref()) {
+        match self
+            .entry(row, column)
+            .and_then(|entry| entry.user_entered_value.as_ref())
+        {
             Some(Extended::Number(number)) => Typed::Number(*number, Look::General),
-            Some(Extended::Text(text) | Extended::Formula(text)) if !text.is_empty() => Typed::Text(text),
+            Some(Extended::Text(text) | Extended::Formula(text)) if !text.is_empty() => {
+                Typed::Text(text)
+            }
             Some(Extended::Bool(truth)) => Typed::Bool(*truth),
             _ => Typed::Blank,
         }
     }
 
     pub(super) fn format(&self, row: u32, column: u32) -> &str {
-        self.entry(row, column).map_or("", |entry| entry.effective_format.number_format.code())
+        self.entry(row, column)
+            .map_or("", |entry| entry.effective_format.number_format.code())
     }
 
     /// What a row shows, by column.
     pub(super) fn shown(&self, row: u32) -> impl Iterator<Item = (u32, &str)> {
-        let entries = self.data[0].row_data.get(row as usize).into_iter().flat_map(|row| &row.values);
-        (0..).zip(entries).map(|(column, entry)| (column, &*entry.formatted_value)).filter(|cell| !cell.1.is_empty())
+        let entries = self.data[0]
+            .row_data
+            .get(row as usize)
+            .into_iter()
+            .flat_map(|row| &row.values);
+        (0..)
+            .zip(entries)
+            .map(|(column, entry)| (column, &*entry.formatted_value))
+            .filter(|cell| !cell.1.is_empty())
     }
 
     pub(super) fn height(&self) -> u32 {
@@ -164,15 +194,22 @@ impl Merge {
 
 impl Workbook for Sheet {
     fn sheets(&self) -> Vec<SheetInfo> {
-        vec![SheetInfo { name: self.properties.title.clone(), hidden: self.properties.hidden }]
+        vec![SheetInfo {
+            name: self.properties.title.clone(),
+            hidden: self.properties.hidden,
+        }]
     }
 
     fn grid(&mut self, _: usize, include_hidden: bool) -> Result<Grid, ReadError> {
-        let (mut grid, mut formats, mut text) = (GridBuilder::new(include_hidden), HashMap::new(), String::new());
+        let mut grid = GridBuilder::new(include_hidden);
+        let mut formats = HashMap::new();
+        let mut text = String::new();
         for (row, entries) in (0..).zip(&self.data[0].row_data) {
             for (column, entry) in (0..).zip(&entries.values) {
                 let code = entry.effective_format.number_format.code();
-                let format = formats.entry(code).or_insert_with(|| NumberFormat::parse(code));
+                let format = formats
+                    .entry(code)
+                    .or_insert_with(|| NumberFormat::parse(code));
                 let cell = entry.cell(format, &mut text);
                 let reads = |formula| match entry.user_entered_value {
                     Some(_) => Reads::of(formula, &self.properties.title, row),

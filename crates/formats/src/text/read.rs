@@ -14,9 +14,14 @@ use table::{Cell, CellsBuilder, Kind, Tag};
 /// Few enough that a batch's text stays in the processor's cache.
 const BATCH_FIELDS: usize = 4_096;
 
-pub async fn read(file: Bytes<'_, '_>, name: &str, options: &ReadOptions) -> Result<Grid, ReadError> {
+pub async fn read(
+    file: Bytes<'_, '_>,
+    name: &str,
+    options: &ReadOptions,
+) -> Result<Grid, ReadError> {
     let chosen = options.encoding.as_ref().map(|label| {
-        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| ReadError::UnknownEncoding(label.clone()))
+        Encoding::for_label_no_replacement(label.as_bytes())
+            .ok_or_else(|| ReadError::UnknownEncoding(label.clone()))
     });
     let chosen = chosen.transpose()?;
     let mut blocks = Blocks::new(file, chosen.unwrap_or(UTF_8));
@@ -33,7 +38,11 @@ pub async fn read(file: Bytes<'_, '_>, name: &str, options: &ReadOptions) -> Res
     Ok(grid)
 }
 
-async fn read_as(blocks: &mut Blocks<'_, '_>, name: &str, options: &ReadOptions) -> Result<Grid, ReadError> {
+async fn read_as(
+    blocks: &mut Blocks<'_, '_>,
+    name: &str,
+    options: &ReadOptions,
+) -> Result<Grid, ReadError> {
     blocks.refill(0, 0).await?;
     let (preamble, declared) = dialect::preamble(&blocks.text).unzip();
     let mut at = preamble.map_or(0, str::len);
@@ -66,7 +75,8 @@ struct Lines {
     dialect: Dialect,
     grid: GridBuilder,
     verbatim: CellsBuilder,
-    /// Records of one width that are not in the grid yet. Adding them a column at a time is much the quicker way.
+    /// Records of one width that are not in the grid yet. Adding them a column at a time is much
+    /// the quicker way.
     batch: Vec<Field>,
     batch_width: usize,
     rows: u32,
@@ -76,8 +86,17 @@ struct Lines {
 
 impl Lines {
     fn new(syntax: Syntax, dialect: Dialect) -> Self {
-        let (grid, verbatim, batch, stray_quotes, swallowing) = Default::default();
-        Lines { syntax, dialect, grid, verbatim, batch, batch_width: 1, rows: 0, stray_quotes, swallowing }
+        Lines {
+            syntax,
+            dialect,
+            grid: Default::default(),
+            verbatim: Default::default(),
+            batch: Default::default(),
+            batch_width: 1,
+            rows: 0,
+            stray_quotes: Default::default(),
+            swallowing: Default::default(),
+        }
     }
 
     /// Takes each whole record from `at`, and returns where the rest starts.
@@ -93,7 +112,8 @@ impl Lines {
 
     #[inline(never)]
     fn flush(&mut self, text: &str) -> Result<(), ReadError> {
-        let (rows, mut scratch) = (self.batch.len() / self.batch_width, Vec::new());
+        let rows = self.batch.len() / self.batch_width;
+        let mut scratch = Vec::new();
         if rows == 0 {
             return Ok(());
         }
@@ -101,8 +121,15 @@ impl Lines {
         for index in 0..self.batch_width {
             let mut column = self.grid.column_from(index, first)?;
             for field in self.batch[index..].iter().step_by(self.batch_width) {
-                let tag = if field.quoted { Tag::of(Kind::Quoted) } else { Tag::WRITTEN };
-                column.push(Cell { text: field.text(text, self.syntax, &mut scratch), tag })?;
+                let tag = if field.quoted {
+                    Tag::of(Kind::Quoted)
+                } else {
+                    Tag::WRITTEN
+                };
+                column.push(Cell {
+                    text: field.text(text, self.syntax, &mut scratch),
+                    tag,
+                })?;
             }
         }
         self.batch.clear();
@@ -116,24 +143,37 @@ impl Lines {
             self.batch_width = record.fields.len();
         }
         self.batch.extend_from_slice(&record.fields);
-        let (row, filled) = (self.rows, record.fields.iter().any(|field| !Cell::written(field.raw(text)).is_blank()));
+        let row = self.rows;
+        let filled = record
+            .fields
+            .iter()
+            .any(|field| !Cell::written(field.raw(text)).is_blank());
         self.rows += 1;
-        let (line, ending) = (&text[start..record.end], &text[record.end..record.next]);
+        let line = &text[start..record.end];
+        let ending = &text[record.end..record.next];
         if row == 0 {
             self.dialect.line_end = if ending.is_empty() { "\r\n" } else { ending }.to_owned();
         }
         self.dialect.ends_with_line_end = !ending.is_empty();
-        let ending = if ending.is_empty() { &self.dialect.line_end } else { ending };
+        let ending = if ending.is_empty() {
+            &self.dialect.line_end
+        } else {
+            ending
+        };
         if !filled
             || record.irregular
             || record.fields.len() != self.syntax.width
             || !ending.bytes().eq(self.dialect.line_end.bytes())
         {
             self.verbatim.skip_to(row);
-            self.verbatim
-                .push(Cell { text: &[line, ending].concat(), tag: if filled { Tag::WRITTEN } else { EMPTY_LINE } });
+            self.verbatim.push(Cell {
+                text: &[line, ending].concat(),
+                tag: if filled { Tag::WRITTEN } else { EMPTY_LINE },
+            });
         }
-        self.stray_quotes.extend(record.stray_quote.then_some(row + 1));
+        if record.stray_quote {
+            self.stray_quotes.push(row + 1);
+        }
         if record.has_quoted && self.could_be_several(line) {
             self.swallowing.push(row + 1);
         }
@@ -142,7 +182,8 @@ impl Lines {
 
     /// Whether each line of a record that spans lines would be a whole row on its own.
     fn could_be_several(&self, record: &str) -> bool {
-        let (bytes, mut start) = (record.as_bytes(), 0);
+        let bytes = record.as_bytes();
+        let mut start = 0;
         let is_whole = |end: usize| {
             let line = &bytes[std::mem::replace(&mut start, end)..end];
             memchr::memchr_iter(self.syntax.separator, line).count() + 1 == self.syntax.width
@@ -153,19 +194,35 @@ impl Lines {
 
     fn finish(self) -> Grid {
         let mut grid = self.grid.finish();
-        let rows = |rows: &[u32]| format!("{} of the file ({})", counted(rows.len(), "row"), listed(rows));
+        let rows = |rows: &[u32]| {
+            format!(
+                "{} of the file ({})",
+                counted(rows.len(), "row"),
+                listed(rows)
+            )
+        };
         if !self.stray_quotes.is_empty() {
-            grid.warnings.push(format!("A stray quotation mark was kept as text in {}.", rows(&self.stray_quotes)));
+            grid.warnings.push(format!(
+                "A stray quotation mark was kept as text in {}.",
+                rows(&self.stray_quotes)
+            ));
         }
         if !self.swallowing.is_empty() {
             let text = format!(
-                "In {}, quotation marks join lines that could each be a row. If they are inch marks, read quotation marks as plain text.",
+                "In {}, quotation marks join lines that could each be a row. If they are inch \
+                 marks, read quotation marks as plain text.",
                 rows(&self.swallowing)
             );
-            grid.doubts.push(Warning { text, remedy: Some(Remedy::LiteralQuotes) });
+            grid.doubts.push(Warning {
+                text,
+                remedy: Some(Remedy::LiteralQuotes),
+            });
         }
-        grid.text =
-            Some(TextFile { dialect: self.dialect, width: self.syntax.width as u32, verbatim: self.verbatim.finish() });
+        grid.text = Some(TextFile {
+            dialect: self.dialect,
+            width: self.syntax.width as u32,
+            verbatim: self.verbatim.finish(),
+        });
         grid
     }
 }

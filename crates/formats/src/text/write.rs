@@ -19,20 +19,31 @@ pub fn write(
 ) -> Result<Vec<u8>, WriteError> {
     let table = layout.table;
     let surround = &table.origin().surround;
-    let own =
-        table.origin().dialect.as_ref().filter(|own| (own.separator, own.quote) == (dialect.separator, dialect.quote));
+    let own = table
+        .origin()
+        .dialect
+        .as_ref()
+        .filter(|own| (own.separator, own.quote) == (dialect.separator, dialect.quote));
     let mut writer = Writer::new(dialect, own.is_some());
     // Only a guess, so it need not be granted.
     let _ = writer.out.try_reserve(likely_bytes(table));
-    let width = if layout.same_columns() && own.is_some() { surround.width as usize } else { layout.width() };
-    let keeps_gaps = own.is_some() && layout.whole && surround.columns.len() > 1 && table.rows.is_sorted();
-    let (mut cells, mut position) = (Vec::new(), 0);
+    let width = if layout.same_columns() && own.is_some() {
+        surround.width as usize
+    } else {
+        layout.width()
+    };
+    let keeps_gaps =
+        own.is_some() && layout.whole && surround.columns.len() > 1 && table.rows.is_sorted();
+    let mut cells = Vec::new();
+    let mut position = 0;
     layout.each(|entry| {
         cells.clear();
         cells.resize(layout.left as usize, Cell::BLANK);
         let (beside, verbatim) = match entry {
             Entry::Outside { line, gap } => {
-                (0..gap.min(1)).for_each(|_| writer.line(&[], "", 0));
+                for _ in 0..gap.min(1) {
+                    writer.line(&[], "", 0);
+                }
                 cells.clear();
                 (Some(line), line.verbatim.as_str())
             }
@@ -44,10 +55,18 @@ pub fn write(
                 crate::write::report(progress, position, table);
                 position += 1;
                 let is_gap = |id: &RowId| {
-                    keeps_gaps && row < surround.rows.end && table.origin().verbatim.get(*id).tag == EMPTY_LINE
+                    keeps_gaps
+                        && row < surround.rows.end
+                        && table.origin().verbatim.get(*id).tag == EMPTY_LINE
                 };
-                let first_gap = (surround.rows.start..row).rev().take_while(is_gap).last().unwrap_or(row);
-                (first_gap..row).for_each(|gap| writer.verbatim(table.origin().verbatim.get(gap).text));
+                let first_gap = (surround.rows.start..row)
+                    .rev()
+                    .take_while(is_gap)
+                    .last()
+                    .unwrap_or(row);
+                for gap in first_gap..row {
+                    writer.verbatim(table.origin().verbatim.get(gap).text);
+                }
                 cells.extend(table.columns.iter().map(|column| column.cells.get(row)));
                 // A last line with nothing on it would read as no row.
                 if position == table.rows.len() && matches!(cells[..], [Cell { text: "", .. }]) {
@@ -61,19 +80,18 @@ pub fn write(
         Ok::<_, WriteError>(())
     })?;
     if !dialect.ends_with_line_end && writer.out.ends_with(&dialect.line_end) {
-        writer.out.truncate(writer.out.len() - dialect.line_end.len());
+        writer
+            .out
+            .truncate(writer.out.len() - dialect.line_end.len());
     }
     if writer.neutralised > 0 {
         notes.push(format!(
             "An apostrophe goes before {} that a spreadsheet would run as a formula: {}.",
             counted(writer.neutralised, "cell"),
-            listed(
-                writer
-                    .examples
-                    .iter()
-                    .cloned()
-                    .chain(std::iter::repeat_n(String::new(), writer.neutralised - writer.examples.len()))
-            )
+            listed(writer.examples.iter().cloned().chain(std::iter::repeat_n(
+                String::new(),
+                writer.neutralised - writer.examples.len()
+            )))
         ));
     }
     encode(writer.out, dialect)
@@ -82,20 +100,40 @@ pub fn write(
 /// From a sample of rows, with some to spare: growing the text would copy it.
 fn likely_bytes(table: &Table) -> usize {
     let stride = table.rows.len() / 1_000 + 1;
-    let length = |row: &RowId| table.columns.iter().map(|column| column.cells.get(*row).text.len() + 2).sum::<usize>();
-    table.rows.iter().step_by(stride).map(length).sum::<usize>().saturating_mul(stride)
+    let length = |row: &RowId| {
+        table
+            .columns
+            .iter()
+            .map(|column| column.cells.get(*row).text.len() + 2)
+            .sum::<usize>()
+    };
+    table
+        .rows
+        .iter()
+        .step_by(stride)
+        .map(length)
+        .sum::<usize>()
+        .saturating_mul(stride)
 }
 
-/// CSV that a script wrote, with any cell that starts like a formula made plain text. The rest is untouched.
+/// CSV that a script wrote, with any cell that starts like a formula made plain text. The rest is
+/// untouched.
 pub fn neutralise(text: &str) -> String {
     let syntax = super::dialect::sniff(text, "", None, &Default::default()).unwrap_or(Syntax {
         separator: b',',
         quote: Some(b'"'),
         width: 0,
     });
-    let (mut record, mut out, mut copied) = (Record::default(), String::new(), 0);
-    while record.next < text.len() && syntax.record(text.as_bytes(), record.next, true, &mut record) {
-        for field in record.fields.iter().filter(|field| starts_like_formula(field.raw(text))) {
+    let mut record = Record::default();
+    let mut out = String::new();
+    let mut copied = 0;
+    while record.next < text.len() && syntax.record(text.as_bytes(), record.next, true, &mut record)
+    {
+        for field in record
+            .fields
+            .iter()
+            .filter(|field| starts_like_formula(field.raw(text)))
+        {
             out.extend([&text[copied..field.start], "'"]);
             copied = field.start;
         }
@@ -113,12 +151,22 @@ fn place<'a>(line: Option<&'a Line>, cells: &mut Vec<Cell<'a>>) {
 /// Whether a spreadsheet that opens the file could take the text for a formula.
 #[inline]
 pub(super) fn starts_like_formula(text: &str) -> bool {
-    if text.as_bytes().first().is_none_or(u8::is_ascii_alphanumeric) {
+    if text
+        .as_bytes()
+        .first()
+        .is_none_or(u8::is_ascii_alphanumeric)
+    {
         return false;
     }
     let text = table::text::trim(text);
-    let is_phone = |digits: &str| digits.chars().all(|c| c.is_ascii_digit() || " ()-./\u{a0}".contains(c));
-    let harmless = || text.chars().count() == 1 || is_number(text) || text.strip_prefix('+').is_some_and(is_phone);
+    let is_phone = |digits: &str| {
+        digits
+            .chars()
+            .all(|c| c.is_ascii_digit() || " ()-./\u{a0}".contains(c))
+    };
+    let harmless = || {
+        text.chars().count() == 1 || is_number(text) || text.strip_prefix('+').is_some_and(is_phone)
+    };
     text.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && !harmless()
 }
 
@@ -135,13 +183,29 @@ pub(super) struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(dialect: &'a Dialect, own_dialect: bool) -> Self {
-        let syntax =
-            Syntax { separator: dialect.separator as u8, quote: dialect.quote.map(|quote| quote as u8), width: 0 };
+        let syntax = Syntax {
+            separator: dialect.separator as u8,
+            quote: dialect.quote.map(|quote| quote as u8),
+            width: 0,
+        };
         let mut needs_quotes = [false; 256];
-        for byte in [syntax.separator, syntax.quote.unwrap_or(b'\n'), b'\n', b'\r'] {
+        for byte in [
+            syntax.separator,
+            syntax.quote.unwrap_or(b'\n'),
+            b'\n',
+            b'\r',
+        ] {
             needs_quotes[usize::from(byte)] = true;
         }
-        let out = [if dialect.byte_order_mark { "\u{feff}" } else { "" }, &dialect.preamble].concat();
+        let out = [
+            if dialect.byte_order_mark {
+                "\u{feff}"
+            } else {
+                ""
+            },
+            &dialect.preamble,
+        ]
+        .concat();
         Writer {
             dialect,
             syntax: own_dialect.then_some(syntax),
@@ -160,23 +224,37 @@ impl<'a> Writer<'a> {
 
     /// How many fields `verbatim` has, if it still reads as these cells.
     fn still_says(&self, verbatim: &str, cells: &[Cell], width: usize) -> Option<usize> {
-        let syntax = Syntax { width, ..self.syntax.filter(|_| !verbatim.is_empty())? };
+        let syntax = Syntax {
+            width,
+            ..self.syntax.filter(|_| !verbatim.is_empty())?
+        };
         let mut record = Record::default();
         syntax.record(verbatim.as_bytes(), 0, true, &mut record);
         let agrees = |index: usize| {
             let scratch = &mut Vec::new();
-            let was = record.fields.get(index).map_or("", |field| field.text(verbatim, syntax, scratch));
-            was == cells.get(index).map_or("", |cell| cell.text) || (index >= cells.len() && was.trim().is_empty())
+            let was = record
+                .fields
+                .get(index)
+                .map_or("", |field| field.text(verbatim, syntax, scratch));
+            was == cells.get(index).map_or("", |cell| cell.text)
+                || (index >= cells.len() && was.trim().is_empty())
         };
-        (0..cells.len().max(record.fields.len())).all(agrees).then_some(record.fields.len())
+        (0..cells.len().max(record.fields.len()))
+            .all(agrees)
+            .then_some(record.fields.len())
     }
 
     pub fn line(&mut self, cells: &[Cell], verbatim: &str, width: usize) {
         let width = match self.still_says(verbatim, cells, width) {
-            Some(_) if !cells.iter().any(|cell| starts_like_formula(cell.text)) => return self.verbatim(verbatim),
+            Some(_) if !cells.iter().any(|cell| starts_like_formula(cell.text)) => {
+                return self.verbatim(verbatim);
+            }
             own => own.unwrap_or(width),
         };
-        let used = cells.iter().rposition(|cell| *cell != Cell::BLANK).map_or(0, |last| last + 1);
+        let used = cells
+            .iter()
+            .rposition(|cell| *cell != Cell::BLANK)
+            .map_or(0, |last| last + 1);
         for index in 0..used.max(width) {
             if index > 0 {
                 self.out.push(self.dialect.separator);
@@ -189,15 +267,28 @@ impl<'a> Writer<'a> {
 
     #[inline]
     fn field(&mut self, cell: Cell, index: usize) {
-        let guard = if starts_like_formula(cell.text) { "'" } else { "" };
+        let guard = if starts_like_formula(cell.text) {
+            "'"
+        } else {
+            ""
+        };
         if !guard.is_empty() {
             self.neutralised += 1;
             if self.examples.len() < 8 {
-                self.examples.push(format!("{} {}", cell_name(self.lines, index as u32), quoted(cell.text)));
+                self.examples.push(format!(
+                    "{} {}",
+                    cell_name(self.lines, index as u32),
+                    quoted(cell.text)
+                ));
             }
         }
-        let plain = !cell.text.bytes().fold(false, |any, byte| any | self.needs_quotes[usize::from(byte)]);
-        if plain && cell.tag.kind() != Kind::Quoted && (guard.is_empty() || self.dialect.quote != Some('\'')) {
+        let plain = !cell.text.bytes().fold(false, |any, byte| {
+            any | self.needs_quotes[usize::from(byte)]
+        });
+        if plain
+            && cell.tag.kind() != Kind::Quoted
+            && (guard.is_empty() || self.dialect.quote != Some('\''))
+        {
             if !guard.is_empty() {
                 self.out.push_str(guard);
             }
@@ -205,9 +296,14 @@ impl<'a> Writer<'a> {
         }
         let quote = self.dialect.quote.unwrap_or('"');
         self.out.push(quote);
-        for piece in guard.split_inclusive(quote).chain(cell.text.split_inclusive(quote)) {
+        for piece in guard
+            .split_inclusive(quote)
+            .chain(cell.text.split_inclusive(quote))
+        {
             self.out.push_str(piece);
-            self.out.extend(piece.ends_with(quote).then_some(quote));
+            if piece.ends_with(quote) {
+                self.out.push(quote);
+            }
         }
         self.out.push(quote);
     }
@@ -222,16 +318,25 @@ fn encode(text: String, dialect: &Dialect) -> Result<Vec<u8>, WriteError> {
     if encoding == UTF_16LE || encoding == UTF_16BE {
         return Ok(text
             .encode_utf16()
-            .flat_map(if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes })
+            .flat_map(if encoding == UTF_16LE {
+                u16::to_le_bytes
+            } else {
+                u16::to_be_bytes
+            })
             .collect());
     }
     let mut encoder = encoding.new_encoder();
-    let mut bytes =
-        Vec::with_capacity(encoder.max_buffer_length_from_utf8_without_replacement(text.len()).unwrap_or(0));
+    let mut bytes = Vec::with_capacity(
+        encoder
+            .max_buffer_length_from_utf8_without_replacement(text.len())
+            .unwrap_or(0),
+    );
     match encoder.encode_from_utf8_to_vec_without_replacement(&text, &mut bytes, true) {
-        (EncoderResult::Unmappable(character), read) => {
-            Err(WriteError::Unencodable { encoding: encoding.name(), character, line: text[..read].lines().count() })
-        }
+        (EncoderResult::Unmappable(character), read) => Err(WriteError::Unencodable {
+            encoding: encoding.name(),
+            character,
+            line: text[..read].lines().count(),
+        }),
         _ => Ok(bytes),
     }
 }

@@ -1,6 +1,7 @@
 //! Excel workbooks.
 //!
-//! calamine gives a cell's formula or its style but not both, and nothing about hidden rows, so sheets are read here.
+//! calamine gives a cell's formula or its style but not both, and nothing about hidden rows, so
+//! sheets are read here.
 
 mod package;
 mod plain;

@@ -35,22 +35,34 @@ pub struct Relationship {
 }
 
 pub fn relationships_part(part: &str) -> String {
-    let (folder, name) =
-        part.rsplit_once('/').map_or((String::new(), part), |(folder, name)| (format!("{folder}/"), name));
+    let (folder, name) = part
+        .rsplit_once('/')
+        .map_or((String::new(), part), |(folder, name)| {
+            (format!("{folder}/"), name)
+        });
     format!("{folder}_rels/{name}.rels")
 }
 
 /// The parts inside the package that `part` refers to.
-pub fn relationships<R: Read + Seek>(archive: &mut Archive<R>, part: &str) -> Result<Vec<Relationship>, ReadError> {
+pub fn relationships<R: Read + Seek>(
+    archive: &mut Archive<R>,
+    part: &str,
+) -> Result<Vec<Relationship>, ReadError> {
     let mut found = Vec::new();
     if archive.has(&relationships_part(part)) {
         Xml::new(archive.part(&relationships_part(part))?).elements(|element| {
-            if let (Some(id), Some(kind), Some(target)) =
-                (element.get("Id"), element.get("Type"), element.get("Target"))
-                && element.get("TargetMode").as_deref() != Some("External")
+            if let (Some(id), Some(kind), Some(target)) = (
+                element.get("Id"),
+                element.get("Type"),
+                element.get("Target"),
+            ) && element.get("TargetMode").as_deref() != Some("External")
             {
                 let kind = kind.rsplit('/').next().unwrap_or_default().to_owned();
-                found.push(Relationship { id, kind, part: resolve(part, &target.replace('\\', "/")) });
+                found.push(Relationship {
+                    id,
+                    kind,
+                    part: resolve(part, &target.replace('\\', "/")),
+                });
             }
         })?;
     }
@@ -58,7 +70,11 @@ pub fn relationships<R: Read + Seek>(archive: &mut Archive<R>, part: &str) -> Re
 }
 
 fn resolve(from: &str, target: &str) -> String {
-    let mut path: Vec<&str> = if target.starts_with('/') { Vec::new() } else { from.split('/').collect() };
+    let mut path: Vec<&str> = if target.starts_with('/') {
+        Vec::new()
+    } else {
+        from.split('/').collect()
+    };
     path.pop();
     for step in target.split('/') {
         match step {
@@ -71,17 +87,23 @@ fn resolve(from: &str, target: &str) -> String {
 }
 
 pub fn workbook_part<R: Read + Seek>(archive: &mut Archive<R>) -> Result<String, ReadError> {
-    let main = relationships(archive, "")?.into_iter().find(|link| link.kind == "officeDocument").map(|link| link.part);
-    match main.or(archive.has("xl/workbook.xml").then(|| "xl/workbook.xml".into())) {
+    let main = relationships(archive, "")?
+        .into_iter()
+        .find(|link| link.kind == "officeDocument")
+        .map(|link| link.part);
+    match main.or(archive
+        .has("xl/workbook.xml")
+        .then(|| "xl/workbook.xml".into()))
+    {
         Some(part) if part.starts_with("word/") => Err(ReadError::WrongKind("a Word document")),
         Some(part) if part.starts_with("ppt/") => Err(ReadError::WrongKind("a presentation")),
-        Some(part) if part.ends_with(".bin") => {
-            Err(ReadError::WrongKind("a binary workbook (save it from Excel as .xlsx)"))
-        }
+        Some(part) if part.ends_with(".bin") => Err(ReadError::WrongKind(
+            "a binary workbook (save it from Excel as .xlsx)",
+        )),
         Some(part) => Ok(part),
-        None if archive.has("Index/Document.iwa") => {
-            Err(ReadError::WrongKind("a Numbers document (export it to Excel)"))
-        }
+        None if archive.has("Index/Document.iwa") => Err(ReadError::WrongKind(
+            "a Numbers document (export it to Excel)",
+        )),
         None => Err(ReadError::WrongKind("a ZIP archive")),
     }
 }
@@ -90,13 +112,23 @@ impl<R: Read + Seek> Xlsx<R> {
     pub fn open(mut archive: Archive<R>) -> Result<Self, ReadError> {
         let main = workbook_part(&mut archive)?;
         let links = relationships(&mut archive, &main)?;
-        let is_macro = |name: &str| ["vbaproject", "macrosheet"].iter().any(|word| name.to_lowercase().contains(word));
-        if archive.names().iter().any(|name| is_macro(name)) || links.iter().any(|link| is_macro(&link.kind)) {
+        let is_macro = |name: &str| {
+            ["vbaproject", "macrosheet"]
+                .iter()
+                .any(|word| name.to_lowercase().contains(word))
+        };
+        if archive.names().iter().any(|name| is_macro(name))
+            || links.iter().any(|link| is_macro(&link.kind))
+        {
             return Err(ReadError::Macros);
         }
-        let worksheets: HashMap<&str, &str> =
-            links.iter().filter(|link| link.kind == "worksheet").map(|link| (&*link.id, &*link.part)).collect();
-        let (mut shared, mut sheets) = (Shared::default(), Vec::new());
+        let worksheets: HashMap<&str, &str> = links
+            .iter()
+            .filter(|link| link.kind == "worksheet")
+            .map(|link| (&*link.id, &*link.part))
+            .collect();
+        let mut shared = Shared::default();
+        let mut sheets = Vec::new();
         Xml::new(archive.part(&main)?).elements(|element| match element.name() {
             "workbookPr" => shared.since_1904 |= element.flag("date1904"),
             "calcPr" => shared.calculates_on_opening = element.flag("fullCalcOnLoad"),
@@ -104,9 +136,13 @@ impl<R: Read + Seek> Xlsx<R> {
                 let hidden = element.get("state").is_some_and(|state| {
                     state.eq_ignore_ascii_case("hidden") || state.eq_ignore_ascii_case("veryHidden")
                 });
-                let info = SheetInfo { name: strings::unescape(&element.get("name").unwrap_or_default()), hidden };
-                sheets
-                    .extend(element.get("id").and_then(|id| worksheets.get(&*id)).map(|part| (info, part.to_string())));
+                let info = SheetInfo {
+                    name: strings::unescape(&element.get("name").unwrap_or_default()),
+                    hidden,
+                };
+                if let Some(part) = element.get("id").and_then(|id| worksheets.get(&*id)) {
+                    sheets.push((info, part.to_string()));
+                }
             }
             _ => {}
         })?;
@@ -117,25 +153,38 @@ impl<R: Read + Seek> Xlsx<R> {
                     shared.formats = cell_formats(Xml::new(archive.part(&link.part)?))?
                 }
                 "sharedStrings" if archive.has(&link.part) => {
-                    shared.strings = strings::SharedStrings::read(Xml::new(archive.part(&link.part)?))?
+                    shared.strings =
+                        strings::SharedStrings::read(Xml::new(archive.part(&link.part)?))?
                 }
                 _ => {}
             }
         }
-        Ok(Xlsx { archive, sheets, shared })
+        Ok(Xlsx {
+            archive,
+            sheets,
+            shared,
+        })
     }
 
     /// The range of the sheet's Excel table, if it has just one, with a header.
     fn declared_table(&mut self, part: &str) -> Result<Option<Area>, ReadError> {
         let links = relationships(&mut self.archive, part)?;
-        let [link] = links.iter().filter(|link| link.kind == "table").collect::<Vec<_>>()[..] else { return Ok(None) };
+        let [link] = links
+            .iter()
+            .filter(|link| link.kind == "table")
+            .collect::<Vec<_>>()[..]
+        else {
+            return Ok(None);
+        };
         let mut declared = None;
         Xml::new(self.archive.part(&link.part)?).elements(|element| {
             if element.name() == "table" && element.number("headerRowCount") != Some(0) {
                 let totals = element.number("totalsRowCount").unwrap_or(0);
                 let area = element.get("ref").and_then(|range| Area::parse(&range));
-                declared =
-                    area.map(|area| Area { rows: *area.rows.start()..=area.rows.end().saturating_sub(totals), ..area });
+                declared = area.map(|area| Area {
+                    rows: *area.rows.start()..=area.rows.end().saturating_sub(totals),
+                    ..area
+                });
             }
         })?;
         Ok(declared)
@@ -149,28 +198,48 @@ impl<R: Read + Seek> Workbook for Xlsx<R> {
 
     fn grid(&mut self, sheet: usize, include_hidden: bool) -> Result<Grid, ReadError> {
         let (info, part) = self.sheets[sheet].clone();
-        let grid = sheet::read(Xml::new(self.archive.part(&part)?), &info.name, &self.shared, include_hidden)?;
+        let grid = sheet::read(
+            Xml::new(self.archive.part(&part)?),
+            &info.name,
+            &self.shared,
+            include_hidden,
+        )?;
         // A small table in the corner of a larger sheet does not speak for it.
         let cells: u64 = grid.fill.iter().map(|fill| u64::from(*fill)).sum();
         let holds_most = |area: &Area| {
-            let rows = area.rows.clone().take_while(|row| (*row as usize) < grid.fill.len());
-            rows.count() as u64 * u64::from(area.columns.end() - area.columns.start() + 1) * 2 > cells
+            let rows = area
+                .rows
+                .clone()
+                .take_while(|row| (*row as usize) < grid.fill.len());
+            rows.count() as u64 * u64::from(area.columns.end() - area.columns.start() + 1) * 2
+                > cells
         };
-        Ok(Grid { declared: self.declared_table(&part)?.filter(holds_most), ..grid })
+        Ok(Grid {
+            declared: self.declared_table(&part)?.filter(holds_most),
+            ..grid
+        })
     }
 }
 
 fn cell_formats(mut xml: Xml<impl Read>) -> Result<Vec<NumberFormat>, ReadError> {
     // Excel itself allows 65,490 styles.
     const MAX_STYLES: usize = 1 << 20;
-    let (mut codes, mut ids, mut section) = (HashMap::new(), Vec::new(), String::new());
+    let mut codes = HashMap::new();
+    let mut ids = Vec::new();
+    let mut section = String::new();
     while let Some(node) = xml.next()? {
         let Node::Open(element) = node else { continue };
         match (element.name(), &*section) {
-            (name @ ("numFmts" | "cellXfs" | "cellStyleXfs" | "dxfs"), _) => section = name.to_owned(),
+            (name @ ("numFmts" | "cellXfs" | "cellStyleXfs" | "dxfs"), _) => {
+                section = name.to_owned()
+            }
             ("numFmt", "numFmts") => {
                 let code = element.get("formatCode").filter(|code| code.len() < 1024);
-                codes.extend(element.number("numFmtId").zip(code.map(|code| NumberFormat::parse(&code))));
+                codes.extend(
+                    element
+                        .number("numFmtId")
+                        .zip(code.map(|code| NumberFormat::parse(&code))),
+                );
             }
             ("xf", "cellXfs") => ids.push(element.number("numFmtId").unwrap_or(0)),
             _ => {}
@@ -179,5 +248,13 @@ fn cell_formats(mut xml: Xml<impl Read>) -> Result<Vec<NumberFormat>, ReadError>
             return Err(ReadError::damaged("it has more styles than a workbook can"));
         }
     }
-    Ok(ids.into_iter().map(|id| codes.entry(id).or_insert_with(|| NumberFormat::built_in(id)).clone()).collect())
+    Ok(ids
+        .into_iter()
+        .map(|id| {
+            codes
+                .entry(id)
+                .or_insert_with(|| NumberFormat::built_in(id))
+                .clone()
+        })
+        .collect())
 }

@@ -1,7 +1,7 @@
 //! Cells and strings spelt the way that nearly every program spells them.
 //!
-//! Taking these straight from the text is three times as quick as through XML events. Whatever is not recognised here,
-//! such as a formula or a prefix, is left to the XML parser.
+//! Taking these straight from the text is three times as quick as through XML events. Whatever is
+//! not recognised here, such as a formula or a prefix, is left to the XML parser.
 
 use crate::address::Corner;
 use std::borrow::Cow;
@@ -19,12 +19,19 @@ pub struct PlainCell<'x> {
 
 #[inline(always)]
 fn after<'x, const N: usize>(bytes: &'x [u8], start: &[u8; N]) -> Option<&'x [u8]> {
-    bytes.split_first_chunk().filter(|(own, _)| *own == start).map(|(_, rest)| rest)
+    bytes
+        .split_first_chunk()
+        .filter(|(own, _)| *own == start)
+        .map(|(_, rest)| rest)
 }
 
 #[inline(always)]
 fn attribute(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
-    let (value, rest) = bytes.split_at(bytes.iter().position(|byte| !byte.is_ascii_alphanumeric())?);
+    let (value, rest) = bytes.split_at(
+        bytes
+            .iter()
+            .position(|byte| !byte.is_ascii_alphanumeric())?,
+    );
     Some((value, after(rest, b"\"")?))
 }
 
@@ -41,13 +48,17 @@ fn text(bytes: &[u8]) -> Option<(Cow<'_, str>, &[u8])> {
 #[inline(never)]
 fn escaped_text(bytes: &[u8]) -> Option<(Cow<'_, str>, &[u8])> {
     let (text, rest) = bytes.split_at(memchr::memchr2(b'<', b'\r', bytes)?);
-    Some((quick_xml::escape::unescape(simdutf8::basic::from_utf8(text).ok()?).ok()?, rest))
+    Some((
+        quick_xml::escape::unescape(simdutf8::basic::from_utf8(text).ok()?).ok()?,
+        rest,
+    ))
 }
 
 /// A `t` element.
 #[inline(always)]
 fn run(bytes: &[u8]) -> Option<(Cow<'_, str>, &[u8])> {
-    let (text, rest) = text(after(bytes, b"<t>").or_else(|| after(bytes, b"<t xml:space=\"preserve\">"))?)?;
+    let (text, rest) =
+        text(after(bytes, b"<t>").or_else(|| after(bytes, b"<t xml:space=\"preserve\">"))?)?;
     Some((text, after(rest, b"</t>")?))
 }
 
@@ -62,15 +73,17 @@ pub fn shared_string(bytes: &[u8]) -> Option<(Cow<'_, str>, usize)> {
 #[inline(always)]
 pub fn cell(bytes: &[u8]) -> Option<PlainCell<'_>> {
     let (place, mut rest) = attribute(after(bytes, b"<c r=\"")?)?;
-    let (mut style, mut kind) = (0u32, &[][..]);
+    let mut style = 0u32;
+    let mut kind = &[][..];
     while let Some(([b' ', name @ (b's' | b't'), b'=', b'"'], quoted)) = rest.split_first_chunk() {
         let value;
         (value, rest) = attribute(quoted)?;
         match name {
             b's' => {
-                style = value
-                    .iter()
-                    .try_fold(0u32, |sum, digit| sum.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)?))?
+                style = value.iter().try_fold(0u32, |sum, digit| {
+                    sum.checked_mul(10)?
+                        .checked_add(char::from(*digit).to_digit(10)?)
+                })?
             }
             _ => kind = value,
         }
@@ -85,5 +98,12 @@ pub fn cell(bytes: &[u8]) -> Option<PlainCell<'_>> {
     } else {
         (None, after(rest, b"/>")?)
     };
-    Some(PlainCell { place: Corner::from_bytes(place)?, style, kind, value, tag_end, end: bytes.len() - rest.len() })
+    Some(PlainCell {
+        place: Corner::from_bytes(place)?,
+        style,
+        kind,
+        value,
+        tag_end,
+        end: bytes.len() - rest.len(),
+    })
 }

@@ -59,24 +59,29 @@ struct Sheet<'a> {
     text: String,
 }
 
-pub fn read(mut xml: Xml<impl Read>, name: &str, shared: &Shared, include_hidden: bool) -> Result<Grid, ReadError> {
-    let (hidden_columns, shared_formulas, arrays, value, text) = Default::default();
+pub fn read(
+    mut xml: Xml<impl Read>,
+    name: &str,
+    shared: &Shared,
+    include_hidden: bool,
+) -> Result<Grid, ReadError> {
     let mut sheet = Sheet {
         name,
         shared,
         grid: GridBuilder::new(include_hidden),
-        hidden_columns,
+        hidden_columns: Default::default(),
         row: 0,
         row_hidden: false,
         next_column: 0,
-        shared_formulas,
-        arrays,
+        shared_formulas: Default::default(),
+        arrays: Default::default(),
         results_missing: false,
         real_results: false,
-        value,
-        text,
+        value: Default::default(),
+        text: Default::default(),
     };
-    let (mut merges, mut next_row) = (Vec::new(), 0);
+    let mut merges = Vec::new();
+    let mut next_row = 0;
     while let Some(node) = xml.next()? {
         let Node::Open(element) = node else { continue };
         match element.name() {
@@ -85,10 +90,23 @@ pub fn read(mut xml: Xml<impl Read>, name: &str, shared: &Shared, include_hidden
                 sheet.read_row(&mut xml)?;
                 next_row = sheet.row.saturating_add(1);
             }
-            "col" if element.flag("hidden") || element.get("width").is_some_and(|width| width.parse() == Ok(0.0)) => {
-                let column = |name| element.number(name).unwrap_or(1).clamp(1, COLUMNS.max as u32) as usize;
-                sheet.hidden_columns.resize(sheet.hidden_columns.len().max(column("max")), false);
-                sheet.hidden_columns[(column("min") - 1).min(column("max"))..column("max")].fill(true);
+            "col"
+                if element.flag("hidden")
+                    || element
+                        .get("width")
+                        .is_some_and(|width| width.parse() == Ok(0.0)) =>
+            {
+                let column = |name| {
+                    element
+                        .number(name)
+                        .unwrap_or(1)
+                        .clamp(1, COLUMNS.max as u32) as usize
+                };
+                sheet
+                    .hidden_columns
+                    .resize(sheet.hidden_columns.len().max(column("max")), false);
+                sheet.hidden_columns[(column("min") - 1).min(column("max"))..column("max")]
+                    .fill(true);
             }
             "mergeCell" => merges.extend(
                 element
@@ -112,10 +130,16 @@ pub fn read(mut xml: Xml<impl Read>, name: &str, shared: &Shared, include_hidden
 
 impl Sheet<'_> {
     fn start_row(&mut self, element: &Element, next_row: u32) {
-        (self.row, self.row_hidden, self.next_column) = (next_row, false, 0);
+        self.row = next_row;
+        self.row_hidden = false;
+        self.next_column = 0;
         for (name, value) in element.attributes() {
             match name {
-                "r" => self.row = value.parse::<u32>().map_or(next_row, |number| number.saturating_sub(1)),
+                "r" => {
+                    self.row = value
+                        .parse::<u32>()
+                        .map_or(next_row, |number| number.saturating_sub(1))
+                }
                 "hidden" => self.row_hidden |= is_true(&value),
                 "ht" => self.row_hidden |= value == "0",
                 _ => {}
@@ -128,10 +152,17 @@ impl Sheet<'_> {
     fn read_row(&mut self, xml: &mut Xml<impl Read>) -> Result<(), ReadError> {
         loop {
             xml.take_plain(|bytes| {
-                let Some(cell) = plain::cell(bytes) else { return Ok(None) };
+                let Some(cell) = plain::cell(bytes) else {
+                    return Ok(None);
+                };
                 self.move_to(cell.place);
-                self.put(cell.value.as_deref(), cell.style as usize, Stored::named(cell.kind), None)
-                    .map(|()| Some(cell.end))
+                self.put(
+                    cell.value.as_deref(),
+                    cell.style as usize,
+                    Stored::named(cell.kind),
+                    None,
+                )
+                .map(|()| Some(cell.end))
             })?;
             match xml.next()? {
                 Some(Node::Open(element)) if element.name() == "c" => {
@@ -147,11 +178,13 @@ impl Sheet<'_> {
 
     #[inline]
     fn move_to(&mut self, corner: Corner) {
-        (self.row, self.next_column) = (corner.row.unwrap_or(self.row), corner.column.unwrap_or(self.next_column));
+        self.row = corner.row.unwrap_or(self.row);
+        self.next_column = corner.column.unwrap_or(self.next_column);
     }
 
     fn start_cell(&mut self, element: &Element) -> (usize, Stored) {
-        let (mut style, mut stored) = (0, Stored::Number);
+        let mut style = 0;
+        let mut stored = Stored::Number;
         for (name, value) in element.attributes() {
             match (name, &*value) {
                 ("r", place) => self.move_to(Corner::parse(place).unwrap_or_default()),
@@ -163,8 +196,15 @@ impl Sheet<'_> {
         (style, stored)
     }
 
-    fn read_cell(&mut self, xml: &mut Xml<impl Read>, style: usize, mut stored: Stored) -> Result<(), ReadError> {
-        let (mut formula, mut has_value, mut value) = (None, false, std::mem::take(&mut self.value));
+    fn read_cell(
+        &mut self,
+        xml: &mut Xml<impl Read>,
+        style: usize,
+        mut stored: Stored,
+    ) -> Result<(), ReadError> {
+        let mut formula = None;
+        let mut has_value = false;
+        let mut value = std::mem::take(&mut self.value);
         value.clear();
         loop {
             match xml.next()? {
@@ -176,11 +216,12 @@ impl Sheet<'_> {
                     "is" => {
                         value.clear();
                         strings::read_rich_text(xml, &mut value)?;
-                        (stored, has_value) = (Stored::String, true);
+                        stored = Stored::String;
+                        has_value = true;
                     }
                     "f" => {
-                        let (group, range) =
-                            (element.number("si"), element.get("ref").and_then(|range| Area::parse(&range)));
+                        let group = element.number("si");
+                        let range = element.get("ref").and_then(|range| Area::parse(&range));
                         let mut text = String::new();
                         xml.text(&mut text)?;
                         formula = Some(self.formula(text, group, range));
@@ -204,10 +245,14 @@ impl Sheet<'_> {
         stored: Stored,
         mut formula: Option<(String, Reads)>,
     ) -> Result<(), ReadError> {
-        let (row, column, value) = (self.row, self.next_column, written.unwrap_or_default());
+        let row = self.row;
+        let column = self.next_column;
+        let value = written.unwrap_or_default();
         self.next_column = column.saturating_add(1);
-        if let Some((_, text)) =
-            self.arrays.iter().find(|(area, _)| formula.is_none() && area.columns.contains(&column))
+        if let Some((_, text)) = self
+            .arrays
+            .iter()
+            .find(|(area, _)| formula.is_none() && area.columns.contains(&column))
         {
             formula = Some((text.clone(), Reads::anything()));
         }
@@ -226,11 +271,22 @@ impl Sheet<'_> {
             _ if empty => return Ok(()),
             Stored::Number => format.cell(value, self.shared.since_1904, &mut self.text),
             Stored::SharedString => {
-                let text = value.trim_ascii().parse().ok().and_then(|index| self.shared.strings.get(index));
+                let text = value
+                    .trim_ascii()
+                    .parse()
+                    .ok()
+                    .and_then(|index| self.shared.strings.get(index));
                 Cell::of(Kind::Text, text.ok_or_else(missing)?)
             }
             Stored::String => Cell::of(Kind::Text, strings::unescaped(value, &mut self.text)),
-            Stored::Bool => Cell::of(Kind::Bool, if is_true(value.trim()) { "TRUE" } else { "FALSE" }),
+            Stored::Bool => Cell::of(
+                Kind::Bool,
+                if is_true(value.trim()) {
+                    "TRUE"
+                } else {
+                    "FALSE"
+                },
+            ),
             Stored::Error => Cell::of(Kind::Error, value),
             Stored::IsoDate => Cell::of(write_iso(value, &mut self.text), &self.text),
         };
@@ -250,21 +306,32 @@ impl Sheet<'_> {
         })
     }
 
-    fn formula(&mut self, text: String, group: Option<u32>, range: Option<Area>) -> (String, Reads) {
+    fn formula(
+        &mut self,
+        text: String,
+        group: Option<u32>,
+        range: Option<Area>,
+    ) -> (String, Reads) {
         if text.is_empty() {
             return match group.and_then(|group| self.shared_formulas.get(&group)) {
-                Some((text, reads, row, column)) if *column <= self.next_column => {
-                    (text.clone(), reads.copied(self.row.saturating_sub(*row), self.next_column - column))
-                }
+                Some((text, reads, row, column)) if *column <= self.next_column => (
+                    text.clone(),
+                    reads.copied(self.row.saturating_sub(*row), self.next_column - column),
+                ),
                 _ => (text, Reads::anything()),
             };
         }
         let reads = Reads::of(&text, self.name, self.row);
         match (group, range) {
             (Some(group), _) => {
-                _ = self.shared_formulas.insert(group, (text.clone(), reads.clone(), self.row, self.next_column))
+                _ = self.shared_formulas.insert(
+                    group,
+                    (text.clone(), reads.clone(), self.row, self.next_column),
+                )
             }
-            (None, Some(area)) if self.arrays.len() < COLUMNS.max as usize => self.arrays.push((area, text.clone())),
+            (None, Some(area)) if self.arrays.len() < COLUMNS.max as usize => {
+                self.arrays.push((area, text.clone()))
+            }
             _ => {}
         }
         (text, reads)
@@ -274,7 +341,10 @@ impl Sheet<'_> {
 /// A date or time that a strict workbook stores as ISO text.
 pub fn write_iso(stored: &str, out: &mut String) -> Kind {
     let text = stored.trim().trim_end_matches('Z');
-    let (kind, value) = match (date::parse(text, date::Order::YearFirst), span::parse(text.trim_start_matches('T'))) {
+    let (kind, value) = match (
+        date::parse(text, date::Order::YearFirst),
+        span::parse(text.trim_start_matches('T')),
+    ) {
         (Some(moment), _) => (Kind::Date, Value::Date(moment)),
         (_, Some(length)) => (Kind::Span, Value::Span(length)),
         _ => (Kind::Text, Value::Text(stored)),

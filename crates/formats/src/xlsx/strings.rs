@@ -13,15 +13,21 @@ pub struct SharedStrings {
 
 impl SharedStrings {
     pub fn read(mut xml: Xml<impl Read>) -> Result<Self, ReadError> {
-        let (mut strings, mut item, mut scratch) = (SharedStrings::default(), String::new(), String::new());
+        let mut strings = SharedStrings::default();
+        let mut item = String::new();
+        let mut scratch = String::new();
         while let Some(node) = xml.next()? {
             if matches!(node, Node::Open(element) if element.name() == "si") {
                 item.clear();
                 read_rich_text(&mut xml, &mut item)?;
                 strings.push(unescaped(&item, &mut scratch))?;
                 xml.take_plain(|bytes| {
-                    let Some((text, length)) = super::plain::shared_string(bytes) else { return Ok(None) };
-                    strings.push(unescaped(&text, &mut scratch)).map(|()| Some(length))
+                    let Some((text, length)) = super::plain::shared_string(bytes) else {
+                        return Ok(None);
+                    };
+                    strings
+                        .push(unescaped(&text, &mut scratch))
+                        .map(|()| Some(length))
                 })?;
             }
         }
@@ -44,11 +50,18 @@ impl SharedStrings {
     #[inline]
     pub fn get(&self, index: usize) -> Option<&str> {
         let end = *self.ends.get(index)? as usize;
-        self.text.get(if index == 0 { 0 } else { self.ends[index - 1] as usize }..end)
+        self.text.get(
+            if index == 0 {
+                0
+            } else {
+                self.ends[index - 1] as usize
+            }..end,
+        )
     }
 }
 
-/// Reads an `si` or `is` element that has just opened: its runs of text, without pronunciation guides.
+/// Reads an `si` or `is` element that has just opened: its runs of text, without pronunciation
+/// guides.
 #[inline(never)]
 pub fn read_rich_text(xml: &mut Xml<impl Read>, out: &mut String) -> Result<(), ReadError> {
     while let Some(node) = xml.next()? {
@@ -73,12 +86,13 @@ pub fn unescaped<'a>(text: &'a str, scratch: &'a mut String) -> &'a str {
 }
 
 pub fn unescape(text: &str) -> String {
-    let (mut units, mut rest) = (Vec::new(), text);
+    let mut units = Vec::new();
+    let mut rest = text;
     while let Some((before, after)) = rest.split_once("_x") {
         units.extend(before.encode_utf16());
-        let digits = after
-            .get(..4)
-            .filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()) && after[4..].starts_with('_'));
+        let digits = after.get(..4).filter(|digits| {
+            digits.bytes().all(|byte| byte.is_ascii_hexdigit()) && after[4..].starts_with('_')
+        });
         rest = match digits.and_then(|digits| u16::from_str_radix(digits, 16).ok()) {
             Some(unit) => {
                 units.push(unit);

@@ -25,7 +25,8 @@ pub struct Contents {
     pub(super) texts: HashMap<Digest, Vec<u8>>,
 }
 
-/// The objects of a ZIP that `open` has checked, read again a file at a time and held to the same hashes.
+/// The objects of a ZIP that `open` has checked, read again a file at a time and held to the same
+/// hashes.
 pub struct Objects<R> {
     folder: Folder<R>,
     files: std::vec::IntoIter<Listed>,
@@ -34,7 +35,10 @@ pub struct Objects<R> {
 
 impl Contents {
     pub fn text(&self, digest: Digest) -> Result<&str, LedgerError> {
-        let text = self.texts.get(&digest).and_then(|bytes| str::from_utf8(bytes).ok());
+        let text = self
+            .texts
+            .get(&digest)
+            .and_then(|bytes| str::from_utf8(bytes).ok());
         text.ok_or(LedgerError::Damaged(digest))
     }
 
@@ -47,9 +51,15 @@ impl Contents {
     ) -> Result<HashMap<Digest, Table>, PortableError> {
         let mut snapshots = Vec::new();
         for version in versions {
-            snapshots.push((*version, Snapshot::from_bytes(self.text(*version)?.as_bytes())?));
+            snapshots.push((
+                *version,
+                Snapshot::from_bytes(self.text(*version)?.as_bytes())?,
+            ));
         }
-        let mut wanted: HashSet<Digest> = snapshots.iter().flat_map(|(_, snapshot)| snapshot.parts.clone()).collect();
+        let mut wanted: HashSet<Digest> = snapshots
+            .iter()
+            .flat_map(|(_, snapshot)| snapshot.parts.clone())
+            .collect();
         let mut parts = HashMap::new();
         let mut objects = self.objects(source)?;
         while !wanted.is_empty()
@@ -65,7 +75,11 @@ impl Contents {
         }
         let mut tables = HashMap::new();
         for (version, snapshot) in snapshots {
-            let own: Option<Vec<Part>> = snapshot.parts.iter().map(|digest| parts.get(digest).cloned()).collect();
+            let own: Option<Vec<Part>> = snapshot
+                .parts
+                .iter()
+                .map(|digest| parts.get(digest).cloned())
+                .collect();
             let table = own.and_then(|own| snapshot.outline.assemble(&own).ok());
             tables.insert(version, table.ok_or(LedgerError::Damaged(version))?);
         }
@@ -90,7 +104,11 @@ impl<R: Read + Seek> Iterator for Objects<R> {
                 return Some(Ok(bytes));
             }
             let file = self.files.next()?;
-            match self.folder.read_listed(&file).and_then(|text| objects_in(&file.path, &text)) {
+            match self
+                .folder
+                .read_listed(&file)
+                .and_then(|text| objects_in(&file.path, &text))
+            {
                 Ok(objects) => self.ready = objects.into_iter(),
                 Err(error) => return Some(Err(LedgerError::Source(error.to_string()))),
             }

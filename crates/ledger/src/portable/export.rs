@@ -18,27 +18,40 @@ pub struct Exporter<W: Write> {
 
 impl<W: Write> Exporter<W> {
     pub fn new(sink: W) -> Self {
-        Exporter { zip: zip::ZipWriter::new_stream(sink), files: Vec::new(), lines: Vec::new(), seen: HashSet::new() }
+        Exporter {
+            zip: zip::ZipWriter::new_stream(sink),
+            files: Vec::new(),
+            lines: Vec::new(),
+            seen: HashSet::new(),
+        }
     }
 
     /// Adds a file. If the path is taken, apart from case, a number is put in it.
     pub fn file(&mut self, path: &str, bytes: &[u8]) -> Result<(), PortableError> {
         let (stem, ending) = path.rsplit_once('.').unwrap_or((path, "txt"));
         let taken = |stem: &str| {
-            self.files.iter().any(|file| file.path.to_lowercase() == format!("{stem}.{ending}").to_lowercase())
+            self.files
+                .iter()
+                .any(|file| file.path.to_lowercase() == format!("{stem}.{ending}").to_lowercase())
         };
         let path = format!("{}.{ending}", table::text::unused_name(stem, taken));
         let options = SimpleFileOptions::DEFAULT
             .compression_method(zip::CompressionMethod::Deflated)
             .compression_level(Some(1))
             .large_file(true);
-        self.zip.start_file(&path, options).map_err(io::Error::other)?;
+        self.zip
+            .start_file(&path, options)
+            .map_err(io::Error::other)?;
         let mut hasher = Hasher::default();
         for piece in bytes.chunks(1 << 18) {
             self.zip.write_all(piece)?;
             hasher.update(piece);
         }
-        self.files.push(Listed { path, bytes: bytes.len() as u64, sha256: hasher.finish() });
+        self.files.push(Listed {
+            path,
+            bytes: bytes.len() as u64,
+            sha256: hasher.finish(),
+        });
         Ok(())
     }
 
@@ -49,18 +62,29 @@ impl<W: Write> Exporter<W> {
         };
         serde_json::to_writer(&mut self.lines, &line).map_err(io::Error::other)?;
         self.lines.push(b'\n');
-        if self.lines.len() >= HISTORY_FILE_BYTES { self.close_history_file() } else { Ok(()) }
+        if self.lines.len() >= HISTORY_FILE_BYTES {
+            self.close_history_file()
+        } else {
+            Ok(())
+        }
     }
 
     fn close_history_file(&mut self) -> Result<(), PortableError> {
-        let number = self.files.iter().filter(|file| file.path.starts_with(OBJECTS)).count() + 1;
+        let number = self
+            .files
+            .iter()
+            .filter(|file| file.path.starts_with(OBJECTS))
+            .count()
+            + 1;
         let lines = std::mem::take(&mut self.lines);
         self.file(&format!("{OBJECTS}{number:04}.jsonl"), &lines)
     }
 
     /// Adds a history of one commit, which holds just what this write does. Returns that commit.
     pub fn lone_commit(&mut self, write: &crate::Write, at: u64) -> Result<Digest, PortableError> {
-        let commit = write.commit(&crate::Status::default(), Digest::default(), at).to_object();
+        let commit = write
+            .commit(&crate::Status::default(), Digest::default(), at)
+            .to_object();
         for object in write.objects.iter().chain([&commit]) {
             if self.seen.insert(object.digest()) {
                 self.object(object)?;
@@ -85,12 +109,16 @@ impl<W: Write> Exporter<W> {
             last_entry,
             files: self.files.clone(),
         };
-        self.file(MANIFEST, &serde_json::to_vec_pretty(&manifest).map_err(io::Error::other)?)?;
+        self.file(
+            MANIFEST,
+            &serde_json::to_vec_pretty(&manifest).map_err(io::Error::other)?,
+        )?;
         Ok(self.zip.finish().map_err(io::Error::other)?.into_inner())
     }
 }
 
-/// Adds every commit and all that it names. `pause` is told the share done, and lets the caller stop.
+/// Adds every commit and all that it names. `pause` is told the share done, and lets the caller
+/// stop.
 pub async fn export_history<S: Store>(
     reader: &mut Reader<'_, S>,
     exporter: &mut Exporter<impl Write>,
@@ -98,7 +126,10 @@ pub async fn export_history<S: Store>(
 ) -> Result<(), PortableError> {
     let history = reader.history(usize::MAX).await;
     for (index, (digest, commit)) in history.iter().enumerate() {
-        if let Some(lost) = commit.earlier().find(|earlier| history.iter().all(|(digest, _)| digest != earlier)) {
+        if let Some(lost) = commit
+            .earlier()
+            .find(|earlier| history.iter().all(|(digest, _)| digest != earlier))
+        {
             return Err(LedgerError::Damaged(lost).into());
         }
         for (digest, is_snapshot) in commit.objects().into_iter().chain([(*digest, false)]) {
@@ -106,11 +137,14 @@ pub async fn export_history<S: Store>(
                 continue;
             }
             let text = reader.text(digest).await?;
-            let snapshot = is_snapshot.then(|| Snapshot::from_bytes(text.as_bytes())).transpose()?;
+            let snapshot = is_snapshot
+                .then(|| Snapshot::from_bytes(text.as_bytes()))
+                .transpose()?;
             for part in snapshot.into_iter().flat_map(|snapshot| snapshot.parts) {
                 if exporter.seen.insert(part) {
                     exporter.object(&Object::Part(
-                        Part::from_bytes(&reader.bytes(part).await?).map_err(|_| LedgerError::Damaged(part))?,
+                        Part::from_bytes(&reader.bytes(part).await?)
+                            .map_err(|_| LedgerError::Damaged(part))?,
                     ))?;
                     pause(index as f32 / history.len() as f32).await;
                 }

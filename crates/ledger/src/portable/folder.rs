@@ -7,7 +7,8 @@ use std::collections::HashSet;
 use std::io::{Read, Seek};
 use table::text::file_name;
 
-/// A history file is a few megabytes and one more object. Only the readable copies of tables are larger.
+/// A history file is a few megabytes and one more object. Only the readable copies of tables are
+/// larger.
 pub const MAX_HELD_BYTES: u64 = 1 << 30;
 
 pub struct Folder<R> {
@@ -27,9 +28,15 @@ impl<R: Read + Seek> Folder<R> {
     pub fn open(source: R) -> Result<Self, PortableError> {
         let archive = Archive::open_unbounded(source)?;
         let paths = archive.names().iter().filter(|path| !is_litter(path));
-        let prefixes = paths.filter_map(|path| path.strip_suffix(wasmhatch::MANIFEST).or(path.strip_suffix(MANIFEST)));
+        let prefixes = paths.filter_map(|path| {
+            path.strip_suffix(wasmhatch::MANIFEST)
+                .or(path.strip_suffix(MANIFEST))
+        });
         let folders = prefixes.filter(|prefix| prefix.is_empty() || prefix.ends_with('/'));
-        let prefix = folders.min_by_key(|prefix| prefix.len()).unwrap_or_default().to_owned();
+        let prefix = folders
+            .min_by_key(|prefix| prefix.len())
+            .unwrap_or_default()
+            .to_owned();
         Ok(Folder { archive, prefix })
     }
 
@@ -39,12 +46,16 @@ impl<R: Read + Seek> Folder<R> {
 
     pub fn read_whole(&mut self, path: &str, max_bytes: u64) -> Result<String, PortableError> {
         let full_path = format!("{}{path}", self.prefix);
-        let mut part = self.archive.part(&full_path).map_err(|_| faulty(path, "is missing"))?;
+        let mut part = self
+            .archive
+            .part(&full_path)
+            .map_err(|_| faulty(path, "is missing"))?;
         if part.size() > max_bytes {
             return Err(faulty(path, "is larger than it may be"));
         }
         let mut text = String::new();
-        part.read_to_string(&mut text).map_err(|_| faulty(path, "has been altered, or is not UTF-8 text"))?;
+        part.read_to_string(&mut text)
+            .map_err(|_| faulty(path, "has been altered, or is not UTF-8 text"))?;
         Ok(text)
     }
 
@@ -57,13 +68,29 @@ impl<R: Read + Seek> Folder<R> {
         Ok(text)
     }
 
-    pub(super) fn check_nothing_else(&self, manifest: &str, files: &[Listed]) -> Result<(), PortableError> {
-        let listed: HashSet<&str> = files.iter().map(|file| &*file.path).chain([manifest]).collect();
+    pub(super) fn check_nothing_else(
+        &self,
+        manifest: &str,
+        files: &[Listed],
+    ) -> Result<(), PortableError> {
+        let listed: HashSet<&str> = files
+            .iter()
+            .map(|file| &*file.path)
+            .chain([manifest])
+            .collect();
         if listed.len() != files.len() + 1 {
             return Err(faulty(manifest, "lists a file twice"));
         }
-        let is_listed = |path: &str| path.strip_prefix(&self.prefix).is_some_and(|path| listed.contains(path));
-        match self.archive.names().iter().find(|path| !is_litter(path) && !is_listed(path)) {
+        let is_listed = |path: &str| {
+            path.strip_prefix(&self.prefix)
+                .is_some_and(|path| listed.contains(path))
+        };
+        match self
+            .archive
+            .names()
+            .iter()
+            .find(|path| !is_litter(path) && !is_listed(path))
+        {
             Some(path) => Err(faulty(path, "is not in the manifest")),
             None => Ok(()),
         }

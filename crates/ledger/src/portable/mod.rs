@@ -69,12 +69,17 @@ pub enum PortableError {
 }
 
 fn faulty(path: &str, problem: &'static str) -> PortableError {
-    PortableError::File { path: path.to_owned(), problem }
+    PortableError::File {
+        path: path.to_owned(),
+        problem,
+    }
 }
 
 /// Whether a path lies under one of the five roots and is safe to unpack on any system.
 pub fn is_workspace_path(path: &str) -> bool {
     let safe = |name: &str| !name.is_empty() && name == safe_name(name);
     path.len() <= 400
-        && path.split_once('/').is_some_and(|(root, rest)| ROOTS.contains(&root) && rest.split('/').all(safe))
+        && path
+            .split_once('/')
+            .is_some_and(|(root, rest)| ROOTS.contains(&root) && rest.split('/').all(safe))
 }

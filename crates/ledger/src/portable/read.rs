@@ -25,31 +25,45 @@ pub(super) fn objects_in(path: &str, text: &str) -> Result<Vec<(Vec<u8>, bool)>,
 }
 
 /// `pause` is told the share done, and lets the caller stop.
-pub async fn open(source: impl Read + Seek, pause: impl AsyncFn(f32)) -> Result<Portable, PortableError> {
+pub async fn open(
+    source: impl Read + Seek,
+    pause: impl AsyncFn(f32),
+) -> Result<Portable, PortableError> {
     let mut folder = Folder::open(source)?;
     if folder.has(wasmhatch::MANIFEST) {
         return wasmhatch::read(&mut folder).map(Portable::WasmHatch);
     }
-    let manifest = folder.has(MANIFEST).then(|| folder.read_whole(MANIFEST, MAX_MANIFEST_BYTES)).transpose()?;
+    let manifest = folder
+        .has(MANIFEST)
+        .then(|| folder.read_whole(MANIFEST, MAX_MANIFEST_BYTES))
+        .transpose()?;
     let manifest = manifest
         .and_then(|text| serde_json::from_str::<serde_json::Value>(&text).ok())
         .filter(|manifest| manifest["kind"] == KIND);
     let manifest = manifest.ok_or(PortableError::NotAWorkspace)?;
-    if let Some(version) = manifest["version"].as_u64().filter(|version| *version > u64::from(VERSION)) {
+    if let Some(version) = manifest["version"]
+        .as_u64()
+        .filter(|version| *version > u64::from(VERSION))
+    {
         return Err(PortableError::Version(version as u32));
     }
-    let manifest: Manifest =
-        serde_json::from_value(manifest).map_err(|_| faulty(MANIFEST, "is not laid out as a manifest"))?;
+    let manifest: Manifest = serde_json::from_value(manifest)
+        .map_err(|_| faulty(MANIFEST, "is not laid out as a manifest"))?;
     folder.check_nothing_else(MANIFEST, &manifest.files)?;
 
-    let (mut texts, mut parts, mut history_files) = (HashMap::new(), HashSet::new(), Vec::new());
-    let (mut ledger, mut object_bytes) = (None, 0);
+    let mut texts = HashMap::new();
+    let mut parts = HashSet::new();
+    let mut history_files = Vec::new();
+    let mut ledger = None;
+    let mut object_bytes = 0;
     for (index, file) in manifest.files.iter().enumerate() {
         pause(index as f32 / manifest.files.len() as f32).await;
         if file.path == LEDGER {
             // The chain can name the very entry, which the file's hash cannot.
-            let (entries, chain) =
-                read_chain(folder.read_whole(LEDGER, MAX_HELD_BYTES)?.as_bytes(), manifest.last_entry);
+            let (entries, chain) = read_chain(
+                folder.read_whole(LEDGER, MAX_HELD_BYTES)?.as_bytes(),
+                manifest.last_entry,
+            );
             chain?;
             ledger = Some((folder.read_listed(file)?, entries.len()));
         } else if file.path.starts_with(OBJECTS) && file.path.ends_with(".jsonl") {
@@ -69,10 +83,21 @@ pub async fn open(source: impl Read + Seek, pause: impl AsyncFn(f32)) -> Result<
         }
     }
     let (ledger, entries) = ledger.ok_or_else(|| faulty(LEDGER, "is missing"))?;
-    let commits = check_history(manifest.commit, &texts, &parts)
-        .ok_or_else(|| faulty("history", "lacks a piece that it refers to, or names a path that it may not"))?;
-    let adopted_ledgers = commits.iter().flat_map(|commit| commit.ledgers.clone()).collect();
-    let (count, head) = (commits.len(), commits.into_iter().next().ok_or(PortableError::NotAWorkspace)?);
+    let commits = check_history(manifest.commit, &texts, &parts).ok_or_else(|| {
+        faulty(
+            "history",
+            "lacks a piece that it refers to, or names a path that it may not",
+        )
+    })?;
+    let adopted_ledgers = commits
+        .iter()
+        .flat_map(|commit| commit.ledgers.clone())
+        .collect();
+    let count = commits.len();
+    let head = commits
+        .into_iter()
+        .next()
+        .ok_or(PortableError::NotAWorkspace)?;
     let contents = Contents {
         head: (manifest.commit, head),
         commits: count,
@@ -89,8 +114,14 @@ pub async fn open(source: impl Read + Seek, pause: impl AsyncFn(f32)) -> Result<
 }
 
 /// Every commit from `head` back, if all that they name is present.
-fn check_history(head: Digest, texts: &HashMap<Digest, Vec<u8>>, parts: &HashSet<Digest>) -> Option<Vec<Commit>> {
-    let (mut commits, mut seen, mut next) = (Vec::new(), HashSet::new(), vec![head]);
+fn check_history(
+    head: Digest,
+    texts: &HashMap<Digest, Vec<u8>>,
+    parts: &HashSet<Digest>,
+) -> Option<Vec<Commit>> {
+    let mut commits = Vec::new();
+    let mut seen = HashSet::new();
+    let mut next = vec![head];
     while let Some(digest) = next.pop() {
         if !seen.insert(digest) {
             continue;
@@ -104,7 +135,12 @@ fn check_history(head: Digest, texts: &HashMap<Digest, Vec<u8>>, parts: &HashSet
         for (digest, is_snapshot) in commit.objects() {
             let text = texts.get(&digest)?;
             if is_snapshot && seen.insert(digest) {
-                Snapshot::from_bytes(text).ok()?.parts.iter().all(|part| parts.contains(part)).then_some(())?;
+                Snapshot::from_bytes(text)
+                    .ok()?
+                    .parts
+                    .iter()
+                    .all(|part| parts.contains(part))
+                    .then_some(())?;
             }
         }
         next.extend(commit.earlier());

@@ -42,36 +42,78 @@ struct File {
 
 pub(super) fn read<R: Read + Seek>(folder: &mut Folder<R>) -> Result<Hatched, PortableError> {
     let malformed = || faulty(MANIFEST, "is not laid out as WasmHatch's manifest");
-    let manifest: Manifest =
-        serde_json::from_str(&folder.read_whole(MANIFEST, MAX_FILE_BYTES)?).map_err(|_| malformed())?;
-    let total = manifest.files.iter().fold(0u64, |sum, file| sum.saturating_add(file.bytes));
-    if (manifest.schema_version, &*manifest.kind, manifest.total_bytes) != (1, "wasmhatch.operator-workspace", total)
+    let manifest: Manifest = serde_json::from_str(&folder.read_whole(MANIFEST, MAX_FILE_BYTES)?)
+        .map_err(|_| malformed())?;
+    let total = manifest
+        .files
+        .iter()
+        .fold(0u64, |sum, file| sum.saturating_add(file.bytes));
+    if (
+        manifest.schema_version,
+        &*manifest.kind,
+        manifest.total_bytes,
+    ) != (1, "wasmhatch.operator-workspace", total)
         || manifest.files.len() > MAX_FILES
     {
         return Err(malformed());
     }
     let mut listed = Vec::new();
-    for File { path, bytes, sha256 } in &manifest.files {
-        if !is_workspace_path(path) || !ENDINGS.iter().any(|ending| path.ends_with(ending)) || *bytes > MAX_FILE_BYTES {
-            return Err(faulty(path, "has a path, type or size that WasmHatch does not write"));
+    for File {
+        path,
+        bytes,
+        sha256,
+    } in &manifest.files
+    {
+        if !is_workspace_path(path)
+            || !ENDINGS.iter().any(|ending| path.ends_with(ending))
+            || *bytes > MAX_FILE_BYTES
+        {
+            return Err(faulty(
+                path,
+                "has a path, type or size that WasmHatch does not write",
+            ));
         }
-        let sha256 = serde_json::from_value(sha256.trim_start_matches("sha256:").into()).map_err(|_| malformed())?;
-        listed.push(Listed { path: format!("{FILES}{path}"), bytes: *bytes, sha256 });
+        let sha256 = serde_json::from_value(sha256.trim_start_matches("sha256:").into())
+            .map_err(|_| malformed())?;
+        listed.push(Listed {
+            path: format!("{FILES}{path}"),
+            bytes: *bytes,
+            sha256,
+        });
     }
     folder.check_nothing_else(MANIFEST, &listed)?;
-    let files =
-        manifest.files.iter().zip(&listed).map(|(file, listed)| Ok((file.path.clone(), folder.read_listed(listed)?)));
+    let files = manifest
+        .files
+        .iter()
+        .zip(&listed)
+        .map(|(file, listed)| Ok((file.path.clone(), folder.read_listed(listed)?)));
     let files = files.collect::<Result<Vec<_>, PortableError>>()?;
 
     let is_active = |path: &String| Some(path) == manifest.active_artifact_path.as_ref();
-    let mut wanted: Vec<_> = files.iter().filter(|(path, _)| is_active(path) || path.starts_with("inputs/")).collect();
+    let mut wanted: Vec<_> = files
+        .iter()
+        .filter(|(path, _)| is_active(path) || path.starts_with("inputs/"))
+        .collect();
     wanted.sort_by_key(|(path, _)| !is_active(path));
     let mut tables: Vec<(String, Table)> = Vec::new();
     for (_, text) in wanted {
-        let Some(table) = serde_json::from_str(text).ok().and_then(|snapshot| table_of(&snapshot)) else { continue };
-        let stem = table.origin().file.rsplit_once('.').map_or(&*table.origin().file, |(stem, _)| stem);
+        let Some(table) = serde_json::from_str(text)
+            .ok()
+            .and_then(|snapshot| table_of(&snapshot))
+        else {
+            continue;
+        };
+        let stem = table
+            .origin()
+            .file
+            .rsplit_once('.')
+            .map_or(&*table.origin().file, |(stem, _)| stem);
         let is_taken = |name: &str| tables.iter().any(|(taken, _)| taken == name);
-        let name = if is_taken(stem) { unused_name(&format!("{stem} as imported"), is_taken) } else { stem.to_owned() };
+        let name = if is_taken(stem) {
+            unused_name(&format!("{stem} as imported"), is_taken)
+        } else {
+            stem.to_owned()
+        };
         tables.push((name, table));
     }
     Ok(Hatched { files, tables })
@@ -96,7 +138,9 @@ fn table_of(snapshot: &Value) -> Option<Table> {
     let mut table = Table::new([], rows.len() - 1);
     for index in 0..width {
         let mut cells = CellsBuilder::default();
-        rows[1..].iter().map(|row| text(row.get(index))).for_each(|(kind, text)| cells.push(Cell::of(kind, &text)));
+        for (kind, text) in rows[1..].iter().map(|row| text(row.get(index))) {
+            cells.push(Cell::of(kind, &text));
+        }
         let header = text(rows[0].get(index)).1;
         let wanted = if header.trim().is_empty() {
             format!("Column {}", column_letters(index as u32))
@@ -112,7 +156,12 @@ fn table_of(snapshot: &Value) -> Option<Table> {
         column.detect_reading(&table.rows);
         table.insert(index, column);
     }
-    let provenance = |name: &str| snapshot["provenance"][name].as_str().unwrap_or("table").to_owned();
+    let provenance = |name: &str| {
+        snapshot["provenance"][name]
+            .as_str()
+            .unwrap_or("table")
+            .to_owned()
+    };
     table.set_origin(Origin {
         file: provenance("sourceName"),
         sha256: provenance("sourceSha256"),

@@ -72,11 +72,18 @@ struct Items(Vec<(Key, Item)>);
 
 impl Stored<crate::Items> for Items {
     fn from_live(live: &crate::Items) -> Self {
-        Items(live.iter().map(|(key, item)| (Key::from_live(key), Item::from_live(item))).collect())
+        Items(
+            live.iter()
+                .map(|(key, item)| (Key::from_live(key), Item::from_live(item)))
+                .collect(),
+        )
     }
 
     fn into_live(self) -> crate::Items {
-        self.0.into_iter().map(|(key, item)| (key.into_live(), item.into_live())).collect()
+        self.0
+            .into_iter()
+            .map(|(key, item)| (key.into_live(), item.into_live()))
+            .collect()
     }
 }
 

@@ -42,7 +42,11 @@ struct Item {
 /// Made from the name, so that every tab and every commit arrives at the same id.
 pub fn table_id_in_v1(name: &str) -> TableId {
     let hash = Digest::of(name).0;
-    TableId(hash[..6].iter().fold(0, |id, byte| id << 8 | u64::from(*byte)))
+    TableId(
+        hash[..6]
+            .iter()
+            .fold(0, |id, byte| id << 8 | u64::from(*byte)),
+    )
 }
 
 fn key_and_name(stored: &str) -> (Key, &str) {
@@ -54,7 +58,11 @@ fn key_and_name(stored: &str) -> (Key, &str) {
 
 impl Commit {
     pub fn migrate(self) -> crate::Commit {
-        let items = self.items.iter().map(|(key, item)| self.migrate_item(key, item)).collect();
+        let items = self
+            .items
+            .iter()
+            .map(|(key, item)| self.migrate_item(key, item))
+            .collect();
         let title = match self.turn {
             Turn::Undo { .. } => self.title.trim_start_matches("Undoes: "),
             Turn::Redo { .. } => self.title.trim_start_matches("Redoes: "),
@@ -62,9 +70,13 @@ impl Commit {
         };
         let turn = match self.turn {
             Turn::Change => crate::Turn::Change,
-            Turn::Undo { next_undo } => crate::Turn::Undo { undo_stack: Vec::from_iter(next_undo) },
+            Turn::Undo { next_undo } => crate::Turn::Undo {
+                undo_stack: Vec::from_iter(next_undo),
+            },
             Turn::Redo { next_redo } => crate::Turn::Redo { next_redo },
-            Turn::Start { next_undo } => crate::Turn::Start { undo_stack: Vec::from_iter(next_undo) },
+            Turn::Start { next_undo } => crate::Turn::Start {
+                undo_stack: Vec::from_iter(next_undo),
+            },
         };
         let (restored, ledger) = self.restored.unzip();
         crate::Commit {
@@ -84,25 +96,66 @@ impl Commit {
 
     fn migrate_item(&self, stored_key: &str, item: &Item) -> (Key, crate::Item) {
         let (key, name) = key_and_name(stored_key);
-        let inputs: Vec<Input> = item.inputs.iter().map(|(key, version)| self.migrate_input(key, *version)).collect();
+        let inputs: Vec<Input> = item
+            .inputs
+            .iter()
+            .map(|(key, version)| self.migrate_input(key, *version))
+            .collect();
         let source = if inputs.is_empty() {
-            Source::Import { from: item.provenance.clone(), version: item.import }
+            Source::Import {
+                from: item.provenance.clone(),
+                version: item.import,
+            }
         } else {
             // A table made from another kept the hash of that one's file.
-            let is_from_same_file =
-                |key: &&String| self.items.get(*key).is_some_and(|input| input.provenance == item.provenance);
-            let original = item.inputs.keys().find(is_from_same_file).and_then(|key| key_and_name(key).0.table());
+            let is_from_same_file = |key: &&String| {
+                self.items
+                    .get(*key)
+                    .is_some_and(|input| input.provenance == item.provenance)
+            };
+            let original = item
+                .inputs
+                .keys()
+                .find(is_from_same_file)
+                .and_then(|key| key_and_name(key).0.table());
             let started_on = original.or(inputs.iter().find_map(|input| input.key.table()));
-            Source::Plan { about: item.provenance.clone(), started_on, record: None }
+            Source::Plan {
+                about: item.provenance.clone(),
+                started_on,
+                record: None,
+            }
         };
         let next_ids = NextIds::default();
-        (key, crate::Item { name: name.to_owned(), object: item.object, size: item.size, next_ids, source, inputs })
+        (
+            key,
+            crate::Item {
+                name: name.to_owned(),
+                object: item.object,
+                size: item.size,
+                next_ids,
+                source,
+                inputs,
+            },
+        )
     }
 
     /// An input that was renamed is found again by its content.
     fn migrate_input(&self, stored_key: &str, version: Digest) -> Input {
-        let renamed = self.items.iter().find(|(_, item)| item.object == version).map(|(key, _)| key.as_str());
-        let stored_key = if self.items.contains_key(stored_key) { stored_key } else { renamed.unwrap_or(stored_key) };
-        Input { key: key_and_name(stored_key).0, version, columns: None, fills: Vec::new() }
+        let renamed = self
+            .items
+            .iter()
+            .find(|(_, item)| item.object == version)
+            .map(|(key, _)| key.as_str());
+        let stored_key = if self.items.contains_key(stored_key) {
+            stored_key
+        } else {
+            renamed.unwrap_or(stored_key)
+        };
+        Input {
+            key: key_and_name(stored_key).0,
+            version,
+            columns: None,
+            fills: Vec::new(),
+        }
     }
 }

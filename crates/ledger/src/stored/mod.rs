@@ -1,7 +1,7 @@
 //! What is written to storage and to backups, apart from the types that the program works with.
 //!
-//! A layout that has been released never changes. If a live type gains or loses a field, its mirror here stops
-//! compiling, which is the moment to add a version, a migration and a fixture.
+//! A layout that has been released never changes. If a live type gains or loses a field, its mirror
+//! here stops compiling, which is the moment to add a version, a migration and a fixture.
 
 mod commit;
 mod commit_v1;
@@ -70,7 +70,8 @@ macro_rules! mirror {
     };
 }
 
-/// For values whose JSON is itself fixed: plain ones, and those of the ledger's lines and of recipes.
+/// For values whose JSON is itself fixed: plain ones, and those of the ledger's lines and of
+/// recipes.
 macro_rules! stored_as_they_are {
     ($($type:ty),*) => {$(
         impl Stored<$type> for $type {
@@ -85,8 +86,24 @@ macro_rules! stored_as_they_are {
     )*};
 }
 
-stored_as_they_are!(bool, char, u32, u64, usize, String, Range<u32>, BTreeSet<u32>, BTreeSet<String>);
-stored_as_they_are!(Digest, Kind, table::TableId, table::Tag, origin::ReadOptions);
+stored_as_they_are!(
+    bool,
+    char,
+    u32,
+    u64,
+    usize,
+    String,
+    Range<u32>,
+    BTreeSet<u32>,
+    BTreeSet<String>
+);
+stored_as_they_are!(
+    Digest,
+    Kind,
+    table::TableId,
+    table::Tag,
+    origin::ReadOptions
+);
 
 impl<Live, S: Stored<Live>> Stored<Vec<Live>> for Vec<S> {
     fn from_live(live: &Vec<Live>) -> Self {
@@ -120,15 +137,20 @@ impl<Live, S: Stored<Live>> Stored<Rc<Live>> for Box<S> {
 
 impl<Live, S: Stored<Live>> Stored<BTreeMap<String, Live>> for BTreeMap<String, S> {
     fn from_live(live: &BTreeMap<String, Live>) -> Self {
-        live.iter().map(|(key, value)| (key.clone(), S::from_live(value))).collect()
+        live.iter()
+            .map(|(key, value)| (key.clone(), S::from_live(value)))
+            .collect()
     }
 
     fn into_live(self) -> BTreeMap<String, Live> {
-        self.into_iter().map(|(key, value)| (key, value.into_live())).collect()
+        self.into_iter()
+            .map(|(key, value)| (key, value.into_live()))
+            .collect()
     }
 }
 
-/// The version of a stored object, which must be one that this program knows. One with none is version 1.
+/// The version of a stored object, which must be one that this program knows. One with none is
+/// version 1.
 pub fn format_of(bytes: &[u8], newest: u32) -> Result<u32, LedgerError> {
     #[derive(serde::Deserialize)]
     struct Versioned {

@@ -192,7 +192,11 @@ impl Stored<origin::Outline> for Outline {
             derived: live.origin.derived,
         };
         Outline {
-            columns: live.columns.iter().map(|(column, chunks)| (Column::from_live(column), chunks.clone())).collect(),
+            columns: live
+                .columns
+                .iter()
+                .map(|(column, chunks)| (Column::from_live(column), chunks.clone()))
+                .collect(),
             verbatim: live.verbatim.clone(),
             rows: live.rows,
             next_row: live.next_row,
@@ -215,7 +219,11 @@ impl Stored<origin::Outline> for Outline {
             derived: self.origin.derived,
         };
         origin::Outline {
-            columns: self.columns.into_iter().map(|(column, chunks)| (column.into_live(), chunks)).collect(),
+            columns: self
+                .columns
+                .into_iter()
+                .map(|(column, chunks)| (column.into_live(), chunks))
+                .collect(),
             verbatim: self.verbatim,
             rows: self.rows,
             subtotals: self.origin.subtotals,

@@ -1,4 +1,5 @@
-//! Anthropic Messages. Sampling settings, forced tools and `thinking` are left out: current models refuse them.
+//! Anthropic Messages. Sampling settings, forced tools and `thinking` are left out: current models
+//! refuse them.
 
 use super::{Assembly, MAX_OUTPUT_TOKENS, RawCall, Reply, append, string};
 use crate::PlannerError;
@@ -6,20 +7,38 @@ use crate::tools::Tool;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-pub const HEADERS: [(&str, &str); 2] =
-    [("anthropic-version", "2026-10-21"), ("anthropic-dangerous-direct-browser-access", "true")];
+pub const HEADERS: [(&str, &str); 2] = [
+    ("anthropic-version", "2026-10-21"),
+    ("anthropic-dangerous-direct-browser-access", "true"),
+];
 
 pub fn body(model: &str, system: &str, tools: &[Tool], messages: Vec<Value>) -> Value {
-    let tools: Vec<_> = tools.iter().map(|tool| json!({"name": tool.name, "description": tool.description, "input_schema": tool.schema(), "strict": true})).collect();
+    let tools: Vec<_> = tools
+        .iter()
+        .map(|tool| {
+            json!({
+                "name": tool.name,
+                "description": tool.description,
+                "input_schema": tool.schema(),
+                "strict": true,
+            })
+        })
+        .collect();
     json!({
-        "model": model, "max_tokens": MAX_OUTPUT_TOKENS, "stream": true, "system": system, "messages": messages,
+        "model": model,
+        "max_tokens": MAX_OUTPUT_TOKENS,
+        "stream": true,
+        "system": system,
+        "messages": messages,
         "tools": tools, "tool_choice": {"type": "auto", "disable_parallel_tool_use": true},
     })
 }
 
 pub fn results(call_ids: &[String], text: &str) -> Vec<Value> {
-    let blocks: Vec<_> =
-        call_ids.iter().map(|id| json!({"type": "tool_result", "tool_use_id": id, "content": text})).collect();
+    let blocks: Vec<_> = call_ids
+        .iter()
+        .map(|id| json!({"type": "tool_result", "tool_use_id": id, "content": text}))
+        .collect();
     vec![json!({"role": "user", "content": blocks})]
 }
 
@@ -33,8 +52,11 @@ pub struct Message {
 
 impl Assembly for Message {
     fn take(&mut self, event: &Value) -> Result<bool, PlannerError> {
-        let (index, delta) = (event["index"].as_u64().unwrap_or(0), &event["delta"]);
-        let usage = event["usage"].as_object().or(event["message"]["usage"].as_object());
+        let index = event["index"].as_u64().unwrap_or(0);
+        let delta = &event["delta"];
+        let usage = event["usage"]
+            .as_object()
+            .or(event["message"]["usage"].as_object());
         self.usage.extend(
             usage
                 .into_iter()
@@ -44,11 +66,16 @@ impl Assembly for Message {
         );
         match (event["type"].as_str(), self.blocks.get_mut(&index)) {
             (Some("content_block_start"), _) if event["content_block"].is_object() => {
-                _ = self.blocks.insert(index, (event["content_block"].clone(), String::new()))
+                _ = self
+                    .blocks
+                    .insert(index, (event["content_block"].clone(), String::new()))
             }
             (Some("content_block_delta"), Some((block, input))) => {
                 input.push_str(delta["partial_json"].as_str().unwrap_or_default());
-                for field in ["text", "thinking", "signature"].into_iter().filter(|field| delta[field].is_string()) {
+                for field in ["text", "thinking", "signature"]
+                    .into_iter()
+                    .filter(|field| delta[field].is_string())
+                {
                     append(&mut block[field], &delta[field]);
                 }
             }
@@ -59,16 +86,27 @@ impl Assembly for Message {
     }
 
     fn text(&self) -> String {
-        self.blocks.values().filter_map(|(block, _)| block["text"].as_str()).collect()
+        self.blocks
+            .values()
+            .filter_map(|(block, _)| block["text"].as_str())
+            .collect()
     }
 
     fn reply(&self) -> Result<Reply, PlannerError> {
-        if !matches!(&*self.stop_reason, "end_turn" | "tool_use" | "stop_sequence") {
+        if !matches!(
+            &*self.stop_reason,
+            "end_turn" | "tool_use" | "stop_sequence"
+        ) {
             return Err(PlannerError::Stopped(self.stop_reason.replace('_', " ")));
         }
-        let (mut content, mut calls) = (Vec::new(), Vec::new());
+        let mut content = Vec::new();
+        let mut calls = Vec::new();
         // Thinking blocks must go back as they came, even empty ones. Empty text blocks must not.
-        for (block, input) in self.blocks.values().filter(|(block, _)| block["text"] != "") {
+        for (block, input) in self
+            .blocks
+            .values()
+            .filter(|(block, _)| block["text"] != "")
+        {
             let mut block = block.clone();
             if block["type"] == "tool_use" {
                 block["input"] = serde_json::from_str(input).unwrap_or(json!({}));
@@ -91,6 +129,11 @@ impl Assembly for Message {
         let tokens = count("input_tokens")
             .zip(count("output_tokens"))
             .map(|(input, output)| [input.saturating_add(cached), output]);
-        Ok(Reply { text: self.text(), calls, tokens, turn: vec![json!({"role": "assistant", "content": content})] })
+        Ok(Reply {
+            text: self.text(),
+            calls,
+            tokens,
+            turn: vec![json!({"role": "assistant", "content": content})],
+        })
     }
 }

@@ -6,11 +6,29 @@ use crate::{PlannerError, Provider};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-pub fn body(provider: &Provider, model: &str, system: &str, tools: &[Tool], messages: Vec<Value>) -> Value {
-    let tool = |tool: &Tool| json!({"type": "function", "function": {"name": tool.name, "description": tool.description, "parameters": tool.schema()}});
+pub fn body(
+    provider: &Provider,
+    model: &str,
+    system: &str,
+    tools: &[Tool],
+    messages: Vec<Value>,
+) -> Value {
+    let tool = |tool: &Tool| {
+        json!({
+            "type": "function",
+            "function": {
+                "name": tool.name,
+                "description": tool.description,
+                "parameters": tool.schema(),
+            },
+        })
+    };
     let messages = [vec![json!({"role": "system", "content": system})], messages].concat();
     let mut body = json!({
-        "model": model, "stream": true, "stream_options": {"include_usage": true}, "messages": messages,
+        "model": model,
+        "stream": true,
+        "stream_options": {"include_usage": true},
+        "messages": messages,
         "tools": tools.iter().map(tool).collect::<Vec<_>>(),
     });
     if provider.id == "openrouter" {
@@ -24,7 +42,10 @@ pub fn body(provider: &Provider, model: &str, system: &str, tools: &[Tool], mess
 }
 
 pub fn results(call_ids: &[String], text: &str) -> Vec<Value> {
-    call_ids.iter().map(|id| json!({"role": "tool", "tool_call_id": id, "content": text})).collect()
+    call_ids
+        .iter()
+        .map(|id| json!({"role": "tool", "tool_call_id": id, "content": text}))
+        .collect()
 }
 
 #[derive(Default)]
@@ -38,24 +59,47 @@ pub struct Completion {
 
 impl Assembly for Completion {
     fn take(&mut self, event: &Value) -> Result<bool, PlannerError> {
-        let (choice, usage) = (&event["choices"][0], &event["usage"]);
-        self.tokens =
-            usage["prompt_tokens"].as_u64().zip(usage["completion_tokens"].as_u64()).map(Into::into).or(self.tokens);
+        let choice = &event["choices"][0];
+        let usage = &event["usage"];
+        self.tokens = usage["prompt_tokens"]
+            .as_u64()
+            .zip(usage["completion_tokens"].as_u64())
+            .map(Into::into)
+            .or(self.tokens);
         self.text.push_str(&string(&choice["delta"]["content"]));
-        self.finish_reason.push_str(&string(&choice["finish_reason"]));
-        self.reasoning.extend(choice["delta"]["reasoning_details"].as_array().into_iter().flatten().cloned());
-        for piece in choice["delta"]["tool_calls"].as_array().into_iter().flatten() {
+        self.finish_reason
+            .push_str(&string(&choice["finish_reason"]));
+        self.reasoning.extend(
+            choice["delta"]["reasoning_details"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .cloned(),
+        );
+        for piece in choice["delta"]["tool_calls"]
+            .as_array()
+            .into_iter()
+            .flatten()
+        {
             let index = piece["index"].as_u64().unwrap_or(self.calls.len() as u64);
-            let call = self.calls.entry(index).or_insert_with(|| json!({"id": format!("call_{index}"), "type": "function", "function": {"name": "", "arguments": ""}}));
-            // Gemini refuses a history without each call's signature, which comes in `extra_content`.
-            for field in
-                ["id", "extra_content"].into_iter().filter(|field| !piece[field].is_null() && piece[field] != "")
+            let call = self.calls.entry(index).or_insert_with(|| {
+                json!({
+                    "id": format!("call_{index}"),
+                    "type": "function",
+                    "function": {"name": "", "arguments": ""},
+                })
+            });
+            // Gemini refuses a history without each call's signature, which comes in
+            // `extra_content`.
+            for field in ["id", "extra_content"]
+                .into_iter()
+                .filter(|field| !piece[field].is_null() && piece[field] != "")
             {
                 call[field] = piece[field].clone();
             }
-            ["name", "arguments"]
-                .into_iter()
-                .for_each(|field| append(&mut call["function"][field], &piece["function"][field]));
+            for field in ["name", "arguments"] {
+                append(&mut call["function"][field], &piece["function"][field]);
+            }
         }
         Ok(false)
     }
@@ -65,8 +109,9 @@ impl Assembly for Completion {
     }
 
     fn reply(&self) -> Result<Reply, PlannerError> {
-        if let Some(reason) =
-            ["length", "content_filter", "error"].into_iter().find(|reason| self.finish_reason.contains(reason))
+        if let Some(reason) = ["length", "content_filter", "error"]
+            .into_iter()
+            .find(|reason| self.finish_reason.contains(reason))
         {
             return Err(PlannerError::Stopped(if reason == "length" {
                 "it ran out of room".into()
@@ -75,9 +120,10 @@ impl Assembly for Completion {
             }));
         }
         let mut message = json!({"role": "assistant", "content": self.text});
-        for (field, items) in
-            [("tool_calls", self.calls.values().cloned().collect()), ("reasoning_details", self.reasoning.clone())]
-        {
+        for (field, items) in [
+            ("tool_calls", self.calls.values().cloned().collect()),
+            ("reasoning_details", self.reasoning.clone()),
+        ] {
             if !items.is_empty() {
                 message[field] = items.into();
             }

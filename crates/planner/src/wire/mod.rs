@@ -51,7 +51,9 @@ fn append(target: &mut Value, more: &Value) {
 /// The next user message, as the answer to each call that is waiting for one.
 pub(crate) fn user_turn(wire: Wire, call_ids: &[String], message: &Disclosed) -> Vec<Value> {
     match wire {
-        _ if call_ids.is_empty() => vec![serde_json::json!({"role": "user", "content": message.text()})],
+        _ if call_ids.is_empty() => {
+            vec![serde_json::json!({"role": "user", "content": message.text()})]
+        }
         Wire::Anthropic => anthropic::results(call_ids, message.text()),
         Wire::Responses => responses::results(call_ids, message.text()),
         _ => completions::results(call_ids, message.text()),
@@ -59,7 +61,11 @@ pub(crate) fn user_turn(wire: Wire, call_ids: &[String], message: &Disclosed) ->
 }
 
 pub fn headers(provider: &Provider) -> Headers {
-    if provider.wire == Wire::Anthropic { anthropic::HEADERS.to_vec() } else { Vec::new() }
+    if provider.wire == Wire::Anthropic {
+        anthropic::HEADERS.to_vec()
+    } else {
+        Vec::new()
+    }
 }
 
 pub(crate) fn request(
@@ -71,16 +77,40 @@ pub(crate) fn request(
 ) -> (&'static str, Headers, String) {
     let (path, body) = match provider.wire {
         Wire::Anthropic => ("/messages", anthropic::body(model, system, tools, messages)),
-        Wire::Responses => ("/responses", responses::body(model, system, tools, messages)),
-        Wire::Completions => ("/chat/completions", completions::body(provider, model, system, tools, messages)),
-        Wire::Pasted | Wire::OnDevice => return ("", Vec::new(), text::body(provider.wire, system, &messages)),
+        Wire::Responses => (
+            "/responses",
+            responses::body(model, system, tools, messages),
+        ),
+        Wire::Completions => (
+            "/chat/completions",
+            completions::body(provider, model, system, tools, messages),
+        ),
+        Wire::Pasted | Wire::OnDevice => {
+            return ("", Vec::new(), text::body(provider.wire, system, &messages));
+        }
     };
-    (path, [headers(provider), vec![("content-type", "application/json")]].concat(), body.to_string())
+    (
+        path,
+        [
+            headers(provider),
+            vec![("content-type", "application/json")],
+        ]
+        .concat(),
+        body.to_string(),
+    )
 }
 
 pub fn models_url(provider: &Provider) -> String {
     // Anthropic's list comes in pages, of up to 1,000.
-    format!("{}/models{}", provider.base, if provider.wire == Wire::Anthropic { "?limit=1000" } else { "" })
+    format!(
+        "{}/models{}",
+        provider.base,
+        if provider.wire == Wire::Anthropic {
+            "?limit=1000"
+        } else {
+            ""
+        }
+    )
 }
 
 pub fn models(body: &[u8]) -> Vec<String> {
@@ -98,15 +128,31 @@ pub fn models(body: &[u8]) -> Vec<String> {
 pub fn refusal(provider: &Provider, status: u16, body: &[u8], key: &Key) -> PlannerError {
     let json: Value = serde_json::from_slice(body).unwrap_or_default();
     // Gemini wraps its errors in a list.
-    error_of(provider, status, &json.get(0).unwrap_or(&json)["error"], key)
+    error_of(
+        provider,
+        status,
+        &json.get(0).unwrap_or(&json)["error"],
+        key,
+    )
 }
 
 fn error_of(provider: &Provider, status: u16, error: &Value, key: &Key) -> PlannerError {
-    let (provider, message) = (provider.label.clone(), string(error.get("message").unwrap_or(error)));
+    let provider = provider.label.clone();
+    let message = string(error.get("message").unwrap_or(error));
     let says = |word: &str| {
-        [&error["code"], &error["type"], &error["details"]["error_code"]].iter().any(|value| *value == word)
+        [
+            &error["code"],
+            &error["type"],
+            &error["details"]["error_code"],
+        ]
+        .iter()
+        .any(|value| *value == word)
     };
-    let mentions = |words: &[&str]| words.iter().any(|words| message.to_lowercase().contains(words));
+    let mentions = |words: &[&str]| {
+        words
+            .iter()
+            .any(|words| message.to_lowercase().contains(words))
+    };
     match status {
         _ if says("insufficient_quota")
             || says("enforced_spend_limit_reached")
@@ -115,8 +161,12 @@ fn error_of(provider: &Provider, status: u16, error: &Value, key: &Key) -> Plann
         {
             PlannerError::Spend { provider }
         }
-        400 if mentions(&["usage limit", "spend limit", "credit balance"]) => PlannerError::Spend { provider },
-        401 if message.starts_with("CORS requests are not allowed") => PlannerError::BrowsersBarred { provider },
+        400 if mentions(&["usage limit", "spend limit", "credit balance"]) => {
+            PlannerError::Spend { provider }
+        }
+        401 if message.starts_with("CORS requests are not allowed") => {
+            PlannerError::BrowsersBarred { provider }
+        }
         401 => PlannerError::Key { provider },
         400 if mentions(&["api key"]) => PlannerError::Key { provider },
         429 | 503 | 529 => PlannerError::Busy { provider },
@@ -124,7 +174,11 @@ fn error_of(provider: &Provider, status: u16, error: &Value, key: &Key) -> Plann
         _ => PlannerError::Refused {
             provider,
             status,
-            message: secrets::mask(&key.remove_from(&message)).0.chars().take(400).collect(),
+            message: secrets::mask(&key.remove_from(&message))
+                .0
+                .chars()
+                .take(400)
+                .collect(),
         },
     }
 }
@@ -153,8 +207,16 @@ impl<'a> Stream<'a> {
             Wire::Responses => Box::<responses::Response>::default(),
             _ => Box::<completions::Completion>::default(),
         };
-        let decoder = SseDecoder::with_limit(std::num::NonZeroUsize::MIN.saturating_add(MAX_REPLY_BYTES));
-        Stream { provider, key, decoder, assembly, bytes: 0, complete: false }
+        let decoder =
+            SseDecoder::with_limit(std::num::NonZeroUsize::MIN.saturating_add(MAX_REPLY_BYTES));
+        Stream {
+            provider,
+            key,
+            decoder,
+            assembly,
+            bytes: 0,
+            complete: false,
+        }
     }
 
     pub fn feed(&mut self, mut bytes: &[u8]) -> Result<(), PlannerError> {
@@ -163,16 +225,25 @@ impl<'a> Stream<'a> {
             return Err(PlannerError::Garbled("it is far too long".into()));
         }
         while let Some(event) = self.decoder.next(&mut bytes) {
-            let Ok(SseEvent::Message(message)) = event else { continue };
+            let Ok(SseEvent::Message(message)) = event else {
+                continue;
+            };
             if message.data == "[DONE]" {
                 self.complete |= self.provider.wire == Wire::Completions;
                 continue;
             }
-            let event: Value =
-                serde_json::from_str(&message.data).map_err(|error| PlannerError::Garbled(error.to_string()))?;
-            let error = [&event["error"], &event["response"]["error"]].into_iter().find(|error| !error.is_null());
+            let event: Value = serde_json::from_str(&message.data)
+                .map_err(|error| PlannerError::Garbled(error.to_string()))?;
+            let error = [&event["error"], &event["response"]["error"]]
+                .into_iter()
+                .find(|error| !error.is_null());
             if let Some(error) = error.or((event["type"] == "error").then_some(&event)) {
-                return Err(error_of(self.provider, error["code"].as_u64().unwrap_or(200) as u16, error, self.key));
+                return Err(error_of(
+                    self.provider,
+                    error["code"].as_u64().unwrap_or(200) as u16,
+                    error,
+                    self.key,
+                ));
             }
             self.complete |= event.is_object() && self.assembly.take(&event)?;
         }
@@ -189,10 +260,21 @@ impl<'a> Stream<'a> {
     }
 
     pub fn finish(self, request_bytes: usize) -> Result<Reply, PlannerError> {
-        let reply = if self.complete { self.assembly.reply()? } else { return Err(PlannerError::Cut) };
-        // Ollama drops what does not fit its context, without an error. No tokeniser averages eight bytes.
+        let reply = if self.complete {
+            self.assembly.reply()?
+        } else {
+            return Err(PlannerError::Cut);
+        };
+        // Ollama drops what does not fit its context, without an error. No tokeniser averages eight
+        // bytes.
         let truncated = self.provider.small
-            && reply.tokens.is_some_and(|[input, _]| input.saturating_mul(8) < request_bytes as u64);
-        if truncated { Err(PlannerError::Truncated) } else { Ok(reply) }
+            && reply
+                .tokens
+                .is_some_and(|[input, _]| input.saturating_mul(8) < request_bytes as u64);
+        if truncated {
+            Err(PlannerError::Truncated)
+        } else {
+            Ok(reply)
+        }
     }
 }

@@ -6,15 +6,31 @@ use crate::tools::Tool;
 use serde_json::{Value, json};
 
 pub fn body(model: &str, system: &str, tools: &[Tool], input: Vec<Value>) -> Value {
-    let tool = |tool: &Tool| json!({"type": "function", "name": tool.name, "description": tool.description, "parameters": tool.schema(), "strict": true});
+    let tool = |tool: &Tool| {
+        json!({
+            "type": "function",
+            "name": tool.name,
+            "description": tool.description,
+            "parameters": tool.schema(),
+            "strict": true,
+        })
+    };
     json!({
-        "model": model, "max_output_tokens": MAX_OUTPUT_TOKENS, "stream": true, "store": false, "instructions": system, "input": input,
+        "model": model,
+        "max_output_tokens": MAX_OUTPUT_TOKENS,
+        "stream": true,
+        "store": false,
+        "instructions": system,
+        "input": input,
         "tools": tools.iter().map(tool).collect::<Vec<_>>(), "parallel_tool_calls": false,
     })
 }
 
 pub fn results(call_ids: &[String], text: &str) -> Vec<Value> {
-    call_ids.iter().map(|id| json!({"type": "function_call_output", "call_id": id, "output": text})).collect()
+    call_ids
+        .iter()
+        .map(|id| json!({"type": "function_call_output", "call_id": id, "output": text}))
+        .collect()
 }
 
 #[derive(Default)]
@@ -26,8 +42,13 @@ pub struct Response {
 
 impl Assembly for Response {
     fn take(&mut self, event: &Value) -> Result<bool, PlannerError> {
-        match event["type"].as_str().and_then(|kind| kind.strip_prefix("response.")) {
-            Some("output_text.delta" | "refusal.delta") => self.text.push_str(&string(&event["delta"])),
+        match event["type"]
+            .as_str()
+            .and_then(|kind| kind.strip_prefix("response."))
+        {
+            Some("output_text.delta" | "refusal.delta") => {
+                self.text.push_str(&string(&event["delta"]))
+            }
             // The copy that comes with `added` may lack its encrypted reasoning.
             Some("output_item.done") => self.items.push(event["item"].clone()),
             Some("completed" | "incomplete" | "failed") => self.ended = event["response"].clone(),
@@ -43,17 +64,31 @@ impl Assembly for Response {
     fn reply(&self) -> Result<Reply, PlannerError> {
         if self.ended["status"] != "completed" {
             return Err(PlannerError::Stopped(
-                self.ended["incomplete_details"]["reason"].as_str().unwrap_or("it failed").replace('_', " "),
+                self.ended["incomplete_details"]["reason"]
+                    .as_str()
+                    .unwrap_or("it failed")
+                    .replace('_', " "),
             ));
         }
-        let calls = self.items.iter().filter(|item| item["type"] == "function_call");
+        let calls = self
+            .items
+            .iter()
+            .filter(|item| item["type"] == "function_call");
         let calls = calls.map(|call| RawCall {
             id: string(&call["call_id"]),
             name: string(&call["name"]),
             arguments: string(&call["arguments"]),
         });
         let usage = &self.ended["usage"];
-        let tokens = usage["input_tokens"].as_u64().zip(usage["output_tokens"].as_u64()).map(Into::into);
-        Ok(Reply { text: self.text(), calls: calls.collect(), tokens, turn: self.items.clone() })
+        let tokens = usage["input_tokens"]
+            .as_u64()
+            .zip(usage["output_tokens"].as_u64())
+            .map(Into::into);
+        Ok(Reply {
+            text: self.text(),
+            calls: calls.collect(),
+            tokens,
+            turn: self.items.clone(),
+        })
     }
 }

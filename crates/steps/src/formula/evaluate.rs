@@ -26,7 +26,8 @@ impl Item<'_> {
     }
 
     pub fn is_blank(&self) -> bool {
-        matches!(self.value(), Value::Blank) || matches!(self.value(), Value::Text(text) if text.trim().is_empty())
+        matches!(self.value(), Value::Blank)
+            || matches!(self.value(), Value::Text(text) if text.trim().is_empty())
     }
 }
 
@@ -51,11 +52,21 @@ pub struct Row<'t> {
 
 impl<'t> Row<'t> {
     pub fn new(table: &'t Table, id: RowId, position: u32, today: Option<DateTime>) -> Self {
-        Row { table, id, position, today, compared_blank: false.into(), went_backwards: false.into() }
+        Row {
+            table,
+            id,
+            position,
+            today,
+            compared_blank: false.into(),
+            went_backwards: false.into(),
+        }
     }
 
     /// `None` where a blank operand, or dividing by zero, leaves no result.
-    pub fn result<'a>(&self, expression: &'a Expression<'t>) -> Result<Option<Item<'a>>, StepError> {
+    pub fn result<'a>(
+        &self,
+        expression: &'a Expression<'t>,
+    ) -> Result<Option<Item<'a>>, StepError> {
         match self.item(expression) {
             Ok(item) => Ok(Some(item)),
             Err(Stop::Blank) => Ok(None),
@@ -64,11 +75,20 @@ impl<'t> Row<'t> {
     }
 
     pub fn is_true(&self, expression: &Expression<'t>) -> Result<bool, StepError> {
-        self.truth(expression).or_else(|stop| if let Stop::Fault(error) = stop { Err(*error) } else { Ok(false) })
+        self.truth(expression).or_else(|stop| {
+            if let Stop::Fault(error) = stop {
+                Err(*error)
+            } else {
+                Ok(false)
+            }
+        })
     }
 
     pub(super) fn fault(&self, cause: impl Into<String>) -> Stop {
-        Stop::Fault(Box::new(StepError::Calculation { row: self.position as usize + 1, cause: cause.into() }))
+        Stop::Fault(Box::new(StepError::Calculation {
+            row: self.position as usize + 1,
+            cause: cause.into(),
+        }))
     }
 
     pub(super) fn in_range<T>(&self, result: Option<T>) -> Outcome<T> {
@@ -83,28 +103,47 @@ impl<'t> Row<'t> {
             Expression::Column(column) => {
                 let cell = column.cells.get(self.id);
                 let value = column.reading.value(cell);
-                let disputed = column.alternative.as_ref().is_some_and(|alternative| alternative.value(cell) != value);
-                if let Some(question) = disputed.then(|| column.question(&self.table.rows)).flatten() {
-                    return Err(Stop::Fault(Box::new(StepError::Ambiguous(question.into(), None))));
+                let disputed = column
+                    .alternative
+                    .as_ref()
+                    .is_some_and(|alternative| alternative.value(cell) != value);
+                if let Some(question) = disputed
+                    .then(|| column.question(&self.table.rows))
+                    .flatten()
+                {
+                    return Err(Stop::Fault(Box::new(StepError::Ambiguous(
+                        question.into(),
+                        None,
+                    ))));
                 }
                 value
             }
-            Expression::Binary(operator, operands) => return self.binary(*operator, &operands[0], &operands[1]),
+            Expression::Binary(operator, operands) => {
+                return self.binary(*operator, &operands[0], &operands[1]);
+            }
             Expression::Call(function, arguments) => return (function.call)(self, arguments),
         }))
     }
 
     /// Like `item`, with a blank in place of no result.
     pub(super) fn lenient<'a>(&self, expression: &'a Expression<'t>) -> Outcome<Item<'a>> {
-        self.item(expression)
-            .or_else(|stop| if let Stop::Blank = stop { Ok(Item::Value(Value::Blank)) } else { Err(stop) })
+        self.item(expression).or_else(|stop| {
+            if let Stop::Blank = stop {
+                Ok(Item::Value(Value::Blank))
+            } else {
+                Err(stop)
+            }
+        })
     }
 
     /// Like `lenient`, and `N/A` among numbers or dates is blank too, as it is in arithmetic.
     pub(super) fn unless_absent<'a>(&self, expression: &'a Expression<'t>) -> Outcome<Item<'a>> {
-        let is_typed = matches!(expression, Expression::Column(column) if column.reading != Reading::Text);
+        let is_typed =
+            matches!(expression, Expression::Column(column) if column.reading != Reading::Text);
         Ok(match self.lenient(expression)? {
-            Item::Value(Value::Text(text)) if is_typed && is_placeholder(text) => Item::Value(Value::Blank),
+            Item::Value(Value::Text(text)) if is_typed && is_placeholder(text) => {
+                Item::Value(Value::Blank)
+            }
             item => item,
         })
     }
@@ -184,11 +223,19 @@ impl<'t> Row<'t> {
         match self.lenient(expression)?.value() {
             Value::Bool(truth) => Ok(truth),
             Value::Blank => Ok(false),
-            other => Err(self.fault(format!("{} is not TRUE or FALSE", quoted(&other.to_string())))),
+            other => Err(self.fault(format!(
+                "{} is not TRUE or FALSE",
+                quoted(&other.to_string())
+            ))),
         }
     }
 
-    fn binary<'a>(&self, operator: Operator, left: &'a Expression<'t>, right: &'a Expression<'t>) -> Outcome<Item<'a>> {
+    fn binary<'a>(
+        &self,
+        operator: Operator,
+        left: &'a Expression<'t>,
+        right: &'a Expression<'t>,
+    ) -> Outcome<Item<'a>> {
         use Operator::*;
         let wanted: &[Ordering] = match operator {
             Join => {
@@ -198,13 +245,19 @@ impl<'t> Row<'t> {
                     .map(|()| Item::Built(joined))
                     .map_err(|error| Stop::Fault(Box::new(error.into())));
             }
-            Equal | NotEqual => return Ok(Item::Value(Value::Bool(self.equal(left, right)? == (operator == Equal)))),
+            Equal | NotEqual => {
+                return Ok(Item::Value(Value::Bool(
+                    self.equal(left, right)? == (operator == Equal),
+                )));
+            }
             AtMost => &[Ordering::Less, Ordering::Equal],
             AtLeast => &[Ordering::Greater, Ordering::Equal],
             Less => &[Ordering::Less],
             Greater => &[Ordering::Greater],
             Add | Subtract | Multiply | Divide | Power => {
-                return self.arithmetic(operator, self.typed(left)?, self.typed(right)?).map(Item::Value);
+                return self
+                    .arithmetic(operator, self.typed(left)?, self.typed(right)?)
+                    .map(Item::Value);
             }
         };
         match self.order(left, right) {
@@ -217,13 +270,19 @@ impl<'t> Row<'t> {
     }
 
     pub(super) fn equal(&self, left: &Expression<'t>, right: &Expression<'t>) -> Outcome<bool> {
-        let (left, right) = (self.lenient(left)?, self.lenient(right)?);
+        let left = self.lenient(left)?;
+        let right = self.lenient(right)?;
         Ok(match (left.value(), right.value()) {
             _ if left.is_blank() || right.is_blank() => left.is_blank() && right.is_blank(),
             (Value::Text(left), Value::Text(right)) => match_key(left) == match_key(right),
             (Value::Text(text), value) | (value, Value::Text(text)) => {
-                match (self.unmistakable(text)?, class_of(table::Cell::written(text)), value) {
-                    (None, Class::Number, Value::Number(_)) | (None, Class::Date, Value::Date(_)) => {
+                match (
+                    self.unmistakable(text)?,
+                    class_of(table::Cell::written(text)),
+                    value,
+                ) {
+                    (None, Class::Number, Value::Number(_))
+                    | (None, Class::Date, Value::Date(_)) => {
                         return Err(self.fault(format!(
                             "{} is text, and to be compared it must be spelt like {value}",
                             quoted(text)
@@ -237,7 +296,8 @@ impl<'t> Row<'t> {
     }
 
     fn order(&self, left: &Expression<'t>, right: &Expression<'t>) -> Outcome<Ordering> {
-        if let (Value::Text(left), Value::Text(right)) = (self.item(left)?.value(), self.item(right)?.value())
+        if let (Value::Text(left), Value::Text(right)) =
+            (self.item(left)?.value(), self.item(right)?.value())
             && plain(left).or(plain(right)).is_none()
         {
             return Ok(sort_key(left).cmp(&sort_key(right)));
@@ -248,30 +308,52 @@ impl<'t> Row<'t> {
         }
     }
 
-    pub(super) fn arithmetic(&self, operator: Operator, left: Value, right: Value) -> Outcome<Value<'static>> {
+    pub(super) fn arithmetic(
+        &self,
+        operator: Operator,
+        left: Value,
+        right: Value,
+    ) -> Outcome<Value<'static>> {
         use {Operator::*, Value::*};
         let day = Decimal::from(span::DAY);
         let shift = |moment: DateTime, length: Option<i64>| {
-            let length = if operator == Subtract { length?.checked_neg()? } else { length? };
-            moment.checked_add(jiff::SignedDuration::from_millis(length)).ok().map(Date)
+            let length = if operator == Subtract {
+                length?.checked_neg()?
+            } else {
+                length?
+            };
+            moment
+                .checked_add(jiff::SignedDuration::from_millis(length))
+                .ok()
+                .map(Date)
         };
         self.in_range(match (left, operator, right) {
             (_, Divide, Number(zero)) if zero.is_zero() => return Err(Stop::Blank),
             (Number(a), Add, Number(b)) => with_places(a.checked_add(b), a.scale().max(b.scale())),
-            (Number(a), Subtract, Number(b)) => with_places(a.checked_sub(b), a.scale().max(b.scale())),
-            (Number(a), Multiply, Number(b)) => with_places(a.checked_mul(b), a.scale() + b.scale()),
-            (Number(a), Divide, Number(b)) => a.checked_div(b).map(|quotient| Number(quotient.normalize())),
-            (Number(a), Power, Number(b)) => {
-                number::parse_stored(&format!("{:.14e}", number::to_float(a).powf(number::to_float(b))))
-                    .map(|power| Number(power.normalize()))
+            (Number(a), Subtract, Number(b)) => {
+                with_places(a.checked_sub(b), a.scale().max(b.scale()))
             }
+            (Number(a), Multiply, Number(b)) => {
+                with_places(a.checked_mul(b), a.scale() + b.scale())
+            }
+            (Number(a), Divide, Number(b)) => a
+                .checked_div(b)
+                .map(|quotient| Number(quotient.normalize())),
+            (Number(a), Power, Number(b)) => number::parse_stored(&format!(
+                "{:.14e}",
+                number::to_float(a).powf(number::to_float(b))
+            ))
+            .map(|power| Number(power.normalize())),
             (Date(moment), Add | Subtract, Number(days)) | (Number(days), Add, Date(moment)) => {
-                shift(moment, days.checked_mul(day).and_then(|length| length.to_i64()))
+                shift(
+                    moment,
+                    days.checked_mul(day).and_then(|length| length.to_i64()),
+                )
             }
             (Date(moment), Add | Subtract, Span(length)) => shift(moment, Some(length)),
-            (Date(a), Subtract, Date(b)) => {
-                Some(Number((Decimal::from(a.duration_since(b).as_millis() as i64) / day).normalize()))
-            }
+            (Date(a), Subtract, Date(b)) => Some(Number(
+                (Decimal::from(a.duration_since(b).as_millis() as i64) / day).normalize(),
+            )),
             (Span(a), Add, Span(b)) => a.checked_add(b).map(Span),
             (Span(a), Subtract, Span(b)) => {
                 self.went_backwards.set(self.went_backwards.get() || a < b);
@@ -297,7 +379,14 @@ fn with_places(result: Option<Decimal>, places: u32) -> Option<Value<'static>> {
 /// Text in the spelling that no reading affects.
 fn plain(text: &str) -> Option<Value<'static>> {
     let text = text.trim();
-    let iso = || text.get(4..5).filter(|mark| *mark == "-").and_then(|_| date::parse(text, date::Order::YearFirst));
+    let iso = || {
+        text.get(4..5)
+            .filter(|mark| *mark == "-")
+            .and_then(|_| date::parse(text, date::Order::YearFirst))
+    };
     let number = text.parse().ok().filter(|_| !text.contains('_'));
-    number.map(Value::Number).or_else(|| iso().map(Value::Date)).or_else(|| span::parse(text).map(Value::Span))
+    number
+        .map(Value::Number)
+        .or_else(|| iso().map(Value::Date))
+        .or_else(|| span::parse(text).map(Value::Span))
 }

@@ -54,7 +54,9 @@ const OPERATORS: [(&str, Operator, u8); 14] = [
 
 pub fn parse<'t>(formula: &str, table: &'t Table) -> Result<Expression<'t>, StepError> {
     if formula.len() > MAX_BYTES {
-        return Err(StepError::Formula(format!("it is longer than {MAX_BYTES} characters")));
+        return Err(StepError::Formula(format!(
+            "it is longer than {MAX_BYTES} characters"
+        )));
     }
     let read = |marks| {
         let mut parser = Parser::new(formula, table, marks);
@@ -68,18 +70,38 @@ pub fn parse<'t>(formula: &str, table: &'t Table) -> Result<Expression<'t>, Step
     };
     let unclear = |what: &str| {
         Err(StepError::Formula(format!(
-            "{what} could mean two things. Leave out thousands marks, give three decimals a fourth (1.1250), and write either MAX(1.5, 2) or MAX(1,5; 2)"
+            "{what} could mean two things. Leave out thousands marks, give three decimals a \
+             fourth (1.1250), and write either MAX(1.5, 2) or MAX(1,5; 2)"
         )))
     };
     let is_comma_table = table.number_style().decimal_comma;
     match (read(Marks::Point), read(Marks::Comma)) {
-        // Without a semicolon, `1,000` may be a thousand. With one, or in a table of decimal commas, so may `1.000`.
-        (Ok((_, Parser { doubtful: Some(number), .. })), _) if is_comma_table => unclear(&quoted(number)),
-        (Ok((_, parser)), Ok(_)) if parser.split_digits && is_comma_table => unclear("a comma between digits"),
-        (Ok((expression, _)), _) => Ok(expression),
-        (_, Ok((_, Parser { doubtful: Some(number), .. }))) if number.contains('.') || !formula.contains(';') => {
-            unclear(&quoted(number))
+        // Without a semicolon, `1,000` may be a thousand. With one, or in a table of decimal
+        // commas, so may `1.000`.
+        (
+            Ok((
+                _,
+                Parser {
+                    doubtful: Some(number),
+                    ..
+                },
+            )),
+            _,
+        ) if is_comma_table => unclear(&quoted(number)),
+        (Ok((_, parser)), Ok(_)) if parser.split_digits && is_comma_table => {
+            unclear("a comma between digits")
         }
+        (Ok((expression, _)), _) => Ok(expression),
+        (
+            _,
+            Ok((
+                _,
+                Parser {
+                    doubtful: Some(number),
+                    ..
+                },
+            )),
+        ) if number.contains('.') || !formula.contains(';') => unclear(&quoted(number)),
         (_, Ok((expression, _))) => Ok(expression),
         (Err(point), Err(comma)) => Err(if formula.contains(';') { comma } else { point }),
     }
@@ -109,7 +131,8 @@ pub fn columns_named(formula: &str) -> Vec<String> {
     names
 }
 
-/// Text that is compared with a column means what it would in that column, as in `[Due] = "31/03/2025"`.
+/// Text that is compared with a column means what it would in that column, as in `[Due] =
+/// "31/03/2025"`.
 fn read_like_column(operands: &mut [Expression]) -> Result<(), StepError> {
     let column = operands.iter().take(2).find_map(|operand| match operand {
         Expression::Column(column) if column.alternative.is_none() => Some(*column),
@@ -127,9 +150,11 @@ fn read_like_column(operands: &mut [Expression]) -> Result<(), StepError> {
 
 /// Whether the mark in `1.500` or `1,500` could be a thousands mark.
 pub(super) fn could_be_grouped(digits: &str) -> bool {
-    digits.split_once(['.', ',']).is_some_and(|(whole, fraction)| {
-        (1..=3).contains(&whole.len()) && !whole.starts_with('0') && fraction.len() == 3
-    })
+    digits
+        .split_once(['.', ','])
+        .is_some_and(|(whole, fraction)| {
+            (1..=3).contains(&whole.len()) && !whole.starts_with('0') && fraction.len() == 3
+        })
 }
 
 /// A formula is written one way or the other throughout.
@@ -154,7 +179,14 @@ struct Parser<'s, 't> {
 
 impl<'s, 't> Parser<'s, 't> {
     fn new(formula: &'s str, table: &'t Table, marks: Marks) -> Self {
-        Parser { rest: formula, table, depth: 0, marks, doubtful: None, split_digits: false }
+        Parser {
+            rest: formula,
+            table,
+            depth: 0,
+            marks,
+            doubtful: None,
+            split_digits: false,
+        }
     }
 
     fn word(&mut self) -> &'s str {
@@ -162,11 +194,17 @@ impl<'s, 't> Parser<'s, 't> {
     }
 
     fn eat(&mut self, sign: &str) -> bool {
-        self.rest.trim_start().strip_prefix(sign).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .trim_start()
+            .strip_prefix(sign)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'s str {
-        let (taken, rest) = self.rest.split_at(self.rest.find(|c| !wanted(c)).unwrap_or(self.rest.len()));
+        let (taken, rest) = self
+            .rest
+            .split_at(self.rest.find(|c| !wanted(c)).unwrap_or(self.rest.len()));
         self.rest = rest;
         taken
     }
@@ -183,8 +221,9 @@ impl<'s, 't> Parser<'s, 't> {
     fn expression(&mut self, tightness: u8) -> Result<Expression<'t>, StepError> {
         let outer = self.depth;
         let mut left = self.operand()?;
-        while let Some((sign, operator, binds)) =
-            OPERATORS.into_iter().find(|operator| self.rest.trim_start().starts_with(operator.0))
+        while let Some((sign, operator, binds)) = OPERATORS
+            .into_iter()
+            .find(|operator| self.rest.trim_start().starts_with(operator.0))
         {
             if binds <= tightness {
                 break;
@@ -204,18 +243,27 @@ impl<'s, 't> Parser<'s, 't> {
     fn operand(&mut self) -> Result<Expression<'t>, StepError> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
-            return Err(StepError::Formula("it has too many parts; split it over two steps".into()));
+            return Err(StepError::Formula(
+                "it has too many parts; split it over two steps".into(),
+            ));
         }
         self.rest = self.rest.trim_start();
         if self.eat("-") {
             return Ok(Expression::Binary(
                 Operator::Multiply,
-                Box::new([Expression::Value(Value::Number(Decimal::NEGATIVE_ONE)), self.operand()?]),
+                Box::new([
+                    Expression::Value(Value::Number(Decimal::NEGATIVE_ONE)),
+                    self.operand()?,
+                ]),
             ));
         }
         if self.eat("(") {
             let inner = self.expression(0)?;
-            return if self.eat(")") { Ok(inner) } else { Err(self.expected("a closing bracket")) };
+            return if self.eat(")") {
+                Ok(inner)
+            } else {
+                Err(self.expected("a closing bracket"))
+            };
         }
         if self.eat("[") {
             let name = self.enclosed(']')?;
@@ -227,7 +275,10 @@ impl<'s, 't> Parser<'s, 't> {
         if self.eat("“") {
             return self.enclosed('”').map(Expression::Text);
         }
-        if self.rest.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
+        if self
+            .rest
+            .starts_with(|c: char| c.is_ascii_digit() || c == '.')
+        {
             let digits = self.number();
             let number: Decimal = digits
                 .replace(',', ".")
@@ -251,7 +302,11 @@ impl<'s, 't> Parser<'s, 't> {
     fn number(&mut self) -> &'s str {
         let start = self.rest;
         self.take_while(|c| c.is_ascii_digit() || c == '.');
-        if let Some(rest) = self.rest.strip_prefix(',').filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit())) {
+        if let Some(rest) = self
+            .rest
+            .strip_prefix(',')
+            .filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+        {
             self.split_digits = true;
             if self.marks == Marks::Comma {
                 self.rest = rest.trim_start_matches(|c: char| c.is_ascii_digit());
@@ -269,26 +324,41 @@ impl<'s, 't> Parser<'s, 't> {
         let mut text = String::new();
         loop {
             text.push_str(self.take_while(|c| c != mark));
-            self.rest = self.rest.strip_prefix(mark).ok_or_else(|| self.expected(&format!("a closing {mark}")))?;
-            let Some(rest) = self.rest.strip_prefix(mark) else { return Ok(text) };
+            self.rest = self
+                .rest
+                .strip_prefix(mark)
+                .ok_or_else(|| self.expected(&format!("a closing {mark}")))?;
+            let Some(rest) = self.rest.strip_prefix(mark) else {
+                return Ok(text);
+            };
             text.push(mark);
             self.rest = rest;
         }
     }
 
     fn call(&mut self, name: &str) -> Result<Expression<'t>, StepError> {
-        let function = FUNCTIONS.iter().find(|function| function.name.eq_ignore_ascii_case(name));
-        let function = function.ok_or_else(|| StepError::Formula(format!("there is no function {}", quoted(name))))?;
+        let function = FUNCTIONS
+            .iter()
+            .find(|function| function.name.eq_ignore_ascii_case(name));
+        let function = function
+            .ok_or_else(|| StepError::Formula(format!("there is no function {}", quoted(name))))?;
         let mut arguments = Vec::new();
         while !self.eat(")") {
-            let (mark, name) = if self.marks == Marks::Comma { (";", "semicolon") } else { (",", "comma") };
+            let (mark, name) = if self.marks == Marks::Comma {
+                (";", "semicolon")
+            } else {
+                (",", "comma")
+            };
             if !arguments.is_empty() && !self.eat(mark) {
                 return Err(self.expected(&format!("a {name} or a closing bracket")));
             }
             arguments.push(self.expression(0)?);
         }
         if !function.takes(arguments.len()) {
-            return Err(StepError::Formula(format!("{0} is written {0}({1})", function.name, function.arguments)));
+            return Err(StepError::Formula(format!(
+                "{0} is written {0}({1})",
+                function.name, function.arguments
+            )));
         }
         if function.name == "IN" {
             read_like_column(&mut arguments)?;

@@ -28,11 +28,20 @@ pub fn lookup(
     report: &mut Report,
 ) -> Result<(), StepError> {
     let matching = Matching::new(table, other, on)?;
-    let sources = some(take)?.iter().map(|name| other.results(name)).collect::<Result<Vec<_>, _>>()?;
+    let sources = some(take)?
+        .iter()
+        .map(|name| other.results(name))
+        .collect::<Result<Vec<_>, _>>()?;
     let chosen = matching.choose(&sources, repeated, false, report)?;
     matching.report_unmatched(table, report);
     for source in sources {
-        bring_in(table, gather(source, &table.rows, |row| chosen[matching.codes[0][row as usize] as usize]), other);
+        bring_in(
+            table,
+            gather(source, &table.rows, |row| {
+                chosen[matching.codes[0][row as usize] as usize]
+            }),
+            other,
+        );
     }
     Ok(())
 }
@@ -62,16 +71,27 @@ pub fn join(
     if kind == JoinKind::Inner {
         table.keep_rows(|row| !matching.of(row).is_empty());
     }
-    let extra: u64 = table.rows.iter().map(|row| matching.of(*row).len().saturating_sub(1) as u64).sum();
+    let extra: u64 = table
+        .rows
+        .iter()
+        .map(|row| matching.of(*row).len().saturating_sub(1) as u64)
+        .sum();
     table::limits::ROWS.check(table.rows.len() as u64 + extra)?;
-    table::limits::check_shape(table.rows.len() + extra as usize, table.columns.len() + sources.len())?;
+    table::limits::check_shape(
+        table.rows.len() + extra as usize,
+        table.columns.len() + sources.len(),
+    )?;
 
     // A row's first match stays on the row. Each further match gets a copy of it.
     let first_new = table.new_rows(extra as usize).start;
-    let (mut order, mut copies, mut multiplied) = (Vec::new(), Vec::<(RowId, RowId)>::new(), Vec::new());
+    let mut order = Vec::new();
+    let mut copies = Vec::<(RowId, RowId)>::new();
+    let mut multiplied = Vec::new();
     for row in table.rows.iter().copied().take_while(|_| extra > 0) {
         order.push(row);
-        multiplied.extend((matching.of(row).len() > 1).then_some(row));
+        if matching.of(row).len() > 1 {
+            multiplied.push(row);
+        }
         for other_row in matching.of(row).iter().skip(1) {
             order.push(first_new + copies.len() as RowId);
             copies.push((row, *other_row));
@@ -90,32 +110,49 @@ pub fn join(
         table.rows = Arc::new(order.into());
         report.warn_of(multiplied, |rows| {
             format!(
-                "{rows} with several matches, which adds {}. Their values will count more than once in totals.",
+                "{rows} with several matches, which adds {}. Their values will count more than \
+                 once in totals.",
                 counted(extra as usize, "row")
             )
         });
     }
-    let left_over = if kind == JoinKind::Full { matching.left_over() } else { Vec::new() };
-    let first_left_over = add_rows(table, &left_over, &matching.keys)?;
-    let source_row = |row: RowId| match (row.checked_sub(first_left_over), row.checked_sub(first_new)) {
-        (Some(index), _) => Some(left_over[index as usize]),
-        (_, Some(index)) => Some(copies[index as usize].1),
-        _ => matching.of(row).first().copied(),
+    let left_over = if kind == JoinKind::Full {
+        matching.left_over()
+    } else {
+        Vec::new()
     };
-    sources.into_iter().for_each(|source| bring_in(table, gather(source, &table.rows, source_row), other));
+    let first_left_over = add_rows(table, &left_over, &matching.keys)?;
+    let source_row =
+        |row: RowId| match (row.checked_sub(first_left_over), row.checked_sub(first_new)) {
+            (Some(index), _) => Some(left_over[index as usize]),
+            (_, Some(index)) => Some(copies[index as usize].1),
+            _ => matching.of(row).first().copied(),
+        };
+    for source in sources {
+        bring_in(table, gather(source, &table.rows, source_row), other);
+    }
     Ok(())
 }
 
-/// The columns that both tables have, by name. Cells pass between them by meaning, so neither may be in doubt.
+/// The columns that both tables have, by name. Cells pass between them by meaning, so neither may
+/// be in doubt.
 fn shared<'o>(table: &Table, other: &'o Other) -> Vec<(usize, &'o str)> {
     let counterpart = |(own, column): (usize, &'o Column)| {
         let index = table.find(&column.name)?;
-        (other.table.find(&table.columns[index].name) == Some(own)).then_some((index, &*column.name))
+        (other.table.find(&table.columns[index].name) == Some(own))
+            .then_some((index, &*column.name))
     };
-    other.table.columns.iter().enumerate().filter_map(counterpart).collect()
+    other
+        .table
+        .columns
+        .iter()
+        .enumerate()
+        .filter_map(counterpart)
+        .collect()
 }
 
-/// Whether one column holds percentages, and the other numbers such as 15 that may mean 15% or 1500%.
+/// Whether one column holds percentages, and the other numbers such as 15 that may mean 15% or
+/// 1500%.
 fn would_mix_scales(sides: [(&Column, &Table); 2]) -> bool {
     let has_whole = |(column, table): &(&Column, &Table)| {
         let is_whole = |row: &RowId| matches!(column.value(*row), Value::Number(number) if number.abs() > Decimal::ONE);
@@ -132,9 +169,13 @@ fn settled<'o>(
     pairs
         .iter()
         .map(|(index, name)| {
-            let (own, source) = (meaning(table, &table.columns[*index].name)?, other.meaning(name)?);
+            let own = meaning(table, &table.columns[*index].name)?;
+            let source = other.meaning(name)?;
             if would_mix_scales([(own, table), (source, &other.table)]) {
-                return Err(StepError::Percentages { column: own.name.clone(), table: other.name.clone() });
+                return Err(StepError::Percentages {
+                    column: own.name.clone(),
+                    table: other.name.clone(),
+                });
             }
             Ok((*index, source))
         })
@@ -142,7 +183,11 @@ fn settled<'o>(
 }
 
 /// Adds rows that are meant to be like the others, and so take the formulas of calculated columns.
-fn add_records(table: &mut Table, rows: &[RowId], sources: &[(usize, &Column)]) -> Result<RowId, StepError> {
+fn add_records(
+    table: &mut Table,
+    rows: &[RowId],
+    sources: &[(usize, &Column)],
+) -> Result<RowId, StepError> {
     let first = add_rows(table, rows, sources)?;
     if table.origin().keeps_formulas() {
         let given: Vec<usize> = sources.iter().map(|(index, _)| *index).collect();
@@ -159,25 +204,42 @@ pub fn append(
     report: &mut Report,
 ) -> Result<(), StepError> {
     let mut sources = settled(table, other, &shared(table, other))?;
-    let source_index = table.find(source_column).filter(|_| !source_column.is_empty());
-    let new: Vec<&Column> =
-        other.table.columns.iter().filter(|column| sources.iter().all(|source| source.1.id != column.id)).collect();
+    let source_index = table
+        .find(source_column)
+        .filter(|_| !source_column.is_empty());
+    let new: Vec<&Column> = other
+        .table
+        .columns
+        .iter()
+        .filter(|column| sources.iter().all(|source| source.1.id != column.id))
+        .collect();
     for column in &new {
         sources.push((table.columns.len(), other.results(&column.name)?));
-        add_as_free(table, results::in_style_of(table, results::like(column, Cells::default())), &column.name);
+        add_as_free(
+            table,
+            results::in_style_of(table, results::like(column, Cells::default())),
+            &column.name,
+        );
     }
     let first = add_records(table, &other.table.rows, &sources)?;
     let is_subtotal = |row: &RowId| other.table.subtotals.binary_search(row).is_ok();
-    for (id, _) in (first..).zip(other.table.rows.iter()).filter(|(_, row)| is_subtotal(row)) {
+    for (id, _) in (first..)
+        .zip(other.table.rows.iter())
+        .filter(|(_, row)| is_subtotal(row))
+    {
         table.subtotals.push(id);
     }
     let lacking = table.columns.iter().enumerate().filter(|(index, column)| {
-        let is_given = Some(*index) == source_index || sources.iter().any(|source| source.0 == *index);
+        let is_given =
+            Some(*index) == source_index || sources.iter().any(|source| source.0 == *index);
         !is_given && !column.cells.get(first).tag.is_formula()
     });
     let lacking = listed(lacking.map(|(_, column)| quoted(&column.name)));
     if !lacking.is_empty() {
-        report.warn(format!("{} has no {lacking}, so its rows are blank there.", quoted(&other.name)));
+        report.warn(format!(
+            "{} has no {lacking}, so its rows are blank there.",
+            quoted(&other.name)
+        ));
     }
     if !new.is_empty() {
         report.warn(format!(
@@ -200,7 +262,15 @@ pub fn append(
     });
     match source_index {
         Some(index) => table.columns[index].cells = cells,
-        None => results::add(table, table.columns.len(), Column { cells, ..Column::default() }, source_column)?,
+        None => results::add(
+            table,
+            table.columns.len(),
+            Column {
+                cells,
+                ..Column::default()
+            },
+            source_column,
+        )?,
     }
     Ok(())
 }
@@ -226,28 +296,37 @@ pub fn update(
         pairs = std::mem::take(&mut in_common);
     }
     if pairs.is_empty() && !add_new {
-        return Err(StepError::Needs("a column to update, and the tables share none but the key"));
+        return Err(StepError::Needs(
+            "a column to update, and the tables share none but the key",
+        ));
     }
     let sources = settled(table, other, &pairs)?;
-    let chosen =
-        matching.choose(&sources.iter().map(|source| source.1).collect::<Vec<_>>(), repeated, add_new, report)?;
+    let chosen = matching.choose(
+        &sources.iter().map(|source| source.1).collect::<Vec<_>>(),
+        repeated,
+        add_new,
+        report,
+    )?;
     matching.report_unmatched(table, report);
     for (index, source) in &sources {
-        let (old, column) = (table.columns[*index].clone(), &mut table.columns[*index]);
+        let old = table.columns[*index].clone();
+        let column = &mut table.columns[*index];
         let newer = |row: RowId| {
-            chosen[matching.codes[0][row as usize] as usize].filter(|newer| source.value(*newer) != old.value(row))
+            chosen[matching.codes[0][row as usize] as usize]
+                .filter(|newer| source.value(*newer) != old.value(row))
         };
         write_into(column, source, &table.rows, |row| {
             newer(row).filter(|newer| blanks || !source.cells.get(*newer).is_blank())
         });
         column.review_reading(&table.rows);
-        let spared = table
-            .rows
-            .iter()
-            .copied()
-            .filter(|row| !blanks && newer(*row).is_some_and(|newer| source.cells.get(newer).is_blank()));
+        let spared = table.rows.iter().copied().filter(|row| {
+            !blanks && newer(*row).is_some_and(|newer| source.cells.get(newer).is_blank())
+        });
         report.warn_of(spared.collect(), |rows| {
-            format!("{rows} where the newer {} is blank, so the old value stays.", quoted(&source.name))
+            format!(
+                "{rows} where the newer {} is blank, so the old value stays.",
+                quoted(&source.name)
+            )
         });
     }
     if !add_new {
@@ -255,6 +334,18 @@ pub fn update(
         return Ok(());
     }
     let mut new = matching.left_over();
-    new.retain(|row| chosen[matching.codes[1][*row as usize] as usize].is_none_or(|chosen| chosen == *row));
-    add_records(table, &new, &[matching.keys.clone(), sources, settled(table, other, &in_common)?].concat()).map(drop)
+    new.retain(|row| {
+        chosen[matching.codes[1][*row as usize] as usize].is_none_or(|chosen| chosen == *row)
+    });
+    add_records(
+        table,
+        &new,
+        &[
+            matching.keys.clone(),
+            sources,
+            settled(table, other, &in_common)?,
+        ]
+        .concat(),
+    )
+    .map(drop)
 }

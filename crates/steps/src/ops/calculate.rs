@@ -17,25 +17,47 @@ pub fn column(
     today: Option<DateTime>,
     report: &mut Report,
 ) -> Result<(), StepError> {
-    let (expression, positions) = (formula::parse(formula, table)?, table.rows.positions());
-    let (mut blanks, mut compared_blanks, mut backwards) = (Vec::new(), Vec::new(), Vec::new());
+    let expression = formula::parse(formula, table)?;
+    let positions = table.rows.positions();
+    let mut blanks = Vec::new();
+    let mut compared_blanks = Vec::new();
+    let mut backwards = Vec::new();
     let typed = Cells::default().rewrite_rows(&table.rows, |id, _, out| {
         let row = Row::new(table, id, positions[id as usize], today);
         let result = row.result(&expression)?;
-        blanks.extend(result.is_none().then_some(id));
-        backwards.extend(row.went_backwards.get().then_some(id));
-        compared_blanks.extend((result.is_some() && row.compared_blank.get()).then_some(id));
-        Ok(Some(results::write_typed(result.as_ref().map_or(Value::Blank, |item| item.value()), out)))
+        if result.is_none() {
+            blanks.push(id);
+        }
+        if row.went_backwards.get() {
+            backwards.push(id);
+        }
+        if result.is_some() && row.compared_blank.get() {
+            compared_blanks.push(id);
+        }
+        Ok(Some(results::write_typed(
+            result.as_ref().map_or(Value::Blank, |item| item.value()),
+            out,
+        )))
     });
     let typed = typed.map_err(|(_, error): (_, StepError)| error)?;
     report.warn_of(blanks, |rows| {
-        format!("{rows} left blank in {}, because a value is blank or the formula divides by zero. To count a blank as zero, write IFBLANK([Column], 0).", quoted(name))
+        format!(
+            "{rows} left blank in {}, because a value is blank or the formula divides by zero. To \
+             count a blank as zero, write IFBLANK([Column], 0).",
+            quoted(name)
+        )
     });
     report.warn_of(compared_blanks, |rows| {
-        format!("{rows} where the formula for {} compares with a blank, which counts as false.", quoted(name))
+        format!(
+            "{rows} where the formula for {} compares with a blank, which counts as false.",
+            quoted(name)
+        )
     });
     report.warn_of(backwards, |rows| {
-        format!("{rows} where a later time is taken from an earlier one. For a shift past midnight, write MOD([End] - [Start], 1).")
+        format!(
+            "{rows} where a later time is taken from an earlier one. For a shift past midnight, \
+             write MOD([End] - [Start], 1)."
+        )
     });
     results::put(table, name, &typed, Source::Formula)
 }
@@ -45,7 +67,9 @@ pub fn period(table: &mut Table, name: &str, unit: Unit, new: &str) -> Result<()
     let cells = column.cells.rewrite(&table.rows, |cell, out| {
         let _ = match (column.reading.value(cell), unit) {
             (Value::Date(day), Unit::Month) => write!(out, "{}-{:02}", day.year(), day.month()),
-            (Value::Date(day), Unit::Quarter) => write!(out, "{}-Q{}", day.year(), (day.month() + 2) / 3),
+            (Value::Date(day), Unit::Quarter) => {
+                write!(out, "{}-Q{}", day.year(), (day.month() + 2) / 3)
+            }
             (Value::Date(day), Unit::Year) => write!(out, "{}", day.year()),
             _ if cell.is_blank() || is_placeholder(cell.text) => Ok(()),
             _ => return Err(()),
@@ -53,7 +77,15 @@ pub fn period(table: &mut Table, name: &str, unit: Unit, new: &str) -> Result<()
         Ok(Some(Tag::WRITTEN))
     });
     let cells = cells.map_err(|(row, ())| unfit(table, column, row, "a date"))?;
-    results::add(table, table.columns.len(), Column { cells, ..Column::default() }, new)
+    results::add(
+        table,
+        table.columns.len(),
+        Column {
+            cells,
+            ..Column::default()
+        },
+        new,
+    )
 }
 
 pub fn running_total(
@@ -64,21 +96,35 @@ pub fn running_total(
     report: &mut Report,
 ) -> Result<(), StepError> {
     let column = meaning(table, name)?;
-    let (mut totals, Keys { codes: [codes], count }) = (amounts(table, column, report)?, Keys::of(table, by, false)?);
-    let (mut sums, mut blanks, data_rows) = (vec![Decimal::ZERO; count + 1], Vec::new(), table.data_rows());
+    let mut totals = amounts(table, column, report)?;
+    let Keys {
+        codes: [codes],
+        count,
+    } = Keys::of(table, by, false)?;
+    let mut sums = vec![Decimal::ZERO; count + 1];
+    let mut blanks = Vec::new();
+    let data_rows = table.data_rows();
     for row in table.rows.iter().copied() {
-        let (sum, total) = (&mut sums[codes[row as usize] as usize], &mut totals[row as usize]);
-        blanks.extend((total.is_none() && data_rows.holds(row)).then_some(row));
+        let sum = &mut sums[codes[row as usize] as usize];
+        let total = &mut totals[row as usize];
+        if total.is_none() && data_rows.holds(row) {
+            blanks.push(row);
+        }
         if let Some(amount) = total {
             *sum = sum.checked_add(*amount).ok_or(StepError::Overflow)?;
             *amount = *sum;
         }
     }
     report.warn_of(blanks, |rows| {
-        format!("{rows} with no {}. The running total is blank there, and carries on below.", quoted(name))
+        format!(
+            "{rows} with no {}. The running total is blank there, and carries on below.",
+            quoted(name)
+        )
     });
-    let column = results::of_values(&super::summaries::total_model(table, column), &table.rows, |row| {
-        amount_value(column, totals[row as usize])
-    });
+    let column = results::of_values(
+        &super::summaries::total_model(table, column),
+        &table.rows,
+        |row| amount_value(column, totals[row as usize]),
+    );
     results::add(table, table.columns.len(), column, new)
 }

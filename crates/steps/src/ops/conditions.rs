@@ -9,13 +9,24 @@ use table::{Cell, Table, Value, text};
 
 /// The answer for each row id.
 pub fn evaluate(table: &Table, condition: &Condition) -> Result<Vec<bool>, StepError> {
-    let Condition { column: name, test, value, exact } = condition;
-    let (column, rows) = (results(table, name)?, &table.rows);
+    let Condition {
+        column: name,
+        test,
+        value,
+        exact,
+    } = condition;
+    let column = results(table, name)?;
+    let rows = &table.rows;
     let fold = |text: &str, out: &mut String| {
         out.clear();
-        if *exact { out.push_str(text) } else { text::push_match_key(text, out) }
+        if *exact {
+            out.push_str(text)
+        } else {
+            text::push_match_key(text, out)
+        }
     };
-    let (mut wanted, mut own) = (String::new(), String::new());
+    let mut wanted = String::new();
+    let mut own = String::new();
     fold(&value.text(), &mut wanted);
     let mut by_text = |accept: fn(&str, &str) -> bool| {
         column.cells.map(rows, |cell| {
@@ -23,14 +34,23 @@ pub fn evaluate(table: &Table, condition: &Condition) -> Result<Vec<bool>, StepE
             accept(&own, &wanted)
         })
     };
-    let searches = matches!(test, Test::Contains | Test::NotContains | Test::StartsWith | Test::EndsWith);
-    let typed = if matches!(test, Test::Equals | Test::NotEquals) { read::literal(value, column)? } else { None };
+    let searches = matches!(
+        test,
+        Test::Contains | Test::NotContains | Test::StartsWith | Test::EndsWith
+    );
+    let typed = if matches!(test, Test::Equals | Test::NotEquals) {
+        read::literal(value, column)?
+    } else {
+        None
+    };
     Ok(match test {
-        _ if searches && value.text().is_empty() => return Err(StepError::Needs("a value to look for")),
-        // Spaces alone can only be meant as they are.
-        Test::Contains if value.text().trim().is_empty() => {
-            column.cells.map(rows, |cell| text::trim(cell.text).contains(&*value.text()))
+        _ if searches && value.text().is_empty() => {
+            return Err(StepError::Needs("a value to look for"));
         }
+        // Spaces alone can only be meant as they are.
+        Test::Contains if value.text().trim().is_empty() => column
+            .cells
+            .map(rows, |cell| text::trim(cell.text).contains(&*value.text())),
         Test::Blank => column.cells.map(rows, |cell| cell.is_blank()),
         Test::NotBlank => column.cells.map(rows, |cell| !cell.is_blank()),
         Test::Odd => column.cells.map(rows, |cell| column.reading.is_odd(cell)),
@@ -42,26 +62,47 @@ pub fn evaluate(table: &Table, condition: &Condition) -> Result<Vec<bool>, StepE
         Test::NotEquals if typed.is_none() => by_text(|own, wanted| own != wanted),
         Test::Matches => {
             let pattern = finder(&value.text(), true, false, *exact)?;
-            column.cells.map(rows, |cell| pattern.is_match(if *exact { cell.text } else { text::trim(cell.text) }))
+            column.cells.map(rows, |cell| {
+                pattern.is_match(if *exact {
+                    cell.text
+                } else {
+                    text::trim(cell.text)
+                })
+            })
         }
         _ => return compare(table, condition),
     })
 }
 
-fn compare(table: &Table, Condition { column, test, value, .. }: &Condition) -> Result<Vec<bool>, StepError> {
+fn compare(
+    table: &Table,
+    Condition {
+        column,
+        test,
+        value,
+        ..
+    }: &Condition,
+) -> Result<Vec<bool>, StepError> {
     let column = meaning(table, column)?;
     let (wanted, example) = match column.reading {
         Reading::Date(_) => ("a date", "2025-03-31"),
         Reading::Time | Reading::Duration => ("a time", "9:30"),
         _ => ("a number", "1234.5"),
     };
-    let (text, typed) = (value.text(), read::literal(value, column)?);
+    let text = value.text();
+    let typed = read::literal(value, column)?;
     if typed.is_none() && column.reading != Reading::Text {
-        return Err(StepError::Literal { text: text.into_owned(), column: column.name.clone(), wanted, example });
+        return Err(StepError::Literal {
+            text: text.into_owned(),
+            column: column.name.clone(),
+            wanted,
+            example,
+        });
     }
     // Codes read as text still compare as numbers with a number: "9" is less than 10.
     let typed = typed.or(text.trim().parse().ok().map(Value::Number));
-    let (key, is_equality) = (text::sort_key(&text), matches!(test, Test::Equals | Test::NotEquals));
+    let key = text::sort_key(&text);
+    let is_equality = matches!(test, Test::Equals | Test::NotEquals);
     let order = |cell: Cell| match (column.reading.value(cell), typed) {
         _ if cell.is_blank() => Ok(None),
         // A day covers all of its times.
@@ -69,10 +110,17 @@ fn compare(table: &Table, Condition { column, test, value, .. }: &Condition) -> 
             Ok(Some(own.date().cmp(&day.date())))
         }
         (Value::Text(own), None) => Ok(Some(text::sort_key(own).cmp(&key))),
-        (Value::Text(own), Some(Value::Number(number))) if column.reading == Reading::Text && !is_placeholder(own) => {
-            own.trim().parse().map(|own: table::Decimal| Some(own.cmp(&number))).map_err(|_| ())
+        (Value::Text(own), Some(Value::Number(number)))
+            if column.reading == Reading::Text && !is_placeholder(own) =>
+        {
+            own.trim()
+                .parse()
+                .map(|own: table::Decimal| Some(own.cmp(&number)))
+                .map_err(|_| ())
         }
-        (Value::Text(own), _) => (is_equality || is_placeholder(own)).then_some(None).ok_or(()),
+        (Value::Text(own), _) => (is_equality || is_placeholder(own))
+            .then_some(None)
+            .ok_or(()),
         (own, typed) => Ok(typed.map(|typed| own.cmp(&typed))),
     };
     let accept = |order: Option<Ordering>| match test {

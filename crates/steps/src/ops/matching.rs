@@ -45,13 +45,25 @@ impl<'o> Matching<'o> {
             ))
         });
         let keys = keys.collect::<Result<Vec<_>, StepError>>()?;
-        let columns: Vec<_> = keys.iter().map(|(index, other)| [&table.columns[*index], *other]).collect();
+        let columns: Vec<_> = keys
+            .iter()
+            .map(|(index, other)| [&table.columns[*index], *other])
+            .collect();
         let Keys { codes, count } = Keys::new([table, &other.table], &columns, false);
         let (rows, starts) = bucket(&other.table.rows, &codes[1], count + 1);
         let mut uses = vec![0; count + 1];
-        table.rows.iter().for_each(|row| uses[codes[0][*row as usize] as usize] += 1);
+        for row in table.rows.iter() {
+            uses[codes[0][*row as usize] as usize] += 1;
+        }
         uses[keys::BLANK as usize] = 0;
-        Ok(Matching { other, keys, codes, rows, starts, uses })
+        Ok(Matching {
+            other,
+            keys,
+            codes,
+            rows,
+            starts,
+            uses,
+        })
     }
 
     #[inline]
@@ -80,10 +92,15 @@ impl<'o> Matching<'o> {
     }
 
     fn other_key(&self, row: RowId) -> String {
-        self.keys.iter().map(|(_, column)| column.cells.get(row).text).collect::<Vec<_>>().join(", ")
+        self.keys
+            .iter()
+            .map(|(_, column)| column.cells.get(row).text)
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
-    /// One match for each key in use. Several are refused unless they agree in `columns` or the step says which to take.
+    /// One match for each key in use. Several are refused unless they agree in `columns` or the
+    /// step says which to take.
     pub fn choose(
         &self,
         columns: &[&Column],
@@ -94,8 +111,16 @@ impl<'o> Matching<'o> {
         let mut clashes = Vec::new();
         let chosen = (0..self.uses.len() as u32).map(|code| {
             let rows = self.with_code(code);
-            let differs = |row: &&RowId| columns.iter().any(|column| column.value(**row) != column.value(rows[0]));
-            if let Some(second) = rows.iter().skip(1).find(differs).filter(|_| all_keys || self.uses[code as usize] > 0)
+            let differs = |row: &&RowId| {
+                columns
+                    .iter()
+                    .any(|column| column.value(**row) != column.value(rows[0]))
+            };
+            if let Some(second) = rows
+                .iter()
+                .skip(1)
+                .find(differs)
+                .filter(|_| all_keys || self.uses[code as usize] > 0)
             {
                 if repeated == Repeated::Stop {
                     let rows = [rows[0], *second].map(|row| self.other.table.rows.number(row));
@@ -107,11 +132,20 @@ impl<'o> Matching<'o> {
                 }
                 clashes.push(*second);
             }
-            Ok(if repeated == Repeated::Last { rows.last() } else { rows.first() }.copied())
+            Ok(if repeated == Repeated::Last {
+                rows.last()
+            } else {
+                rows.first()
+            }
+            .copied())
         });
         let chosen = chosen.collect::<Result<_, _>>()?;
         if !clashes.is_empty() {
-            let which = if repeated == Repeated::Last { "last" } else { "first" };
+            let which = if repeated == Repeated::Last {
+                "last"
+            } else {
+                "first"
+            };
             report.warn(format!(
                 "{} repeated in {} with different values, where the {which} was taken: {}.",
                 counted(clashes.len(), "key"),
@@ -123,16 +157,22 @@ impl<'o> Matching<'o> {
     }
 
     fn list(&self, other_rows: &[RowId]) -> String {
-        listed(
-            other_rows
-                .iter()
-                .enumerate()
-                .map(|(index, row)| if index < 8 { quoted(&self.other_key(*row)) } else { String::new() }),
-        )
+        listed(other_rows.iter().enumerate().map(|(index, row)| {
+            if index < 8 {
+                quoted(&self.other_key(*row))
+            } else {
+                String::new()
+            }
+        }))
     }
 
     pub fn report_unmatched(&self, table: &Table, report: &mut Report) {
-        let unmatched: Vec<_> = table.rows.iter().copied().filter(|row| self.of(*row).is_empty()).collect();
+        let unmatched: Vec<_> = table
+            .rows
+            .iter()
+            .copied()
+            .filter(|row| self.of(*row).is_empty())
+            .collect();
         let key = |row: RowId| {
             quoted(
                 &self
@@ -143,26 +183,56 @@ impl<'o> Matching<'o> {
                     .join(", "),
             )
         };
-        let examples =
-            listed(unmatched.iter().enumerate().map(|(index, row)| if index < 8 { key(*row) } else { String::new() }));
-        report.warn_of(unmatched, |rows| format!("{rows} with no match in {}: {examples}.", quoted(&self.other.name)));
+        let examples = listed(
+            unmatched
+                .iter()
+                .enumerate()
+                .map(|(index, row)| if index < 8 { key(*row) } else { String::new() }),
+        );
+        report.warn_of(unmatched, |rows| {
+            format!(
+                "{rows} with no match in {}: {examples}.",
+                quoted(&self.other.name)
+            )
+        });
         self.report_lost_zeros(table, report);
     }
 
-    /// Two columns of codes are matched as text, and a spreadsheet may have dropped the zeros from one.
+    /// Two columns of codes are matched as text, and a spreadsheet may have dropped the zeros from
+    /// one.
     fn report_lost_zeros(&self, table: &Table, report: &mut Report) {
-        let [(index, theirs)] = self.keys[..] else { return };
+        let [(index, theirs)] = self.keys[..] else {
+            return;
+        };
         let own = &table.columns[index];
         if own.reading != Reading::Text || theirs.reading != Reading::Text {
             return;
         }
-        let bare = |column: &Column, row: RowId| column.cells.get(row).text.trim().trim_start_matches('0').to_owned();
-        let spare: foldhash::HashSet<String> = self.left_over().into_iter().map(|row| bare(theirs, row)).collect();
-        let unmatched = table.rows.iter().copied().filter(|row| !spare.is_empty() && self.of(*row).is_empty());
-        let near = unmatched.filter(|row| !own.cells.get(*row).is_blank() && spare.contains(&bare(own, *row)));
+        let bare = |column: &Column, row: RowId| {
+            column
+                .cells
+                .get(row)
+                .text
+                .trim()
+                .trim_start_matches('0')
+                .to_owned()
+        };
+        let spare: foldhash::HashSet<String> = self
+            .left_over()
+            .into_iter()
+            .map(|row| bare(theirs, row))
+            .collect();
+        let unmatched = table
+            .rows
+            .iter()
+            .copied()
+            .filter(|row| !spare.is_empty() && self.of(*row).is_empty());
+        let near = unmatched
+            .filter(|row| !own.cells.get(*row).is_blank() && spare.contains(&bare(own, *row)));
         report.warn_of(near.collect(), |rows| {
             format!(
-                "{rows} would match but for zeros at the start of {}. PAD in a formula puts them back.",
+                "{rows} would match but for zeros at the start of {}. PAD in a formula puts them \
+                 back.",
                 quoted(&own.name)
             )
         });
@@ -185,22 +255,40 @@ impl<'o> Matching<'o> {
 pub fn gather(source: &Column, rows: &Rows, source_row: impl Fn(RowId) -> Option<RowId>) -> Column {
     let mut cells = CellsBuilder::default();
     for (row, held) in (0..).zip(rows.held()) {
-        let cell = held.then(|| source_row(row)).flatten().map_or(Cell::BLANK, |row| source.cells.get(row));
-        cells.push(Cell { tag: cell.tag.with_formula(false), ..cell });
+        let cell = held
+            .then(|| source_row(row))
+            .flatten()
+            .map_or(Cell::BLANK, |row| source.cells.get(row));
+        cells.push(Cell {
+            tag: cell.tag.with_formula(false),
+            ..cell
+        });
     }
     like(source, cells.finish())
 }
 
 /// Writes another table's cells into a column, at the ids that `rows` lists.
-pub fn write_into(column: &mut Column, source: &Column, rows: &Rows, source_row: impl Fn(RowId) -> Option<RowId>) {
+pub fn write_into(
+    column: &mut Column,
+    source: &Column,
+    rows: &Rows,
+    source_row: impl Fn(RowId) -> Option<RowId>,
+) {
     let Ok(cells) = column.cells.rewrite_rows(rows, |row, old, out| {
-        Ok::<_, Infallible>(source_row(row).map(|row| carry(source, source.cells.get(row), column, old, out)))
+        Ok::<_, Infallible>(
+            source_row(row).map(|row| carry(source, source.cells.get(row), column, old, out)),
+        )
     });
     column.cells = cells;
 }
 
-/// Adds rows of another table at the end, filling the columns that `sources` pairs up. Returns the first new id.
-pub fn add_rows(table: &mut Table, rows: &[RowId], sources: &[(usize, &Column)]) -> Result<RowId, StepError> {
+/// Adds rows of another table at the end, filling the columns that `sources` pairs up. Returns the
+/// first new id.
+pub fn add_rows(
+    table: &mut Table,
+    rows: &[RowId],
+    sources: &[(usize, &Column)],
+) -> Result<RowId, StepError> {
     table::limits::check_shape(table.rows.len() + rows.len(), table.columns.len())?;
     let ids = table.new_rows(rows.len());
     if !ids.is_empty() {
@@ -208,7 +296,9 @@ pub fn add_rows(table: &mut Table, rows: &[RowId], sources: &[(usize, &Column)])
         table.rows = Arc::new(table.rows.iter().copied().chain(ids.clone()).collect());
         for (index, source) in sources {
             let column = &mut table.columns[*index];
-            write_into(column, source, &added, |row| Some(rows[(row - ids.start) as usize]));
+            write_into(column, source, &added, |row| {
+                Some(rows[(row - ids.start) as usize])
+            });
             if column.reading.type_name() != source.reading.type_name() {
                 column.review_reading(&table.rows);
             }

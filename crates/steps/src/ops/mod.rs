@@ -8,6 +8,7 @@ mod conditions;
 mod matching;
 mod order;
 pub mod read;
+pub mod readings;
 mod reconcile;
 mod reshape;
 pub mod rows;
@@ -26,64 +27,153 @@ pub async fn run(
     report: &mut Report,
 ) -> Result<(), StepError> {
     use Step::*;
-    let others = step
-        .other_tables()
-        .into_iter()
-        .map(|name| context.find(name).map(|(name, table)| Other { name: name.clone(), table: table.clone() }));
+    let others = step.other_tables().into_iter().map(|name| {
+        context.find(name).map(|(name, table)| Other {
+            name: name.clone(),
+            table: table.clone(),
+        })
+    });
     let others = others.collect::<Result<Vec<_>, _>>()?;
-    let today = table::reading::date::parse(&context.fixed.today, table::reading::date::Order::YearFirst);
+    let today =
+        table::reading::date::parse(&context.fixed.today, table::reading::date::Order::YearFirst);
     let table = &mut context.table;
     match step {
         Rename { column, to } => columns::rename(table, column, to),
         RemoveColumns { columns } => columns::remove(table, columns),
         KeepColumns { columns } => columns::keep(table, columns),
         Reorder { columns, after } => columns::reorder(table, columns, after),
-        Split { column, separator, into, from } => columns::split(table, column, separator, into, *from, report),
-        Merge { columns, separator, name } => columns::merge(table, columns, separator, name),
-        ExtractLike { column, example, name } => {
-            columns::extract(table, column, &columns::pattern_like(example), name, report)
-        }
-        Extract { column, pattern, name } => columns::extract(table, column, pattern, name, report),
-        Trim { columns, keep_inner } => {
-            values::retype(table, columns, |text, out| values::push_trimmed(text, *keep_inner, out))
-        }
-        ChangeCase { columns, to } => {
-            values::retype(table, read::some(columns)?, |text, out| values::push_case(text, *to, out))
-        }
-        Replace { columns, find, with, whole_cell, match_case, pattern } => {
-            values::replace(table, columns, &values::finder(find, *pattern, *whole_cell, *match_case)?, with, *pattern)
-        }
-        Map { column, values, exact } => values::map(table, column, values, *exact, report),
+        Split {
+            column,
+            separator,
+            into,
+            from,
+        } => columns::split(table, column, separator, into, *from, report),
+        Merge {
+            columns,
+            separator,
+            name,
+        } => columns::merge(table, columns, separator, name),
+        ExtractLike {
+            column,
+            example,
+            name,
+        } => columns::extract(table, column, &columns::pattern_like(example), name, report),
+        Extract {
+            column,
+            pattern,
+            name,
+        } => columns::extract(table, column, pattern, name, report),
+        Trim {
+            columns,
+            keep_inner,
+        } => values::retype(table, columns, |text, out| {
+            values::push_trimmed(text, *keep_inner, out)
+        }),
+        ChangeCase { columns, to } => values::retype(table, read::some(columns)?, |text, out| {
+            values::push_case(text, *to, out)
+        }),
+        Replace {
+            columns,
+            find,
+            with,
+            whole_cell,
+            match_case,
+            pattern,
+        } => values::replace(
+            table,
+            columns,
+            &values::finder(find, *pattern, *whole_cell, *match_case)?,
+            with,
+            *pattern,
+        ),
+        Map {
+            column,
+            values,
+            exact,
+        } => values::map(table, column, values, *exact, report),
         Unify { column } => values::unify(table, column),
         Fill { columns, value } => values::fill(table, columns, value),
         FillDown { columns } => values::fill_down(table, columns),
-        ReadAs { column, reading } => values::read_as(table, column, *reading, report),
-        FormatNumbers { columns, places, thousands, decimal_comma, unit } => values::reformat(
+        ReadAs { column, reading } => readings::read_as(table, column, *reading, report),
+        FormatNumbers {
+            columns,
+            places,
+            thousands,
+            decimal_comma,
+            unit,
+        } => readings::reformat(
             table,
             columns,
-            &table::Reading::Number(values::number_style(*places, *thousands, *decimal_comma, unit)),
+            &table::Reading::Number(readings::number_style(
+                *places,
+                *thousands,
+                *decimal_comma,
+                unit,
+            )),
             report,
         ),
-        FormatDates { columns, format } => values::reformat(table, columns, &values::date_reading(format)?, report),
-        Round { columns, places } => values::round(table, columns, *places, report),
+        FormatDates { columns, format } => {
+            readings::reformat(table, columns, &readings::date_reading(format)?, report)
+        }
+        Round { columns, places } => readings::round(table, columns, *places, report),
         KeepValues { columns } => values::keep_values(table, columns),
         Calculate { column, formula } => calculate::column(table, column, formula, today, report),
         Period { column, unit, name } => calculate::period(table, column, *unit, name),
-        RunningTotal { column, by, name } => calculate::running_total(table, column, by, name, report),
-        GroupTotal { by, values } => summaries::group_total(table, by, values, report),
-        KeepRows { conditions, any, formula } | RemoveRows { conditions, any, formula } => {
-            rows::filter(table, (conditions, *any, formula), matches!(step, KeepRows { .. }), today, report)
+        RunningTotal { column, by, name } => {
+            calculate::running_total(table, column, by, name, report)
         }
+        GroupTotal { by, values } => summaries::group_total(table, by, values, report),
+        KeepRows {
+            conditions,
+            any,
+            formula,
+        }
+        | RemoveRows {
+            conditions,
+            any,
+            formula,
+        } => rows::filter(
+            table,
+            (conditions, *any, formula),
+            matches!(step, KeepRows { .. }),
+            today,
+            report,
+        ),
         Sort { by } => rows::sorted_rows(table, by).map(|rows| table.rows = rows),
         Top { count, by } => rows::top(table, *count, by),
-        Dedupe { columns, keep, exact, flag } => rows::dedupe(table, columns, *keep, *exact, flag, report),
-        Lookup { on, take, repeated, .. } => across::lookup(table, &others[0], on, take, *repeated, report),
+        Dedupe {
+            columns,
+            keep,
+            exact,
+            flag,
+        } => rows::dedupe(table, columns, *keep, *exact, flag, report),
+        Lookup {
+            on, take, repeated, ..
+        } => across::lookup(table, &others[0], on, take, *repeated, report),
         Join { on, keep, .. } => across::join(table, &others[0], on, *keep, report),
         Append { source, .. } => across::append(table, &context.name, &others[0], source, report),
-        Update { on, columns, add_new, blanks, repeated, .. } => {
-            across::update(table, &others[0], on, columns, (*add_new, *blanks, *repeated), report)
-        }
-        Reconcile { on, compare, tolerance, add_up, .. } => reconcile::reconcile(
+        Update {
+            on,
+            columns,
+            add_new,
+            blanks,
+            repeated,
+            ..
+        } => across::update(
+            table,
+            &others[0],
+            on,
+            columns,
+            (*add_new, *blanks, *repeated),
+            report,
+        ),
+        Reconcile {
+            on,
+            compare,
+            tolerance,
+            add_up,
+            ..
+        } => reconcile::reconcile(
             table,
             context.copied_from.as_ref().unwrap_or(&context.name),
             &others[0],
@@ -92,19 +182,29 @@ pub async fn run(
             report,
         ),
         Group { by, values } => summaries::group(table, by, values, report),
-        Pivot { by, across, function, column } => reshape::pivot(table, by, across, *function, column, report),
-        Unpivot { columns, names_to, values_to, keep_blanks } => {
-            reshape::unpivot(table, columns, names_to, values_to, *keep_blanks, report)
-        }
+        Pivot {
+            by,
+            across,
+            function,
+            column,
+        } => reshape::pivot(table, by, across, *function, column, report),
+        Unpivot {
+            columns,
+            names_to,
+            values_to,
+            keep_blanks,
+        } => reshape::unpivot(table, columns, names_to, values_to, *keep_blanks, report),
         Chart { kind, x, y, title } => {
             let path = format!(
                 "outputs/{}.html",
                 table::text::safe_name(checked_name(title).or(Err(StepError::Needs("a title")))?)
             );
-            chart::draw(table, *kind, x, y, title, report).map(|page| _ = context.files.insert(path, page))
+            chart::draw(table, *kind, x, y, title, report)
+                .map(|page| _ = context.files.insert(path, page))
         }
         NewTable { name } => {
-            let (name, copy) = (checked_name(name)?.to_owned(), reshape::detached(table));
+            let name = checked_name(name)?.to_owned();
+            let copy = reshape::detached(table);
             if context.find(&name).is_ok() {
                 return Err(StepError::NameTaken(name));
             }
@@ -117,8 +217,12 @@ pub async fn run(
             context.turn_to(others[0].name.clone(), others[0].table.clone());
             Ok(())
         }
-        Compute { column, js } => scripts::compute(table, column, js, &context.fixed, sandbox, report).await,
+        Compute { column, js } => {
+            scripts::compute(table, column, js, &context.fixed, sandbox, report).await
+        }
         Filter { js } => scripts::filter(table, js, &context.fixed, sandbox).await,
-        Script { js, tables } => scripts::whole(table, js, tables, others, &context.fixed, sandbox, report).await,
+        Script { js, tables } => {
+            scripts::whole(table, js, tables, others, &context.fixed, sandbox, report).await
+        }
     }
 }

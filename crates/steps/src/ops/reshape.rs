@@ -10,7 +10,8 @@ use origin::HasOrigin;
 use origin::Origin;
 use table::{Cell, Cells, Column, Formatter, RowId, Table, Tag, limits};
 
-/// The table without its place in a file: no titles or totals around it, and no formulas that could be saved back.
+/// The table without its place in a file: no titles or totals around it, and no formulas that could
+/// be saved back.
 pub fn detached(table: &Table) -> Table {
     let mut copy = table.clone();
     copy.set_origin(Origin {
@@ -24,7 +25,11 @@ pub fn detached(table: &Table) -> Table {
 
 /// A table that takes the place of another, with rows of its own.
 pub fn successor(table: &Table, columns: Vec<Column>, rows: usize) -> Table {
-    Table { generation: table.generation + 1, attachment: detached(table).attachment, ..Table::new(columns, rows) }
+    Table {
+        generation: table.generation + 1,
+        attachment: detached(table).attachment,
+        ..Table::new(columns, rows)
+    }
 }
 
 pub fn pivot(
@@ -37,28 +42,48 @@ pub fn pivot(
 ) -> Result<(), StepError> {
     *table = data(table, report);
     let heading = meaning(table, across)?;
-    let (down, along) = (Groups::new(table, some(by)?)?, Groups::new(table, std::slice::from_ref(across))?);
-    let (height, width) = (down.first_rows.len(), along.first_rows.len());
+    let down = Groups::new(table, some(by)?)?;
+    let along = Groups::new(table, std::slice::from_ref(across))?;
+    let height = down.first_rows.len();
+    let width = along.first_rows.len();
     limits::check_shape(height, width + by.len())?;
     let pairs = Groups::new(table, &[by, std::slice::from_ref(across)].concat())?;
     let figures = summarise(
         table,
         &pairs.of_row,
         pairs.first_rows.len(),
-        &Summary { function, column: value.clone(), ..Summary::default() },
+        &Summary {
+            function,
+            column: value.clone(),
+            ..Summary::default()
+        },
         report,
     )?;
     let mut pair_at = vec![None; height * width];
     for (pair, row) in (0..).zip(&pairs.first_rows) {
-        pair_at[along.of_row[*row as usize] as usize * height + down.of_row[*row as usize] as usize] = Some(pair);
+        pair_at
+            [along.of_row[*row as usize] as usize * height + down.of_row[*row as usize] as usize] =
+            Some(pair);
     }
     let (ranks, count) = order::ranks(heading, &table.rows, false);
-    let (mut pivot, formatter) = (successor(table, down.labels(table, by)?, height), Formatter::new(heading));
+    let mut pivot = successor(table, down.labels(table, by)?, height);
+    let formatter = Formatter::new(heading);
     for row in order::bucket(&along.first_rows, &ranks, count).0 {
         let pairs = &pair_at[along.of_row[row as usize] as usize * height..];
-        let column = Column { named_from_cells: true, ..gather(&figures, &pivot.rows, |group| pairs[group as usize]) };
+        let column = Column {
+            named_from_cells: true,
+            ..gather(&figures, &pivot.rows, |group| pairs[group as usize])
+        };
         let name = formatter.show(heading.cells.get(row));
-        add_as_free(&mut pivot, column, if name.trim().is_empty() { "(blank)" } else { name.trim() });
+        add_as_free(
+            &mut pivot,
+            column,
+            if name.trim().is_empty() {
+                "(blank)"
+            } else {
+                name.trim()
+            },
+        );
     }
     order::by_time(&mut pivot);
     *table = pivot;
@@ -75,31 +100,56 @@ pub fn unpivot(
 ) -> Result<(), StepError> {
     *table = data(table, report);
     let turned = indexes(table, some(names)?)?;
-    let sources =
-        turned.iter().map(|index| meaning(table, &table.columns[*index].name)).collect::<Result<Vec<_>, _>>()?;
-    let cells = table.rows.iter().flat_map(|row| sources.iter().map(move |column| (*row, *column)));
+    let sources = turned
+        .iter()
+        .map(|index| meaning(table, &table.columns[*index].name))
+        .collect::<Result<Vec<_>, _>>()?;
+    let cells = table
+        .rows
+        .iter()
+        .flat_map(|row| sources.iter().map(move |column| (*row, *column)));
     let cells = cells.filter(|(row, column)| keep_blanks || !column.cells.get(*row).is_blank());
-    limits::check_shape(cells.clone().count(), table.columns.len() - turned.len() + 2)?;
+    limits::check_shape(
+        cells.clone().count(),
+        table.columns.len() - turned.len() + 2,
+    )?;
     let cells: Vec<(RowId, &Column)> = cells.collect();
     let mut long = successor(table, Vec::new(), cells.len());
-    for (_, column) in table.columns.iter().enumerate().filter(|(index, _)| !turned.contains(index)) {
+    for (_, column) in table
+        .columns
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| !turned.contains(index))
+    {
         long.insert(
             long.columns.len(),
-            gather(results(table, &column.name)?, &long.rows, |row| Some(cells[row as usize].0)),
+            gather(results(table, &column.name)?, &long.rows, |row| {
+                Some(cells[row as usize].0)
+            }),
         );
     }
     let labels = build(&long.rows, |row, out| {
         out.push_str(&cells[row as usize].1.name);
         Tag::WRITTEN
     });
-    let model = sources.iter().find(|column| column.reading != table::Reading::Text).unwrap_or(&sources[0]);
+    let model = sources
+        .iter()
+        .find(|column| column.reading != table::Reading::Text)
+        .unwrap_or(&sources[0]);
     let values = build(&long.rows, |row, out| {
         let (row, column) = cells[row as usize];
         carry(column, column.cells.get(row), model, Cell::BLANK, out)
     });
-    for (mut column, name) in
-        [(Column { cells: labels, ..Column::default() }, names_to), (out::like(model, values), values_to)]
-    {
+    for (mut column, name) in [
+        (
+            Column {
+                cells: labels,
+                ..Column::default()
+            },
+            names_to,
+        ),
+        (out::like(model, values), values_to),
+    ] {
         column.review_reading(&long.rows);
         let place = long.columns.len();
         out::add(&mut long, place, column, name)?;

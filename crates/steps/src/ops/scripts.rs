@@ -11,22 +11,54 @@ use std::sync::Arc;
 use table::text::quoted;
 use table::{Cells, Column, Reading, RowId, Table};
 
-/// The part of a table that a script is given: only the columns that it can read, where that is certain.
+/// The part of a table that a script is given: only the columns that it can read, where that is
+/// certain.
 fn copy_for(table: &Table, names: Option<Vec<String>>) -> Result<Table, StepError> {
     let known = |name: &String| table.columns.iter().any(|column| column.name == *name);
     // A name that rows inherit, such as `hasOwnProperty`, could reach any column.
     let names = names.filter(|names| {
         names.iter().all(|name| {
-            known(name) || !["hasOwnProperty", "valueOf", "constructor", "propertyIsEnumerable"].contains(&&**name)
+            known(name)
+                || ![
+                    "hasOwnProperty",
+                    "valueOf",
+                    "constructor",
+                    "propertyIsEnumerable",
+                ]
+                .contains(&&**name)
         })
     });
-    if let Some(name) = names.iter().flatten().find(|name| !known(name)).filter(|_| !table.rows.is_empty()) {
-        let present = table.columns.iter().map(|column| column.name.clone()).collect();
-        return Err(StepError::MissingColumn { name: name.clone(), table: None, present });
+    if let Some(name) = names
+        .iter()
+        .flatten()
+        .find(|name| !known(name))
+        .filter(|_| !table.rows.is_empty())
+    {
+        let present = table
+            .columns
+            .iter()
+            .map(|column| column.name.clone())
+            .collect();
+        return Err(StepError::MissingColumn {
+            name: name.clone(),
+            table: None,
+            present,
+        });
     }
-    let read = table.columns.iter().filter(|column| names.as_ref().is_none_or(|names| names.contains(&column.name)));
-    let columns = read.map(|column| meaning(table, &column.name).cloned()).collect::<Result<_, _>>()?;
-    Ok(Table { columns, rows: table.rows.clone(), next_row: table.next_row, ..Table::default() })
+    let read = table.columns.iter().filter(|column| {
+        names
+            .as_ref()
+            .is_none_or(|names| names.contains(&column.name))
+    });
+    let columns = read
+        .map(|column| meaning(table, &column.name).cloned())
+        .collect::<Result<_, _>>()?;
+    Ok(Table {
+        columns,
+        rows: table.rows.clone(),
+        next_row: table.next_row,
+        ..Table::default()
+    })
 }
 
 async fn run(
@@ -36,8 +68,19 @@ async fn run(
     fixed: &Fixed,
     scripts: &impl Scripts,
 ) -> Result<Table, StepError> {
-    let output = scripts.run(Job { source: source.to_owned(), task, fixed: fixed.clone() }, tables).await;
-    output.error.map_or(Ok(output.table), |error| Err(error.into()))
+    let output = scripts
+        .run(
+            Job {
+                source: source.to_owned(),
+                task,
+                fixed: fixed.clone(),
+            },
+            tables,
+        )
+        .await;
+    output
+        .error
+        .map_or(Ok(output.table), |error| Err(error.into()))
 }
 
 /// A script's column, from the order of its rows to their ids.
@@ -63,16 +106,24 @@ pub async fn compute(
 ) -> Result<(), StepError> {
     let copy = copy_for(table, ::scripts::scan::columns_read(js))?;
     let result = run(js, Task::Compute, vec![copy.clone()], fixed, scripts).await?;
-    let typed = result.columns.first().map(|result| by_id(result, table)).unwrap_or_default();
-    for column in
-        copy.columns.iter().filter(|column| matches!(column.reading, Reading::Number(_)) && js.contains(&column.name))
+    let typed = result
+        .columns
+        .first()
+        .map(|result| by_id(result, table))
+        .unwrap_or_default();
+    for column in copy
+        .columns
+        .iter()
+        .filter(|column| matches!(column.reading, Reading::Number(_)) && js.contains(&column.name))
     {
-        let counted_as_zero =
-            |row: &RowId| column.cells.get(*row).is_blank() && typed.get(*row).tag.kind() == table::Kind::Number;
+        let counted_as_zero = |row: &RowId| {
+            column.cells.get(*row).is_blank() && typed.get(*row).tag.kind() == table::Kind::Number
+        };
         let rows = table.rows.iter().copied().filter(counted_as_zero).collect();
         report.warn_of(rows, |rows| {
             format!(
-                "{rows} with a number worked out although {} is blank. JavaScript counts a blank as zero.",
+                "{rows} with a number worked out although {} is blank. JavaScript counts a blank \
+                 as zero.",
                 quoted(&column.name)
             )
         });
@@ -80,8 +131,20 @@ pub async fn compute(
     results::put(table, name, &typed, Source::Script)
 }
 
-pub async fn filter(table: &mut Table, js: &str, fixed: &Fixed, scripts: &impl Scripts) -> Result<(), StepError> {
-    let result = run(js, Task::Test, vec![copy_for(table, ::scripts::scan::columns_read(js))?], fixed, scripts).await?;
+pub async fn filter(
+    table: &mut Table,
+    js: &str,
+    fixed: &Fixed,
+    scripts: &impl Scripts,
+) -> Result<(), StepError> {
+    let result = run(
+        js,
+        Task::Test,
+        vec![copy_for(table, ::scripts::scan::columns_read(js))?],
+        fixed,
+        scripts,
+    )
+    .await?;
     let mut positions = 0..;
     table.keep_rows(|_| {
         positions
@@ -95,13 +158,21 @@ pub async fn filter(table: &mut Table, js: &str, fixed: &Fixed, scripts: &impl S
 /// A script hands back every column. A formula whose result it left alone stays a formula.
 fn keep_formulas(table: &mut Table, old: &Table) {
     for column in &mut table.columns {
-        let Some(was) = old.column_by_id(column.id).filter(|was| was.formulas.is_some()) else { continue };
+        let Some(was) = old
+            .column_by_id(column.id)
+            .filter(|was| was.formulas.is_some())
+        else {
+            continue;
+        };
         let Ok(cells) = column.cells.rewrite_rows(&table.rows, |row, cell, out| {
             let earlier = was.cells.get(row);
             out.push_str(earlier.text);
-            Ok::<_, Infallible>((earlier.tag.is_formula() && !earlier.differs(cell)).then_some(earlier.tag))
+            Ok::<_, Infallible>(
+                (earlier.tag.is_formula() && !earlier.differs(cell)).then_some(earlier.tag),
+            )
         });
-        (column.cells, column.formulas) = (cells, was.formulas.clone());
+        column.cells = cells;
+        column.formulas = was.formulas.clone();
         if column.count_formulas(&table.rows) == 0 {
             column.formulas = None;
         }
@@ -123,12 +194,23 @@ pub async fn whole(
     let mut copies = vec![copy_for(table, None)?];
     for other in &others {
         copies.push(
-            copy_for(&data(&other.table, &mut Report::default()), None).map_err(|error| error.in_table(&other.name))?,
+            copy_for(&data(&other.table, &mut Report::default()), None)
+                .map_err(|error| error.in_table(&other.name))?,
         );
     }
-    let result =
-        run(js, Task::Tables(names.iter().map(|name| name.0.clone()).collect()), copies, fixed, scripts).await?;
-    let Some((sources, columns)) = result.columns.split_first().filter(|_| !result.rows.is_empty()) else {
+    let result = run(
+        js,
+        Task::Tables(names.iter().map(|name| name.0.clone()).collect()),
+        copies,
+        fixed,
+        scripts,
+    )
+    .await?;
+    let Some((sources, columns)) = result
+        .columns
+        .split_first()
+        .filter(|_| !result.rows.is_empty())
+    else {
         table.rows = Arc::default();
         return Ok(());
     };
@@ -145,17 +227,35 @@ pub async fn whole(
     let claimed: Vec<Option<RowId>> = result.rows.iter().map(claim).collect();
     let old = table.clone();
     if claimed.iter().all(Option::is_none) {
-        let models = columns.iter().filter_map(|column| old.columns.iter().find(|old| old.name == column.name));
-        *table = successor(&old, models.map(|model| results::like(model, Cells::default())).collect(), claimed.len());
+        let models = columns
+            .iter()
+            .filter_map(|column| old.columns.iter().find(|old| old.name == column.name));
+        *table = successor(
+            &old,
+            models
+                .map(|model| results::like(model, Cells::default()))
+                .collect(),
+            claimed.len(),
+        );
     } else {
-        table.rows = Arc::new(claimed.into_iter().map(|id| id.unwrap_or_else(|| table.new_rows(1).start)).collect());
-        table.columns.retain(|old| columns.iter().any(|column| column.name == old.name));
+        table.rows = Arc::new(
+            claimed
+                .into_iter()
+                .map(|id| id.unwrap_or_else(|| table.new_rows(1).start))
+                .collect(),
+        );
+        table
+            .columns
+            .retain(|old| columns.iter().any(|column| column.name == old.name));
     }
     for column in columns {
         results::put(table, &column.name, &by_id(column, table), Source::Script)?;
         // A script may have made a column's name out of a cell.
-        let is_new = |made: &&mut Column| made.name == column.name.trim() && old.find(&made.name).is_none();
-        table.columns.iter_mut().filter(is_new).for_each(|made| made.named_from_cells = !js.contains(&made.name));
+        let is_new =
+            |made: &&mut Column| made.name == column.name.trim() && old.find(&made.name).is_none();
+        for made in table.columns.iter_mut().filter(is_new) {
+            made.named_from_cells = !js.contains(&made.name);
+        }
     }
     if table.generation == old.generation {
         if table.rows[..] == old.rows[..] {
@@ -163,9 +263,17 @@ pub async fn whole(
         }
         keep_formulas(table, &old);
     }
-    // JavaScript lists names that are whole numbers first, so the script's order counts only where there are none.
-    if columns.iter().all(|column| column.name.parse::<u32>().is_err()) {
-        table.columns.sort_by_key(|own| columns.iter().position(|column| column.name.trim() == own.name));
+    // JavaScript lists names that are whole numbers first, so the script's order counts only where
+    // there are none.
+    if columns
+        .iter()
+        .all(|column| column.name.parse::<u32>().is_err())
+    {
+        table.columns.sort_by_key(|own| {
+            columns
+                .iter()
+                .position(|column| column.name.trim() == own.name)
+        });
     }
     Ok(())
 }

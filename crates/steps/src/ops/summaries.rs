@@ -18,10 +18,16 @@ pub struct Groups {
 
 impl Groups {
     pub fn new(table: &Table, by: &[ColumnName]) -> Result<Groups, StepError> {
-        let columns =
-            by.iter().map(|name| results(table, name).map(|column| [column])).collect::<Result<Vec<_>, _>>()?;
-        let Keys { codes: [mut of_row], count } = Keys::new([table], &columns, false);
-        let (mut numbers, mut first_rows) = (vec![u32::MAX; count + 1], Vec::new());
+        let columns = by
+            .iter()
+            .map(|name| results(table, name).map(|column| [column]))
+            .collect::<Result<Vec<_>, _>>()?;
+        let Keys {
+            codes: [mut of_row],
+            count,
+        } = Keys::new([table], &columns, false);
+        let mut numbers = vec![u32::MAX; count + 1];
+        let mut first_rows = Vec::new();
         for row in table.rows.iter() {
             let number = &mut numbers[of_row[*row as usize] as usize];
             if *number == u32::MAX {
@@ -39,7 +45,11 @@ impl Groups {
         let indexes = super::read::indexes(table, by)?;
         Ok(indexes
             .iter()
-            .map(|index| gather(&table.columns[*index], &all, |group| Some(self.first_rows[group as usize])))
+            .map(|index| {
+                gather(&table.columns[*index], &all, |group| {
+                    Some(self.first_rows[group as usize])
+                })
+            })
             .collect())
     }
 }
@@ -66,20 +76,30 @@ pub fn summarise(
         let matches = matching_rows(whole, &summary.conditions, false)?;
         table.keep_rows(|row| matches[row as usize]);
     }
-    let work = Work { table: &table, of_row, groups: (0..count as RowId).collect() };
+    let work = Work {
+        table: &table,
+        of_row,
+        groups: (0..count as RowId).collect(),
+    };
     let column = match summary.function {
         Function::Count if summary.column.is_empty() => Ok(work.counts(table.rows.iter().copied())),
-        _ if summary.column.is_empty() => Err(StepError::Needs("a column for each figure but a count of rows")),
+        _ if summary.column.is_empty() => Err(StepError::Needs(
+            "a column for each figure but a count of rows",
+        )),
         Function::Sum | Function::Average | Function::Median => {
             work.arithmetic(meaning(&table, &summary.column)?, summary, report)
         }
-        Function::Min | Function::Max => {
-            work.extreme(meaning(&table, &summary.column)?, summary.function == Function::Max)
-        }
+        Function::Min | Function::Max => work.extreme(
+            meaning(&table, &summary.column)?,
+            summary.function == Function::Max,
+        ),
         function => work.by_text(results(&table, &summary.column)?, function),
     };
     column
-        .map(|column| Column { named_from_cells: column.named_from_cells && summary.name.is_empty(), ..column })
+        .map(|column| Column {
+            named_from_cells: column.named_from_cells && summary.name.is_empty(),
+            ..column
+        })
         .map_err(|error| renumber(error, &table, whole))
 }
 
@@ -98,43 +118,74 @@ impl Work<'_> {
 
     fn counts(&self, rows: impl Iterator<Item = RowId>) -> Column {
         let mut counts = vec![0u32; self.groups.len()];
-        rows.for_each(|row| counts[self.group(row)] += 1);
-        out::of_values(&number_model(self.table), &self.groups, |group| Value::Number(counts[group as usize].into()))
+        for row in rows {
+            counts[self.group(row)] += 1;
+        }
+        out::of_values(&number_model(self.table), &self.groups, |group| {
+            Value::Number(counts[group as usize].into())
+        })
     }
 
-    /// Each group's sum and how many amounts are in it, which for a median are the middle two. Also the blank rows.
-    fn sums(&self, column: &Column, median: bool, report: &mut Report) -> Result<(Vec<Sum>, Vec<RowId>), StepError> {
-        let (mut totals, mut fits) = (vec![(Total::default(), 0); self.groups.len()], true);
+    /// Each group's sum and how many amounts are in it, which for a median are the middle two. Also
+    /// the blank rows.
+    fn sums(
+        &self,
+        column: &Column,
+        median: bool,
+        report: &mut Report,
+    ) -> Result<(Vec<Sum>, Vec<RowId>), StepError> {
+        let mut totals = vec![(Total::default(), 0); self.groups.len()];
+        let mut fits = true;
         let mut add = |group: usize, amount| {
             fits &= totals[group].0.add(amount).is_some();
             totals[group].1 += 1;
         };
-        let (mut sorted, mut blanks) = (Vec::new(), Vec::new());
+        let mut sorted = Vec::new();
+        let mut blanks = Vec::new();
         each_amount(self.table, column, report, |row, amount| match amount {
             Some(amount) if median => sorted.push((self.group(row), amount)),
             Some(amount) => add(self.group(row), amount),
-            None => blanks.extend(column.cells.get(row).is_blank().then_some(row)),
+            None if column.cells.get(row).is_blank() => blanks.push(row),
+            None => {}
         })?;
         sorted.sort_unstable();
         for run in sorted.chunk_by(|a, b| a.0 == b.0) {
-            [run[(run.len() - 1) / 2], run[run.len() / 2]].into_iter().for_each(|(group, amount)| add(group, amount));
+            for (group, amount) in [run[(run.len() - 1) / 2], run[run.len() / 2]] {
+                add(group, amount);
+            }
         }
-        let sums: Option<_> = totals.into_iter().map(|(total, count)| Some((total.sum()?, count))).collect();
+        let sums: Option<_> = totals
+            .into_iter()
+            .map(|(total, count)| Some((total.sum()?, count)))
+            .collect();
         Ok((sums.filter(|_| fits).ok_or(StepError::Overflow)?, blanks))
     }
 
-    fn arithmetic(&self, column: &Column, summary: &Summary, report: &mut Report) -> Result<Column, StepError> {
+    fn arithmetic(
+        &self,
+        column: &Column,
+        summary: &Summary,
+        report: &mut Report,
+    ) -> Result<Column, StepError> {
         let (sums, blanks) = self.sums(column, summary.function == Function::Median, report)?;
         report.warn_of(blanks, |rows| {
-            format!("{rows} with no {}, left out of the {}.", quoted(&column.name), summary.function)
+            format!(
+                "{rows} with no {}, left out of the {}.",
+                quoted(&column.name),
+                summary.function
+            )
         });
-        // Where a condition leaves a group no rows, its sum is zero. Where its rows are all blank, it is unknown.
+        // Where a condition leaves a group no rows, its sum is zero. Where its rows are all blank,
+        // it is unknown.
         let mut has_rows = vec![summary.conditions.is_empty(); self.groups.len()];
-        self.table
+        for row in self
+            .table
             .rows
             .iter()
             .take_while(|_| !summary.conditions.is_empty())
-            .for_each(|row| has_rows[self.group(*row)] = true);
+        {
+            has_rows[self.group(*row)] = true;
+        }
         // One amount in cents gives every sum its cents.
         let mut model = total_model(self.table, column);
         if let (Reading::Number(style), Function::Sum) = (&mut model.reading, summary.function) {
@@ -161,7 +212,9 @@ impl Work<'_> {
             match column.reading.is_odd(cell) {
                 true if is_placeholder(cell.text) => {}
                 true => return Err(unfit(self.table, column, row, "like the others")),
-                false if best[self.group(row)].is_some_and(|best| ranks[best as usize] <= ranks[row as usize]) => {}
+                false
+                    if best[self.group(row)]
+                        .is_some_and(|best| ranks[best as usize] <= ranks[row as usize]) => {}
                 false => best[self.group(row)] = Some(row),
             }
         }
@@ -169,26 +222,37 @@ impl Work<'_> {
     }
 
     fn by_text(&self, column: &Column, function: Function) -> Result<Column, StepError> {
-        let filled = self.table.rows.iter().copied().filter(|row| !column.cells.get(*row).is_blank());
+        let filled = self
+            .table
+            .rows
+            .iter()
+            .copied()
+            .filter(|row| !column.cells.get(*row).is_blank());
         if function == Function::Count {
             return Ok(self.counts(filled));
         }
         if matches!(function, Function::First | Function::Last) {
             let mut chosen = vec![None; self.groups.len()];
-            filled.for_each(|row| {
-                chosen[self.group(row)] = chosen[self.group(row)].filter(|_| function == Function::First).or(Some(row))
-            });
+            for row in filled {
+                chosen[self.group(row)] = chosen[self.group(row)]
+                    .filter(|_| function == Function::First)
+                    .or(Some(row));
+            }
             return Ok(gather(column, &self.groups, |group| chosen[group as usize]));
         }
-        let (Keys { codes: [codes], .. }, mut seen) =
-            (Keys::new([self.table], &[[column]], false), foldhash::HashSet::default());
-        let distinct = filled
-            .filter(|row| codes[*row as usize] != keys::BLANK && seen.insert((self.group(*row), codes[*row as usize])));
+        let Keys { codes: [codes], .. } = Keys::new([self.table], &[[column]], false);
+        let mut seen = foldhash::HashSet::default();
+        let distinct = filled.filter(|row| {
+            codes[*row as usize] != keys::BLANK
+                && seen.insert((self.group(*row), codes[*row as usize]))
+        });
         if function == Function::CountDistinct {
             return Ok(self.counts(distinct));
         }
         let mut lists = vec![Vec::new(); self.groups.len()];
-        distinct.for_each(|row| lists[self.group(row)].push(column.cells.get(row).text.trim()));
+        for row in distinct {
+            lists[self.group(row)].push(column.cells.get(row).text.trim());
+        }
         lists.iter().try_for_each(|list| {
             table::limits::CELL_BYTES.check(list.iter().map(|text| text.len() + 2).sum::<usize>())
         })?;
@@ -196,14 +260,26 @@ impl Work<'_> {
             out.push_str(&lists[group as usize].join(", "));
             Tag::WRITTEN
         });
-        Ok(Column { cells, ..Column::default() })
+        Ok(Column {
+            cells,
+            ..Column::default()
+        })
     }
 }
 
-pub fn group(table: &mut Table, by: &[ColumnName], values: &[Summary], report: &mut Report) -> Result<(), StepError> {
+pub fn group(
+    table: &mut Table,
+    by: &[ColumnName],
+    values: &[Summary],
+    report: &mut Report,
+) -> Result<(), StepError> {
     *table = data(table, report);
     let groups = Groups::new(table, by)?;
-    let count = if by.is_empty() { 1 } else { groups.first_rows.len() };
+    let count = if by.is_empty() {
+        1
+    } else {
+        groups.first_rows.len()
+    };
     let mut summary = reshape::successor(table, groups.labels(table, by)?, count);
     for value in values {
         let column = summarise(table, &groups.of_row, count, value, report)?;
@@ -217,7 +293,9 @@ pub fn group(table: &mut Table, by: &[ColumnName], values: &[Summary], report: &
 fn add_figure(table: &mut Table, column: Column, summary: &Summary) -> Result<(), StepError> {
     let private = column.named_from_cells;
     out::add(table, table.columns.len(), column, &summary.title())?;
-    table.columns.iter_mut().last().into_iter().for_each(|column| column.named_from_cells = private);
+    if let Some(column) = table.columns.iter_mut().last() {
+        column.named_from_cells = private;
+    }
     Ok(())
 }
 
@@ -229,8 +307,20 @@ pub fn group_total(
 ) -> Result<(), StepError> {
     let groups = Groups::new(table, by)?;
     for value in super::read::some(values)? {
-        let figures = summarise(table, &groups.of_row, groups.first_rows.len(), value, report)?;
-        add_figure(table, gather(&figures, &table.rows, |row| Some(groups.of_row[row as usize])), value)?;
+        let figures = summarise(
+            table,
+            &groups.of_row,
+            groups.first_rows.len(),
+            value,
+            report,
+        )?;
+        add_figure(
+            table,
+            gather(&figures, &table.rows, |row| {
+                Some(groups.of_row[row as usize])
+            }),
+            value,
+        )?;
     }
     Ok(())
 }

@@ -23,7 +23,8 @@ const ENGLISH: [&str; 12] = [
     "November",
     "December",
 ];
-/// German, French, Spanish, Italian, Dutch and Portuguese, without accents. Three letters or more of a name do.
+/// German, French, Spanish, Italian, Dutch and Portuguese, without accents. Three letters or more
+/// of a name do.
 const OTHER_NAMES: [&str; 12] = [
     "januar janvier enero gennaio januari janeiro",
     "februar fevrier febrero febbraio februari fevereiro",
@@ -58,7 +59,12 @@ pub struct DateStyle {
 
 impl Default for DateStyle {
     fn default() -> Self {
-        DateStyle { order: Order::YearFirst, pattern: "yyyy-mm-dd".into(), time_mark: None, seconds: false }
+        DateStyle {
+            order: Order::YearFirst,
+            pattern: "yyyy-mm-dd".into(),
+            time_mark: None,
+            seconds: false,
+        }
     }
 }
 
@@ -79,9 +85,15 @@ pub(super) struct Spelt<'a> {
 fn month_named(word: &str) -> Option<i16> {
     let word = crate::text::sort_key(word);
     let names = |month: usize| OTHER_NAMES[month].split(' ').chain([ENGLISH[month]]);
-    let starts = |name: &str| name.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(&word));
+    let starts = |name: &str| {
+        name.get(..word.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(&word))
+    };
     let mut months = (0..12).filter(|month| word.len() >= 3 && names(*month).any(starts));
-    months.next().filter(|_| months.next().is_none()).map(|month| month as i16 + 1)
+    months
+        .next()
+        .filter(|_| months.next().is_none())
+        .map(|month| month as i16 + 1)
 }
 
 fn split_while(text: &str, wanted: impl Fn(char) -> bool) -> (&str, &str) {
@@ -93,7 +105,14 @@ impl<'a> Spelt<'a> {
         if !(6..=48).contains(&text.len()) || text.bytes().filter(u8::is_ascii_digit).count() < 3 {
             return None;
         }
-        let mut spelt = Spelt { fields: [Field::Number { value: 0, digits: 0 }; 3], marks: [""; 3], time: None };
+        let mut spelt = Spelt {
+            fields: [Field::Number {
+                value: 0,
+                digits: 0,
+            }; 3],
+            marks: [""; 3],
+            time: None,
+        };
         let mut rest = without_weekday(text);
         for index in 0..3 {
             let (digits, after) = split_while(rest, |c| c.is_ascii_digit());
@@ -101,12 +120,28 @@ impl<'a> Spelt<'a> {
                 let (word, after) = split_while(rest, char::is_alphabetic);
                 // The cheap test comes first: most text fails it.
                 after.starts_with([' ', '-', '/', '.', ',']).then_some(())?;
-                (spelt.fields[index], rest) = (Field::Month { value: month_named(word)?, letters: word.len() }, after);
+                spelt.fields[index] = Field::Month {
+                    value: month_named(word)?,
+                    letters: word.len(),
+                };
+                rest = after;
             } else {
-                spelt.fields[index] = Field::Number { value: digits.parse().ok()?, digits: digits.len() };
-                rest = ["st", "nd", "rd", "th"].iter().find_map(|end| after.strip_prefix(end)).unwrap_or(after);
+                spelt.fields[index] = Field::Number {
+                    value: digits.parse().ok()?,
+                    digits: digits.len(),
+                };
+                rest = ["st", "nd", "rd", "th"]
+                    .iter()
+                    .find_map(|end| after.strip_prefix(end))
+                    .unwrap_or(after);
             }
-            let is_mark = |c| if index < 2 { " -/.,年月년월".contains(c) } else { "日일".contains(c) };
+            let is_mark = |c| {
+                if index < 2 {
+                    " -/.,年月년월".contains(c)
+                } else {
+                    "日일".contains(c)
+                }
+            };
             (spelt.marks[index], rest) = split_while(rest, is_mark);
         }
         if let Some(mark) = rest.chars().next() {
@@ -117,31 +152,73 @@ impl<'a> Spelt<'a> {
         Some(spelt)
     }
 
-    /// Which fields are the year, month and day. A named month or a four-digit year overrides `order`.
+    /// Which fields are the year, month and day. A named month or a four-digit year overrides
+    /// `order`.
     fn places(&self, order: Order) -> Option<[usize; 3]> {
         use Field::{Month, Number};
         let short_and_dotted = |digits| self.marks[0] == "." && digits < 2;
         match (self.fields, order) {
-            ([Number { digits: 4, .. }, Month { .. }, Number { digits: ..=2, .. }], _) => Some([0, 1, 2]),
-            ([Number { digits: ..=2, .. }, Month { .. }, Number { digits: 2 | 4, .. }], _) => Some([2, 1, 0]),
-            ([Month { .. }, Number { digits: ..=2, .. }, Number { digits: 2 | 4, .. }], _) => Some([2, 0, 1]),
-            _ if self.marks[0] == " " || (self.marks[0] != self.marks[1] && self.marks[0].is_ascii()) => None,
-            ([Number { digits: 4, .. }, Number { digits: ..=2, .. }, Number { digits: ..=2, .. }], _) => {
-                Some([0, 1, 2])
-            }
-            // 1.2.10 is a version or a section.
-            ([Number { digits: first, .. }, Number { digits: second, .. }, Number { digits: 2, .. }], _)
-                if short_and_dotted(first.min(second)) =>
+            (
+                [
+                    Number { digits: 4, .. },
+                    Month { .. },
+                    Number { digits: ..=2, .. },
+                ],
+                _,
+            ) => Some([0, 1, 2]),
+            (
+                [
+                    Number { digits: ..=2, .. },
+                    Month { .. },
+                    Number { digits: 2 | 4, .. },
+                ],
+                _,
+            ) => Some([2, 1, 0]),
+            (
+                [
+                    Month { .. },
+                    Number { digits: ..=2, .. },
+                    Number { digits: 2 | 4, .. },
+                ],
+                _,
+            ) => Some([2, 0, 1]),
+            _ if self.marks[0] == " "
+                || (self.marks[0] != self.marks[1] && self.marks[0].is_ascii()) =>
             {
                 None
             }
-            ([Number { digits: ..=2, .. }, Number { digits: ..=2, .. }, Number { digits: last @ (2 | 4), .. }], _) => {
-                match order {
-                    Order::DayFirst => Some([2, 1, 0]),
-                    Order::MonthFirst => Some([2, 0, 1]),
-                    Order::YearFirst => (last == 2).then_some([0, 1, 2]),
-                }
-            }
+            (
+                [
+                    Number { digits: 4, .. },
+                    Number { digits: ..=2, .. },
+                    Number { digits: ..=2, .. },
+                ],
+                _,
+            ) => Some([0, 1, 2]),
+            // 1.2.10 is a version or a section.
+            (
+                [
+                    Number { digits: first, .. },
+                    Number { digits: second, .. },
+                    Number { digits: 2, .. },
+                ],
+                _,
+            ) if short_and_dotted(first.min(second)) => None,
+            (
+                [
+                    Number { digits: ..=2, .. },
+                    Number { digits: ..=2, .. },
+                    Number {
+                        digits: last @ (2 | 4),
+                        ..
+                    },
+                ],
+                _,
+            ) => match order {
+                Order::DayFirst => Some([2, 1, 0]),
+                Order::MonthFirst => Some([2, 0, 1]),
+                Order::YearFirst => (last == 2).then_some([0, 1, 2]),
+            },
             _ => None,
         }
     }
@@ -151,11 +228,20 @@ impl<'a> Spelt<'a> {
         let number = |(Field::Number { value, .. } | Field::Month { value, .. })| value;
         let year = match year {
             // Excel's rule for two digits.
-            Field::Number { value, digits: ..=2 } => value + if value < 30 { 2000 } else { 1900 },
+            Field::Number {
+                value,
+                digits: ..=2,
+            } => value + if value < 30 { 2000 } else { 1900 },
             year => Some(number(year)).filter(|year| *year >= 1000)?,
         };
-        let midnight = Date::new(year, number(month) as i8, number(day) as i8).ok()?.at(0, 0, 0, 0);
-        midnight.checked_add(SignedDuration::from_millis(self.time.map_or(0, |time| time.2))).ok()
+        let midnight = Date::new(year, number(month) as i8, number(day) as i8)
+            .ok()?
+            .at(0, 0, 0, 0);
+        midnight
+            .checked_add(SignedDuration::from_millis(
+                self.time.map_or(0, |time| time.2),
+            ))
+            .ok()
     }
 
     /// Whether the text settles the order of its own fields.
@@ -165,52 +251,105 @@ impl<'a> Spelt<'a> {
 
     pub fn style(&self, order: Order) -> Option<DateStyle> {
         let places = self.places(order)?;
-        let padded = self.fields.iter().all(|field| !matches!(field, Field::Number { digits: 1, .. }));
+        let padded = self
+            .fields
+            .iter()
+            .all(|field| !matches!(field, Field::Number { digits: 1, .. }));
         let mut pattern = String::new();
         for (index, field) in self.fields.iter().enumerate() {
             let (letter, count) = match field {
                 Field::Number { digits, .. } if index == places[0] => ('y', *digits.max(&2)),
-                Field::Number { .. } => (if index == places[1] { 'm' } else { 'd' }, 1 + usize::from(padded)),
+                Field::Number { .. } => (
+                    if index == places[1] { 'm' } else { 'd' },
+                    1 + usize::from(padded),
+                ),
                 Field::Month { letters, .. } => ('m', *letters.min(&4)),
             };
             pattern.extend(std::iter::repeat_n(letter, count));
             pattern.push_str(self.marks[index]);
         }
-        let seconds = self.time.is_some_and(|time| time.1.matches(':').count() > 1);
-        Some(DateStyle { order, pattern, time_mark: self.time.map(|time| time.0), seconds })
+        let seconds = self
+            .time
+            .is_some_and(|time| time.1.matches(':').count() > 1);
+        Some(DateStyle {
+            order,
+            pattern,
+            time_mark: self.time.map(|time| time.0),
+            seconds,
+        })
     }
 }
 
 fn without_weekday(text: &str) -> &str {
-    const DAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+    const DAYS: [&str; 7] = [
+        "monday",
+        "tuesday",
+        "wednesday",
+        "thursday",
+        "friday",
+        "saturday",
+        "sunday",
+    ];
     let (word, rest) = split_while(text, |c| c.is_ascii_alphabetic());
-    let starts = |day: &&str| day.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
-    if word.len() >= 3 && DAYS.iter().any(starts) { rest.trim_start_matches([',', ' ']) } else { text }
+    let starts = |day: &&str| {
+        day.get(..word.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(word))
+    };
+    if word.len() >= 3 && DAYS.iter().any(starts) {
+        rest.trim_start_matches([',', ' '])
+    } else {
+        text
+    }
 }
 
 /// The common case, `2025-03-04`.
 #[inline]
 pub(super) fn parse_iso_day(text: &str) -> Option<Date> {
-    let [a, b, c, d, b'-', e, f, b'-', g, h] = *text.as_bytes() else { return None };
+    let [a, b, c, d, b'-', e, f, b'-', g, h] = *text.as_bytes() else {
+        return None;
+    };
     let digits = [a, b, c, d, e, f, g, h].map(|digit| i16::from(digit) - i16::from(b'0'));
-    let [a, b, c, d, e, f, g, h] = Some(digits).filter(|digits| digits.iter().all(|digit| (0..10).contains(digit)))?;
-    Date::new(a * 1000 + b * 100 + c * 10 + d, (e * 10 + f) as i8, (g * 10 + h) as i8).ok().filter(|_| a > 0)
+    let [a, b, c, d, e, f, g, h] =
+        Some(digits).filter(|digits| digits.iter().all(|digit| (0..10).contains(digit)))?;
+    Date::new(
+        a * 1000 + b * 100 + c * 10 + d,
+        (e * 10 + f) as i8,
+        (g * 10 + h) as i8,
+    )
+    .ok()
+    .filter(|_| a > 0)
 }
 
 #[inline]
 pub fn parse(text: &str, order: Order) -> Option<DateTime> {
-    parse_iso_day(text).map(DateTime::from).or_else(|| match text.as_bytes() {
-        // Eight digits are a date only where the user says that the column holds dates.
-        digits if digits.len() == 8 && digits.iter().all(u8::is_ascii_digit) => {
-            let (first, second) = if order == Order::YearFirst { (4, 6) } else { (2, 4) };
-            Spelt::scan(&format!("{}-{}-{}", &text[..first], &text[first..second], &text[second..]))?.value(order)
-        }
-        _ => Spelt::scan(text)?.value(order),
-    })
+    parse_iso_day(text)
+        .map(DateTime::from)
+        .or_else(|| match text.as_bytes() {
+            // Eight digits are a date only where the user says that the column holds dates.
+            digits if digits.len() == 8 && digits.iter().all(u8::is_ascii_digit) => {
+                let (first, second) = if order == Order::YearFirst {
+                    (4, 6)
+                } else {
+                    (2, 4)
+                };
+                Spelt::scan(&format!(
+                    "{}-{}-{}",
+                    &text[..first],
+                    &text[first..second],
+                    &text[second..]
+                ))?
+                .value(order)
+            }
+            _ => Spelt::scan(text)?.value(order),
+        })
 }
 
 pub fn write_iso(moment: DateTime, out: &mut impl Write) -> fmt::Result {
-    if moment.time() == Time::midnight() { write!(out, "{}", moment.date()) } else { write!(out, "{moment}") }
+    if moment.time() == Time::midnight() {
+        write!(out, "{}", moment.date())
+    } else {
+        write!(out, "{moment}")
+    }
 }
 
 impl DateStyle {
@@ -221,7 +360,9 @@ impl DateStyle {
             let width = run.len();
             let _ = match (run[0], width) {
                 // Two digits would read back as another century outside these years.
-                ('y', ..=2) if (1930..2030).contains(&moment.year()) => write!(out, "{:02}", moment.year() % 100),
+                ('y', ..=2) if (1930..2030).contains(&moment.year()) => {
+                    write!(out, "{:02}", moment.year() % 100)
+                }
                 ('y', _) => write!(out, "{:04}", moment.year()),
                 ('m', 3) => out.write_str(&month[..3]),
                 ('m', 4..) => out.write_str(month),
@@ -244,11 +385,17 @@ impl DateStyle {
         let mut code = String::new();
         for letter in self.pattern.chars() {
             // Excel would swap an unescaped slash for the reader's own date mark.
-            code.extend((!"ymd -".contains(letter)).then_some('\\'));
+            if !"ymd -".contains(letter) {
+                code.push('\\');
+            }
             code.push(letter);
         }
         if with_time || self.time_mark.is_some() {
-            code.push_str(if self.seconds || self.time_mark.is_none() { " hh:mm:ss" } else { " hh:mm" });
+            code.push_str(if self.seconds || self.time_mark.is_none() {
+                " hh:mm:ss"
+            } else {
+                " hh:mm"
+            });
         }
         code
     }
@@ -257,7 +404,8 @@ impl DateStyle {
 const EPOCH_1900: DateTime = date(1899, 12, 30).at(0, 0, 0, 0);
 const EPOCH_1904: DateTime = date(1904, 1, 1).at(0, 0, 0, 0);
 
-/// A spreadsheet's day count as a date. `None` for day 60, the 29 February 1900 that Excel believes in.
+/// A spreadsheet's day count as a date. `None` for day 60, the 29 February 1900 that Excel believes
+/// in.
 pub fn from_serial(days: f64, since_1904: bool) -> Option<DateTime> {
     let (epoch, days) = match days {
         0.0..3e6 if since_1904 => (EPOCH_1904, days),
@@ -265,7 +413,9 @@ pub fn from_serial(days: f64, since_1904: bool) -> Option<DateTime> {
         61.0..3e6 => (EPOCH_1900, days),
         _ => return None,
     };
-    epoch.checked_add(SignedDuration::from_millis(span::from_serial(days))).ok()
+    epoch
+        .checked_add(SignedDuration::from_millis(span::from_serial(days)))
+        .ok()
 }
 
 /// `None` before 1900, which Excel cannot hold.

@@ -5,12 +5,17 @@ use super::number::{self, Negative, NumberStyle};
 use super::{Choice, Reading, parse_bool, span};
 use crate::{Cell, Cells, Kind, Rows, Tag, text};
 
-/// These say that a value is absent. They stay in the column, flagged, and do not count against a reading.
-const PLACEHOLDERS: [&str; 14] =
-    ["-", "--", "–", "—", "?", "na", "n/a", "n.a.", "#n/a", "null", "none", "nan", "tbd", "tbc"];
+/// These say that a value is absent. They stay in the column, flagged, and do not count against a
+/// reading.
+const PLACEHOLDERS: [&str; 14] = [
+    "-", "--", "–", "—", "?", "na", "n/a", "n.a.", "#n/a", "null", "none", "nan", "tbd", "tbc",
+];
 
 pub fn is_placeholder(text: &str) -> bool {
-    text.len() < 12 && PLACEHOLDERS.iter().any(|word| word.eq_ignore_ascii_case(text::trim(text)))
+    text.len() < 12
+        && PLACEHOLDERS
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(text::trim(text)))
 }
 
 pub(crate) struct Detected {
@@ -111,7 +116,9 @@ impl<'a> Votes<'a> {
         let fits = if cell.tag.is_typed() {
             self.add_typed(cell, count)
         } else {
-            self.add_plain_number(text, count) || self.add_iso_day(text, count) || self.add_other(text, count)
+            self.add_plain_number(text, count)
+                || self.add_iso_day(text, count)
+                || self.add_other(text, count)
         };
         if fits {
             self.filled += count;
@@ -131,8 +138,8 @@ impl<'a> Votes<'a> {
         }
         match tag.kind() {
             Kind::Number => {
-                self.lossy |=
-                    has_leading_zero(cell.text) || (cell.text.len() > 15 && !cell.text.contains(['.', 'e', 'E']));
+                self.lossy |= has_leading_zero(cell.text)
+                    || (cell.text.len() > 15 && !cell.text.contains(['.', 'e', 'E']));
                 self.numbers.agreed += count;
             }
             Kind::Date => self.dates.agreed += count,
@@ -146,7 +153,9 @@ impl<'a> Votes<'a> {
     #[inline]
     fn add_plain_number(&mut self, text: &str, count: usize) -> bool {
         // With three decimals the point could be a thousands mark, which the full scan weighs.
-        let Some((_, places)) = number::scan_plain(text, b'.').filter(|plain| plain.1 != 3) else { return false };
+        let Some((_, places)) = number::scan_plain(text, b'.').filter(|plain| plain.1 != 3) else {
+            return false;
+        };
         self.lossy |= has_leading_zero(text);
         self.note_places(0, places);
         if places == 0 {
@@ -171,60 +180,110 @@ impl<'a> Votes<'a> {
             return true;
         }
         // Addresses, names and codes such as `A1234` are most text, and need none of the scans.
-        let is_code = matches!(text.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b'0'..=b'9', ..]);
-        if text.len() > 48 || is_code || text.contains('@') || !text.bytes().any(|byte| byte.is_ascii_digit()) {
+        let is_code = matches!(
+            text.as_bytes(),
+            [b'A'..=b'Z' | b'a'..=b'z', b'0'..=b'9', ..]
+        );
+        if text.len() > 48
+            || is_code
+            || text.contains('@')
+            || !text.bytes().any(|byte| byte.is_ascii_digit())
+        {
             return false;
         }
         self.add_number(text, count) || self.add_date(text, count) || self.add_span(text, count)
     }
 
     fn add_number(&mut self, text: &'a str, count: usize) -> bool {
-        let Some(spelt) = number::Spelt::scan(text) else { return false };
+        let Some(spelt) = number::Spelt::scan(text) else {
+            return false;
+        };
         let ways = [spelt.digits(false), spelt.digits(true)];
         self.lossy |= spelt.body.len() > 28 && spelt.body.bytes().all(|byte| byte.is_ascii_digit());
-        let Some(either) = ways.iter().flatten().next() else { return false };
+        let Some(either) = ways.iter().flatten().next() else {
+            return false;
+        };
         let whole = ways.iter().flatten().all(|digits| digits.places == 0);
         let phone = spelt.plus && whole && either.mantissa >= 1_000_000;
         self.lossy |= phone || has_leading_zero(spelt.body) || !survives_as_float(either);
-        for (way, digits) in ways.iter().enumerate().filter_map(|(way, digits)| Some((way, digits.as_ref()?))) {
-            self.note_places(way, if spelt.exponent.is_some() { 0 } else { digits.places });
+        for (way, digits) in ways
+            .iter()
+            .enumerate()
+            .filter_map(|(way, digits)| Some((way, digits.as_ref()?)))
+        {
+            self.note_places(
+                way,
+                if spelt.exponent.is_some() {
+                    0
+                } else {
+                    digits.places
+                },
+            );
             self.thousands[way] = self.thousands[way].or(digits.thousands);
         }
         self.negative = self.negative.or(spelt.negative);
         if !spelt.unit().is_empty() {
-            match self.units.iter_mut().find(|(seen, _)| seen.unit() == spelt.unit()) {
+            match self
+                .units
+                .iter_mut()
+                .find(|(seen, _)| seen.unit() == spelt.unit())
+            {
                 Some((_, total)) => *total += count,
                 None => self.units.push((spelt.clone(), count)),
             }
         }
         // Nobody writes pounds, dollars, yen or rupees with a decimal comma and three decimals.
-        let is_grouped = ways[0].as_ref().is_some_and(|digits| digits.thousands == Some(','));
+        let is_grouped = ways[0]
+            .as_ref()
+            .is_some_and(|digits| digits.thousands == Some(','));
         let is_english = is_grouped && ["£", "$", "US$", "¥", "₹"].contains(&spelt.prefix.trim());
-        self.numbers.add([ways[0].is_some(), ways[1].is_some() && !is_english], whole, count)
+        self.numbers.add(
+            [ways[0].is_some(), ways[1].is_some() && !is_english],
+            whole,
+            count,
+        )
     }
 
     fn add_date(&mut self, text: &'a str, count: usize) -> bool {
-        let Some(spelt) = date::Spelt::scan(text) else { return false };
+        let Some(spelt) = date::Spelt::scan(text) else {
+            return false;
+        };
         let ways = [spelt.value(Order::DayFirst), spelt.value(Order::MonthFirst)];
-        let fits = self.dates.add(ways.map(|way| way.is_some()), ways[0] == ways[1], count);
-        if fits && self.date_example.is_none_or(|example| text.len() < example.len()) {
+        let fits = self
+            .dates
+            .add(ways.map(|way| way.is_some()), ways[0] == ways[1], count);
+        if fits
+            && self
+                .date_example
+                .is_none_or(|example| text.len() < example.len())
+        {
             self.date_example = Some(text);
         }
         fits
     }
 
     fn add_span(&mut self, text: &str, count: usize) -> bool {
-        let Some(length) = span::parse(text) else { return false };
+        let Some(length) = span::parse(text) else {
+            return false;
+        };
         self.spans += count;
         self.beyond_a_day |= !(0..span::DAY).contains(&length);
         true
     }
 
     fn leader(&self) -> (Class, usize) {
-        let (numbers, dates) = (self.numbers.fitting(), self.dates.fitting());
-        let classes =
-            [(Class::Bool, self.bools), (Class::Span, self.spans), (Class::Date, dates), (Class::Number, numbers)];
-        classes.into_iter().max_by_key(|class| class.1).unwrap_or((Class::Text, 0))
+        let numbers = self.numbers.fitting();
+        let dates = self.dates.fitting();
+        let classes = [
+            (Class::Bool, self.bools),
+            (Class::Span, self.spans),
+            (Class::Date, dates),
+            (Class::Number, numbers),
+        ];
+        classes
+            .into_iter()
+            .max_by_key(|class| class.1)
+            .unwrap_or((Class::Text, 0))
     }
 
     /// The best choice, and another that is as good.
@@ -233,14 +292,26 @@ impl<'a> Votes<'a> {
             ways.rotate_left(usize::from(contest.second_wins()));
             (ways[0], contest.is_open().then_some(ways[1]))
         };
-        let dates_explicit = self.date_example.and_then(date::Spelt::scan).is_none_or(|example| example.is_explicit())
+        let dates_explicit = self
+            .date_example
+            .and_then(date::Spelt::scan)
+            .is_none_or(|example| example.is_explicit())
             && self.dates.fitting() == self.dates.agreed;
         match self.leader() {
             (_, fitting) if fitting == 0 || fitting * 3 < self.filled * 2 => (Choice::Text, None),
-            (Class::Number, _) if !self.lossy => pick(&self.numbers, [Choice::DecimalPoint, Choice::DecimalComma]),
+            (Class::Number, _) if !self.lossy => {
+                pick(&self.numbers, [Choice::DecimalPoint, Choice::DecimalComma])
+            }
             (Class::Date, _) if dates_explicit => (Choice::Ymd, None),
             (Class::Date, _) => pick(&self.dates, [Choice::Dmy, Choice::Mdy]),
-            (Class::Span, _) => (if self.beyond_a_day { Choice::Duration } else { Choice::Time }, None),
+            (Class::Span, _) => (
+                if self.beyond_a_day {
+                    Choice::Duration
+                } else {
+                    Choice::Time
+                },
+                None,
+            ),
             (Class::Bool, _) => (Choice::Boolean, None),
             _ => (Choice::Text, None),
         }
@@ -262,10 +333,17 @@ impl<'a> Votes<'a> {
 
     fn number_reading(&self, decimal_comma: bool) -> Reading {
         let way = usize::from(decimal_comma);
-        // A few percentages among plain numbers are the odd ones. A few currency signs speak for the column.
-        let speaks =
-            |(spelt, count): &&(number::Spelt, usize)| spelt.unit() != "%" || count * 2 >= self.numbers.fitting();
-        let unit = self.units.iter().filter(speaks).max_by_key(|unit| unit.1).map(|unit| &unit.0);
+        // A few percentages among plain numbers are the odd ones. A few currency signs speak for
+        // the column.
+        let speaks = |(spelt, count): &&(number::Spelt, usize)| {
+            spelt.unit() != "%" || count * 2 >= self.numbers.fitting()
+        };
+        let unit = self
+            .units
+            .iter()
+            .filter(speaks)
+            .max_by_key(|unit| unit.1)
+            .map(|unit| &unit.0);
         Reading::Number(NumberStyle {
             decimal_comma,
             thousands: self.thousands[way],
@@ -277,23 +355,37 @@ impl<'a> Votes<'a> {
     }
 
     fn date_reading(&self, order: Order) -> Reading {
-        let style = self.date_example.and_then(date::Spelt::scan).and_then(|example| example.style(order));
-        Reading::Date(style.unwrap_or(DateStyle { order, ..DateStyle::default() }))
+        let style = self
+            .date_example
+            .and_then(date::Spelt::scan)
+            .and_then(|example| example.style(order));
+        Reading::Date(style.unwrap_or(DateStyle {
+            order,
+            ..DateStyle::default()
+        }))
     }
 }
 
 #[inline]
 fn has_leading_zero(text: &str) -> bool {
-    matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..] | [b'-', b'0', b'0'..=b'9', ..])
+    matches!(
+        text.as_bytes(),
+        [b'0', b'0'..=b'9', ..] | [b'-', b'0', b'0'..=b'9', ..]
+    )
 }
 
-/// Scripts and workbooks hold numbers as binary floats. A long fraction that came from one goes back into one.
+/// Scripts and workbooks hold numbers as binary floats. A long fraction that came from one goes
+/// back into one.
 fn survives_as_float(digits: &number::Digits) -> bool {
     let mantissa = digits.mantissa.to_string();
     let significant = mantissa.trim_end_matches('0');
-    let same_digits = |float: f64| format!("{float:e}").replace('.', "").split('e').next() == Some(significant);
+    let same_digits =
+        |float: f64| format!("{float:e}").replace('.', "").split('e').next() == Some(significant);
     mantissa.len() <= 15
-        || (digits.places > 0 && format!("{mantissa}e-{}", digits.places).parse().is_ok_and(same_digits))
+        || (digits.places > 0
+            && format!("{mantissa}e-{}", digits.places)
+                .parse()
+                .is_ok_and(same_digits))
 }
 
 pub(crate) fn detect(cells: &Cells, rows: &Rows, chosen: Option<Choice>) -> Detected {
@@ -308,9 +400,15 @@ pub(crate) fn detect(cells: &Cells, rows: &Rows, chosen: Option<Choice>) -> Dete
         None if votes.misfits * 3 > rows.len() => (Choice::Text, None),
         None => votes.choices(),
     };
-    let usual = votes.typed.iter().max_by_key(|tag| tag.1).filter(|_| choice != Choice::Text);
-    let unanimous =
-        chosen.is_none() && votes.leader().1 == votes.filled && votes.placeholders == 0 && votes.units.is_empty();
+    let usual = votes
+        .typed
+        .iter()
+        .max_by_key(|tag| tag.1)
+        .filter(|_| choice != Choice::Text);
+    let unanimous = chosen.is_none()
+        && votes.leader().1 == votes.filled
+        && votes.placeholders == 0
+        && votes.units.is_empty();
     Detected {
         all_fit: choice == Choice::Text || unanimous,
         reading: votes.reading(choice),

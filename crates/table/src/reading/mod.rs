@@ -43,13 +43,23 @@ impl Reading {
 
     fn parse(&self, cell: Cell) -> Option<Value<'static>> {
         let text = text::trim(cell.text);
-        let kind = if cell.tag.is_typed() { Some(cell.tag.kind()) } else { None };
+        let kind = if cell.tag.is_typed() {
+            Some(cell.tag.kind())
+        } else {
+            None
+        };
         match (self, kind) {
             _ if text.is_empty() => Some(Value::Blank),
-            (Reading::Number(_), Some(Kind::Number)) => number::parse_stored(text).map(Value::Number),
+            (Reading::Number(_), Some(Kind::Number)) => {
+                number::parse_stored(text).map(Value::Number)
+            }
             (Reading::Number(style), None) => style.parse(text).map(Value::Number),
-            (Reading::Date(style), None | Some(Kind::Date)) => date::parse(text, style.order).map(Value::Date),
-            (Reading::Time | Reading::Duration, None | Some(Kind::Span)) => span::parse(text).map(Value::Span),
+            (Reading::Date(style), None | Some(Kind::Date)) => {
+                date::parse(text, style.order).map(Value::Date)
+            }
+            (Reading::Time | Reading::Duration, None | Some(Kind::Span)) => {
+                span::parse(text).map(Value::Span)
+            }
             (Reading::Bool, None | Some(Kind::Bool)) => parse_bool(text).map(Value::Bool),
             _ => None,
         }
@@ -111,7 +121,9 @@ impl Reading {
 }
 
 fn parse_bool(text: &str) -> Option<bool> {
-    text.eq_ignore_ascii_case("true").then_some(true).or(text.eq_ignore_ascii_case("false").then_some(false))
+    text.eq_ignore_ascii_case("true")
+        .then_some(true)
+        .or(text.eq_ignore_ascii_case("false").then_some(false))
 }
 
 /// A reading as a user picks it. The rest of the style comes from the cells.
@@ -132,8 +144,16 @@ pub enum Choice {
 impl Choice {
     pub const ALL: [(Choice, &str, &str); 9] = [
         (Choice::Text, "text", "Text"),
-        (Choice::DecimalPoint, "decimal-point", "Numbers like 1,234.56"),
-        (Choice::DecimalComma, "decimal-comma", "Numbers like 1.234,56"),
+        (
+            Choice::DecimalPoint,
+            "decimal-point",
+            "Numbers like 1,234.56",
+        ),
+        (
+            Choice::DecimalComma,
+            "decimal-comma",
+            "Numbers like 1.234,56",
+        ),
         (Choice::Dmy, "dmy", "Dates, day first"),
         (Choice::Mdy, "mdy", "Dates, month first"),
         (Choice::Ymd, "ymd", "Dates, year first"),
@@ -152,15 +172,22 @@ impl Choice {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("“{0}” is not a reading. Use one of: {names}.", names = Choice::ALL.map(|choice| choice.1).join(", "))]
+#[error(
+    "“{0}” is not a reading. Use one of: {names}.",
+    names = Choice::ALL.map(|choice| choice.1).join(", ")
+)]
 pub struct UnknownReading(String);
 
 impl std::str::FromStr for Choice {
     type Err = UnknownReading;
 
     fn from_str(name: &str) -> Result<Self, UnknownReading> {
-        let found = Choice::ALL.iter().find(|choice| choice.1.eq_ignore_ascii_case(name.trim()));
-        found.map(|choice| choice.0).ok_or_else(|| UnknownReading(name.to_owned()))
+        let found = Choice::ALL
+            .iter()
+            .find(|choice| choice.1.eq_ignore_ascii_case(name.trim()));
+        found
+            .map(|choice| choice.0)
+            .ok_or_else(|| UnknownReading(name.to_owned()))
     }
 }
 

@@ -15,7 +15,11 @@ const HASH_BLOCK_BYTES: u64 = 1 << 20;
 struct Relay<'a>(BlobStream, &'a mut EngineLink);
 
 impl formats::Stream for Relay<'_> {
-    fn fill<'a>(&'a mut self, start: u64, block: &'a mut Vec<u8>) -> LocalBoxFuture<'a, io::Result<()>> {
+    fn fill<'a>(
+        &'a mut self,
+        start: u64,
+        block: &'a mut Vec<u8>,
+    ) -> LocalBoxFuture<'a, io::Result<()>> {
         Box::pin(async move {
             self.1.catch_up().await;
             self.0.fill(start, block).await
@@ -28,8 +32,11 @@ impl formats::Stream for Relay<'_> {
 }
 
 async fn hash(file: &Blob) -> io::Result<ledger::Digest> {
-    let (mut stream, mut reader) = (BlobStream::new(file), BlobReader::new(file.clone()));
-    let (mut hasher, mut block, length) = (ledger::Hasher::default(), Vec::new(), file.size() as u64);
+    let mut stream = BlobStream::new(file);
+    let mut reader = BlobReader::new(file.clone());
+    let mut hasher = ledger::Hasher::default();
+    let mut block = Vec::new();
+    let length = file.size() as u64;
     for start in (0..length).step_by(HASH_BLOCK_BYTES as usize) {
         block.resize(HASH_BLOCK_BYTES.min(length - start) as usize, 0);
         match &mut stream {
@@ -51,13 +58,25 @@ async fn work(
         (FileJob::Read(job), Some(file)) => {
             worker::make_room_for(&file);
             let mut relay = BlobStream::new(&file).map(|stream| Relay(stream, link));
-            let book = job.run(BlobReader::new(file), relay.as_mut().map(|relay| relay as _), &report).await?;
+            let book = job
+                .run(
+                    BlobReader::new(file),
+                    relay.as_mut().map(|relay| relay as _),
+                    &report,
+                )
+                .await?;
             let tables = book.found.iter().map(|found| found.table.clone()).collect();
-            Ok(Delivery { body: FileOutcome::Read(book), tables, file: None })
+            Ok(Delivery {
+                body: FileOutcome::Read(book),
+                tables,
+                file: None,
+            })
         }
-        (FileJob::Hash, Some(file)) => {
-            Ok(Delivery { body: FileOutcome::Hashed(hash(&file).await.map_err(failed)?), tables, file: None })
-        }
+        (FileJob::Hash, Some(file)) => Ok(Delivery {
+            body: FileOutcome::Hashed(hash(&file).await.map_err(failed)?),
+            tables,
+            file: None,
+        }),
         (FileJob::Write(job), original) => {
             let written = job.run(tables, original.map(BlobReader::new), &report)?;
             Ok(Delivery {

@@ -12,7 +12,9 @@ impl sandbox::Watch for Watch {
     }
 
     fn progress(&self, done: f32) {
-        self.0.iter().for_each(|report| report(done));
+        if let Some(report) = &self.0 {
+            report(done);
+        }
     }
 }
 
@@ -23,12 +25,18 @@ extern "C" fn __rquickjs_host_now_us() -> f64 {
     0.0
 }
 
-/// A browser compiles wasm as it is first used. A spare worker has time for that, and the user's script does not.
+/// A browser compiles wasm as it is first used. A spare worker has time for that, and the user's
+/// script does not.
 fn warm_up() {
-    let table = table::Table::from_text(&["text", "number"], &vec![vec![" Some text", "1.5"]; 4_000]);
+    let table =
+        table::Table::from_text(&["text", "number"], &vec![vec![" Some text", "1.5"]; 4_000]);
     let source = "row => row.text.trim().toLowerCase() + row.number * 2".into();
     sandbox::run(
-        &scripts::Job { source, task: scripts::Task::Compute, fixed: Default::default() },
+        &scripts::Job {
+            source,
+            task: scripts::Task::Compute,
+            fixed: Default::default(),
+        },
         &[table],
         Box::new(Watch(None)),
     );
@@ -38,6 +46,10 @@ fn main() {
     warm_up();
     serve(async |Delivery { body, tables, .. }, _| {
         let output = sandbox::run(&body, &tables, Box::new(Watch(Some(report))));
-        Delivery { tables: vec![output.table.clone()], body: output, file: None }
+        Delivery {
+            tables: vec![output.table.clone()],
+            body: output,
+            file: None,
+        }
     });
 }

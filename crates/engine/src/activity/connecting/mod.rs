@@ -1,4 +1,5 @@
-//! Fetching from Google Sheets and GitHub. The user approves the first request, and those that it leads to rest on it.
+//! Fetching from Google Sheets and GitHub. The user approves the first request, and those that it
+//! leads to rest on it.
 
 mod github;
 mod requests;
@@ -40,12 +41,17 @@ impl Job {
     fn requests(&self) -> Vec<HttpRequest> {
         match self {
             Job::Sheet(address, _) => vec![get(address.outline_url())],
-            Job::Repository(address) => {
-                address.readings().into_iter().take(1).map(|(url, _)| github::commit_request(url)).collect()
-            }
-            Job::Files(commit, files) => {
-                files.iter().filter(|file| file.picked).map(|file| get(commit.file_url(&file.path))).collect()
-            }
+            Job::Repository(address) => address
+                .readings()
+                .into_iter()
+                .take(1)
+                .map(|(url, _)| github::commit_request(url))
+                .collect(),
+            Job::Files(commit, files) => files
+                .iter()
+                .filter(|file| file.picked)
+                .map(|file| get(commit.file_url(&file.path)))
+                .collect(),
             Job::Write(writing) => Vec::from_iter(writing.request()),
         }
     }
@@ -62,7 +68,8 @@ impl Job {
             Job::Sheet(_, purpose) => (purpose.title(), purpose.about()),
             Job::Repository(_) => (
                 "From GitHub",
-                "Asks GitHub which commit this is, then for the file or the list of files. Nothing of yours is sent.",
+                "Asks GitHub which commit this is, then for the file or the list of files. \
+                 Nothing of yours is sent.",
             ),
             Job::Files(..) => ("From GitHub", "Tick the files to fetch."),
             Job::Write(_) => ("Write to Google Sheets", write_back::ABOUT),
@@ -71,22 +78,42 @@ impl Job {
 }
 
 impl Connecting {
-    pub async fn begin<H: Host>(context: &mut Context<H>, command: ConnectCommand) -> Outcome<Box<Connecting>> {
+    pub async fn begin<H: Host>(
+        context: &mut Context<H>,
+        command: ConnectCommand,
+    ) -> Outcome<Box<Connecting>> {
         let job = match command {
             ConnectCommand::Address(address) => match Address::parse(&address)? {
                 Address::Sheet(address) => Job::Sheet(address, Purpose::Import),
                 Address::Repository(address) => Job::Repository(address),
             },
             ConnectCommand::Refresh => sheets::job_for_current(context, Purpose::Refresh).await?,
-            ConnectCommand::WriteBack => sheets::job_for_current(context, Purpose::WriteBack).await?,
-            ConnectCommand::Pick(..) => return Err(EngineError::Needs("That list of files is no longer on screen.")),
+            ConnectCommand::WriteBack => {
+                sheets::job_for_current(context, Purpose::WriteBack).await?
+            }
+            ConnectCommand::Pick(..) => {
+                return Err(EngineError::Needs(
+                    "That list of files is no longer on screen.",
+                ));
+            }
         };
         let pane = Pane::backdrop(context).await;
         Ok(Connecting::new(context, job, pane, Vec::new()))
     }
 
-    fn new<H: Host>(context: &Context<H>, job: Job, pane: Pane, warnings: Vec<String>) -> Box<Connecting> {
-        let mut connecting = Box::new(Connecting { pane, proposal: None, job, warnings, error: None });
+    fn new<H: Host>(
+        context: &Context<H>,
+        job: Job,
+        pane: Pane,
+        warnings: Vec<String>,
+    ) -> Box<Connecting> {
+        let mut connecting = Box::new(Connecting {
+            pane,
+            proposal: None,
+            job,
+            warnings,
+            error: None,
+        });
         connecting.propose(context);
         connecting
     }
@@ -99,7 +126,17 @@ impl Connecting {
         };
         let recipient = self.job.service().host().to_owned();
         let first = self.job.requests().into_iter().next();
-        self.proposal = first.map(|request| context.propose(Outgoing { kind, recipient, request }, base, action));
+        self.proposal = first.map(|request| {
+            context.propose(
+                Outgoing {
+                    kind,
+                    recipient,
+                    request,
+                },
+                base,
+                action,
+            )
+        });
     }
 
     pub fn pick<H: Host>(&mut self, context: &Context<H>, path: &str, picked: bool) {
@@ -112,7 +149,9 @@ impl Connecting {
     }
 
     pub fn awaits(&self, id: &str) -> bool {
-        self.proposal.as_ref().is_some_and(|pending| pending.has_id(id))
+        self.proposal
+            .as_ref()
+            .is_some_and(|pending| pending.has_id(id))
     }
 
     pub fn describe(&self) -> Connect {
@@ -124,7 +163,13 @@ impl Connecting {
         Connect {
             title: title.to_owned(),
             about: about.to_owned(),
-            request: self.job.requests().into_iter().map(line).collect::<Vec<_>>().join("\n"),
+            request: self
+                .job
+                .requests()
+                .into_iter()
+                .map(line)
+                .collect::<Vec<_>>()
+                .join("\n"),
             warnings: self.warnings.clone(),
             error: self.error.clone(),
             scope: match self.job {
@@ -132,13 +177,18 @@ impl Connecting {
                 Job::Write(_) => Some(Scope::Write),
                 Job::Repository(_) | Job::Files(..) => None,
             },
-            files: if let Job::Files(_, files) = &self.job { files.clone() } else { Vec::new() },
+            files: if let Job::Files(_, files) = &self.job {
+                files.clone()
+            } else {
+                Vec::new()
+            },
             review: self.pane.review().cloned(),
             approval: self.proposal.as_ref().map(Pending::approval),
         }
     }
 
-    /// Returns the activity that the job leads to. After a failure this one stays, with a fresh proposal.
+    /// Returns the activity that the job leads to. After a failure this one stays, with a fresh
+    /// proposal.
     pub async fn approve<H: Host>(
         &mut self,
         context: &mut Context<H>,
@@ -150,7 +200,10 @@ impl Connecting {
             Job::Sheet(address, purpose) => requests.use_sheet(address, *purpose).await,
             Job::Repository(address) => requests.open_repository(address).await,
             Job::Files(commit, files) => {
-                let picked = files.iter().filter(|file| file.picked).map(|file| file.path.clone());
+                let picked = files
+                    .iter()
+                    .filter(|file| file.picked)
+                    .map(|file| file.path.clone());
                 requests.fetch_files(commit, picked.collect()).await
             }
             Job::Write(writing) => requests.write_back(writing).await,
@@ -167,11 +220,14 @@ impl Connecting {
         let to_compare = match (&self.job, error) {
             (
                 Job::Write(writing),
-                EngineError::Batch(_) | EngineError::Unverified(_) | EngineError::Ledger(LedgerError::Conflict(_)),
+                EngineError::Batch(_)
+                | EngineError::Unverified(_)
+                | EngineError::Ledger(LedgerError::Conflict(_)),
             ) => Some((writing.address.clone(), writing.table)),
-            (Job::Sheet(address, Purpose::WriteBack(table)), EngineError::Batch(BatchError::Moved)) => {
-                Some((address.clone(), *table))
-            }
+            (
+                Job::Sheet(address, Purpose::WriteBack(table)),
+                EngineError::Batch(BatchError::Moved),
+            ) => Some((address.clone(), *table)),
             _ => None,
         };
         if let Some((address, table)) = to_compare {

@@ -33,10 +33,16 @@ impl Purpose {
 
     pub fn about(&self) -> &'static str {
         match self {
-            Purpose::Import => "Reads the sheet's name, then its cells. Only its address and your sign-in are sent.",
-            Purpose::Refresh(_) => "Reads the sheet again, and shows what is different there. Your own changes stay.",
+            Purpose::Import => {
+                "Reads the sheet's name, then its cells. Only its address and your sign-in are \
+                 sent."
+            }
+            Purpose::Refresh(_) => {
+                "Reads the sheet again, and shows what is different there. Your own changes stay."
+            }
             Purpose::WriteBack(_) => {
-                "First reads the sheet again, to check that it has not changed. Nothing is written yet."
+                "First reads the sheet again, to check that it has not changed. Nothing is written \
+                 yet."
             }
         }
     }
@@ -48,22 +54,41 @@ pub(super) async fn job_for_current<H: Host>(
 ) -> Outcome<Job> {
     let id = context.current()?;
     let address = linked_sheet(&context.workspace.table(id).await?);
-    Ok(Job::Sheet(address.ok_or(EngineError::Needs("This table did not come from Google Sheets."))?, purpose(id)))
+    Ok(Job::Sheet(
+        address.ok_or(EngineError::Needs(
+            "This table did not come from Google Sheets.",
+        ))?,
+        purpose(id),
+    ))
 }
 
 impl<H: Host> Requests<'_, H> {
-    pub(super) async fn use_sheet(&mut self, address: &SheetAddress, purpose: Purpose) -> Outcome<Activity<H::File>> {
+    pub(super) async fn use_sheet(
+        &mut self,
+        address: &SheetAddress,
+        purpose: Purpose,
+    ) -> Outcome<Activity<H::File>> {
         let located = address.locate(&self.download(get(address.outline_url())).await?)?;
         let reply = self.download(get(located.cells_url.clone())).await?;
         match purpose {
             Purpose::Import => {
-                let attached =
-                    Attached { name: located.spreadsheet_title + ENDING, file: self.context.file_of(&reply)? };
-                let fetched = Fetched { link: located.address, range: address.range.clone() };
-                Ok(Activity::Importing(Importing::begin(self.context, vec![(attached, Some(fetched))], false).await?))
+                let attached = Attached {
+                    name: located.spreadsheet_title + ENDING,
+                    file: self.context.file_of(&reply)?,
+                };
+                let fetched = Fetched {
+                    link: located.address,
+                    range: address.range.clone(),
+                };
+                Ok(Activity::Importing(
+                    Importing::begin(self.context, vec![(attached, Some(fetched))], false).await?,
+                ))
             }
             Purpose::Refresh(id) => self.review_refresh(id, &reply).await,
-            Purpose::WriteBack(id) => self.review_write(id, address, located.cells_url, &reply).await,
+            Purpose::WriteBack(id) => {
+                self.review_write(id, address, located.cells_url, &reply)
+                    .await
+            }
         }
     }
 
@@ -73,9 +98,12 @@ impl<H: Host> Requests<'_, H> {
         let workspace = &mut self.context.workspace;
         let mine = workspace.table(id).await?;
         let item = workspace.table_item(id)?.clone();
-        let forgotten =
-            EngineError::Needs("The sheet's earlier version was forgotten with the history. Import it again.");
-        let seen = workspace.version(&item.name, item.import().ok_or(forgotten)?, &[&mine]).await?;
+        let forgotten = EngineError::Needs(
+            "The sheet's earlier version was forgotten with the history. Import it again.",
+        );
+        let seen = workspace
+            .version(&item.name, item.import().ok_or(forgotten)?, &[&mine])
+            .await?;
         Ok((seen, mine))
     }
 
@@ -88,15 +116,30 @@ impl<H: Host> Requests<'_, H> {
             range = range.map(|range| range.trim_end_matches(|c: char| c.is_ascii_digit()));
         }
         let include_hidden = own.include_hidden.or(Some(false));
-        let options = ReadOptions { sheet: None, range: range.map(str::to_owned), include_hidden, ..own.clone() };
-        let job = ReadJob { name: ENDING.into(), options, scope: formats::Scope::FirstSheet };
+        let options = ReadOptions {
+            sheet: None,
+            range: range.map(str::to_owned),
+            include_hidden,
+            ..own.clone()
+        };
+        let job = ReadJob {
+            name: ENDING.into(),
+            options,
+            scope: formats::Scope::FirstSheet,
+        };
         let file = self.context.file_of(reply)?;
-        let mut book =
-            self.context.shared.stoppable("Reading the sheet", self.context.host().read(&file, job)).await??;
-        let found = book.found.pop().ok_or(EngineError::Needs("The sheet is hidden. Unhide it, and try again."))?;
+        let mut book = self
+            .context
+            .shared
+            .stoppable("Reading the sheet", self.context.host().read(&file, job))
+            .await??;
+        let found = book.found.pop().ok_or(EngineError::Needs(
+            "The sheet is hidden. Unhide it, and try again.",
+        ))?;
         if found.has_hidden && own.include_hidden.is_none() {
             return Err(EngineError::Needs(
-                "Rows or columns of the sheet have been hidden or filtered. Show them and try again, or import it afresh.",
+                "Rows or columns of the sheet have been hidden or filtered. Show them and try \
+                 again, or import it afresh.",
             ));
         }
         Ok(found.table)
@@ -106,7 +149,8 @@ impl<H: Host> Requests<'_, H> {
         let (seen, mine) = self.seen_and_mine(id).await?;
         let fresh = self.table_in(reply, &seen).await?;
         let versions = Versions::of_sheet(&seen, &mine, &fresh)?;
-        if same_entries(&seen, &fresh) && Change::between(&mine, &versions.merge(&Default::default()).table).is_empty()
+        if same_entries(&seen, &fresh)
+            && Change::between(&mine, &versions.merge(&Default::default()).table).is_empty()
         {
             self.context.tell(if same_entries(&mine, &fresh) {
                 "The sheet matches this table."
@@ -115,8 +159,17 @@ impl<H: Host> Requests<'_, H> {
             });
             return Ok(Activity::default());
         }
-        let subject = Subject { id, item: self.context.workspace.table_item(id)?.clone(), versions };
-        let merging = self.context.shared.clone().stoppable("Comparing", Merging::begin(self.context, subject)).await?;
+        let subject = Subject {
+            id,
+            item: self.context.workspace.table_item(id)?.clone(),
+            versions,
+        };
+        let merging = self
+            .context
+            .shared
+            .clone()
+            .stoppable("Comparing", Merging::begin(self.context, subject))
+            .await?;
         Ok(Activity::Merging(Box::new(merging)))
     }
 }

@@ -15,10 +15,13 @@ use table::change::Change;
 use table::text::quoted;
 use table::{Table, TableId};
 
-pub const ABOUT: &str = "The sheet is read once more, these changes go in all together or not at all, and the result is \
-    read back. Sheets cannot rule out someone's edit in that same instant.";
-const LOST: &str = "No reply came from Google, so it is not certain whether the changes were written";
-const DIFFERS: &str = "The changes were sent, but the sheet now differs from this table, perhaps by someone's edit";
+pub const ABOUT: &str = "The sheet is read once more, these changes go in all together or not at \
+                         all, and the result is read back. Sheets cannot rule out someone's edit \
+                         in that same instant.";
+const LOST: &str =
+    "No reply came from Google, so it is not certain whether the changes were written";
+const DIFFERS: &str =
+    "The changes were sent, but the sheet now differs from this table, perhaps by someone's edit";
 const UNREAD: &str = "The changes were sent, but the sheet could not be read back to check them";
 const UNNOTED: &str = "The changes were written, but that could not be noted here";
 
@@ -37,13 +40,29 @@ pub struct Writing {
 impl Writing {
     pub fn request(&self) -> Option<HttpRequest> {
         let headers = vec![("content-type", "application/json")];
-        Some(HttpRequest { url: self.address.update_url(), headers, body: Some(self.batch.body.clone()?) })
+        Some(HttpRequest {
+            url: self.address.update_url(),
+            headers,
+            body: Some(self.batch.body.clone()?),
+        })
     }
 }
 
 impl<H: Host> Requests<'_, H> {
-    async fn batch(&self, reply: &[u8], before: &Table, after: &Table, marker: u32) -> Outcome<Batch> {
-        Ok(Batch::new(&Sheet::parse(reply)?, &self.table_in(reply, before).await?, before, after, marker)?)
+    async fn batch(
+        &self,
+        reply: &[u8],
+        before: &Table,
+        after: &Table,
+        marker: u32,
+    ) -> Outcome<Batch> {
+        Ok(Batch::new(
+            &Sheet::parse(reply)?,
+            &self.table_in(reply, before).await?,
+            before,
+            after,
+            marker,
+        )?)
     }
 
     pub(super) async fn review_write(
@@ -63,22 +82,55 @@ impl<H: Host> Requests<'_, H> {
         }
         // Sheets works its formulas out again, so their results being out of date here is no news.
         let mut shown = after.clone();
-        for column in shown.columns.iter_mut().filter(|column| column.formulas.is_some()) {
-            column.formulas = before.column_by_id(column.id).and_then(|old| old.formulas.clone());
+        for column in shown
+            .columns
+            .iter_mut()
+            .filter(|column| column.formulas.is_some())
+        {
+            column.formulas = before
+                .column_by_id(column.id)
+                .and_then(|old| old.formulas.clone());
         }
         let item = self.context.workspace.table_item(table)?.clone();
         let mut reviewed = Reviewed::new("Changes to the sheet");
-        reviewed.add_table(Tab::new(table, &item.name, Change::between(&before, &shown)));
+        reviewed.add_table(Tab::new(
+            table,
+            &item.name,
+            Change::between(&before, &shown),
+        ));
         let pane = Pane::of_review(self.context, reviewed, None, Placement::Rearranged).await;
         let warnings = batch.warnings.clone();
         let base = self.context.workspace.base([Key::Table(table)]);
-        let writing = Writing { table, address: address.clone(), base, item, cells_url, before, after, marker, batch };
-        Ok(Activity::Connecting(Connecting::new(self.context, Job::Write(Box::new(writing)), pane, warnings)))
+        let writing = Writing {
+            table,
+            address: address.clone(),
+            base,
+            item,
+            cells_url,
+            before,
+            after,
+            marker,
+            batch,
+        };
+        Ok(Activity::Connecting(Connecting::new(
+            self.context,
+            Job::Write(Box::new(writing)),
+            pane,
+            warnings,
+        )))
     }
 
     pub(super) async fn write_back(&mut self, writing: &Writing) -> Outcome<Activity<H::File>> {
-        let proposal = self.first.take().ok_or(ledger::LedgerError::WrongProposal)?;
-        let permit = self.context.workspace.ledger.approve(proposal, self.approved).await?;
+        let proposal = self
+            .first
+            .take()
+            .ok_or(ledger::LedgerError::WrongProposal)?;
+        let permit = self
+            .context
+            .workspace
+            .ledger
+            .approve(proposal, self.approved)
+            .await?;
         let outcome = self.write_once(&permit, writing).await;
         let ended = match &outcome {
             Ok(()) => Ended::Committed { tokens: None },
@@ -91,24 +143,32 @@ impl<H: Host> Requests<'_, H> {
         if recorded.is_err() || self.note_written(writing).await.is_err() {
             return Err(EngineError::Unverified(UNNOTED));
         }
-        self.context.tell("Written to the sheet, and read back to check it.");
+        self.context
+            .tell("Written to the sheet, and read back to check it.");
         Ok(Activity::default())
     }
 
     async fn write_once(&mut self, permit: &Permit<Outgoing>, writing: &Writing) -> Outcome {
         let reply = self.download(get(writing.cells_url.clone())).await?;
-        let again = self.batch(&reply, &writing.before, &writing.after, writing.marker).await?;
+        let again = self
+            .batch(&reply, &writing.before, &writing.after, writing.marker)
+            .await?;
         if again.body != writing.batch.body || again.warnings != writing.batch.warnings {
             return Err(BatchError::Moved.into());
         }
         let (status, body) = match self.fetch(permit, 1 << 20).await.1 {
             // A 400 may answer the browser's own repeat of a batch that did go in.
             Ok(Some(reply @ (200 | 400, _))) => reply,
-            Ok(Some((status @ 401..500, body))) => return Err(sheets::refusal(status, &body).into()),
+            Ok(Some((status @ 401..500, body))) => {
+                return Err(sheets::refusal(status, &body).into());
+            }
             _ => return Err(EngineError::Unverified(LOST)),
         };
         let read_back = self.download(get(writing.cells_url.clone())).await;
-        match read_back.ok().and_then(|reply| Sheet::parse(&reply[..]).ok()) {
+        match read_back
+            .ok()
+            .and_then(|reply| Sheet::parse(&reply[..]).ok())
+        {
             Some(sheet) if writing.batch.is_in(&sheet, &writing.after) => Ok(()),
             Some(sheet) if status == 400 && !sheet.has_marker(writing.marker) => {
                 Err(sheets::refusal(status, &body).into())
@@ -120,12 +180,25 @@ impl<H: Host> Requests<'_, H> {
 
     /// The version that was written is now the sheet as last seen.
     async fn note_written(&mut self, writing: &Writing) -> Outcome {
-        let mut write =
-            Write::new(Kind::Save, format!("Notes that {} was written to Google Sheets.", quoted(&writing.item.name)));
-        write.put(Key::Table(writing.table), writing.item.clone()).set_import(Some(writing.item.object));
-        let proposal = self.context.proposal(write, writing.base.clone(), Policy::Granted(self.approved));
+        let mut write = Write::new(
+            Kind::Save,
+            format!(
+                "Notes that {} was written to Google Sheets.",
+                quoted(&writing.item.name)
+            ),
+        );
+        write
+            .put(Key::Table(writing.table), writing.item.clone())
+            .set_import(Some(writing.item.object));
+        let proposal =
+            self.context
+                .proposal(write, writing.base.clone(), Policy::Granted(self.approved));
         let id = proposal.id();
-        self.context.workspace.ledger.commit(proposal, id, std::iter::empty()).await?;
+        self.context
+            .workspace
+            .ledger
+            .commit(proposal, id, std::iter::empty())
+            .await?;
         self.context.host().emit(Event::Committed);
         Ok(())
     }

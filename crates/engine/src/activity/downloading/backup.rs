@@ -8,10 +8,22 @@ use ledger::{Item, Items, Key, LedgerError};
 use table::text::{listed, safe_name};
 
 /// Adds to `notes` what the user should know about it.
-pub async fn build<H: Host>(context: &mut Context<H>, with_history: bool, notes: &mut Vec<String>) -> Outcome<H::File> {
-    let mut commit = context.workspace.status.head().ok_or(EngineError::Needs("There is nothing to back up yet."))?;
+pub async fn build<H: Host>(
+    context: &mut Context<H>,
+    with_history: bool,
+    notes: &mut Vec<String>,
+) -> Outcome<H::File> {
+    let mut commit = context
+        .workspace
+        .status
+        .head()
+        .ok_or(EngineError::Needs("There is nothing to back up yet."))?;
     let mut items = context.workspace.items().clone();
-    let history = if with_history { export_history(context, notes).await? } else { None };
+    let history = if with_history {
+        export_history(context, notes).await?
+    } else {
+        None
+    };
     let has_history = history.is_some();
     let mut exporter = history.map_or_else(|| context.host().spool().map(Exporter::new), Ok)?;
     if !has_history {
@@ -19,7 +31,11 @@ pub async fn build<H: Host>(context: &mut Context<H>, with_history: bool, notes:
         if !damaged.is_empty() {
             notes.push(format!("Damaged, and left out: {}.", listed(damaged)));
         }
-        notes.push("Only the present tables and files go in, with the ledger. Nothing that was deleted does.".into());
+        notes.push(
+            "Only the present tables and files go in, with the ledger. Nothing that was deleted \
+             does."
+                .into(),
+        );
         items.retain(|key, _| write.edits.contains_key(key));
         commit = exporter.lone_commit(&write, context.host().now())?;
     }
@@ -30,7 +46,9 @@ pub async fn build<H: Host>(context: &mut Context<H>, with_history: bool, notes:
         notes.push(format!("{error} The ledger goes in only up to that entry."));
         (ledger, last) = ledger::sound_start(&ledger, entries.len());
     }
-    Ok(context.host().seal(exporter.finish(commit, (ledger, last), context.host().now())?)?)
+    Ok(context
+        .host()
+        .seal(exporter.finish(commit, (ledger, last), context.host().now())?)?)
 }
 
 /// `None` if some of the history is damaged.
@@ -41,9 +59,16 @@ async fn export_history<H: Host>(
     let shared = context.shared.clone();
     let mut exporter = Exporter::new(shared.host.spool()?);
     let mut reader = context.workspace.ledger.reader().await?;
-    match portable::export_history(&mut reader, &mut exporter, async |done| shared.progress(done / 2.0).await).await {
+    match portable::export_history(&mut reader, &mut exporter, async |done| {
+        shared.progress(done / 2.0).await
+    })
+    .await
+    {
         Ok(()) => {
-            notes.push("Earlier versions go along, with the rows and values that were deleted from them.".into());
+            notes.push(
+                "Earlier versions go along, with the rows and values that were deleted from them."
+                    .into(),
+            );
             Ok(Some(exporter))
         }
         Err(PortableError::Ledger(error @ LedgerError::Damaged(_))) => {
@@ -62,14 +87,23 @@ async fn add_readable_copies<H: Host>(
 ) -> Outcome {
     // Files go first, so that they keep their exact paths.
     for (index, (key, item)) in items.iter().rev().enumerate() {
-        context.shared.progress(0.5 + index as f32 / items.len() as f32 / 2.0).await;
+        context
+            .shared
+            .progress(0.5 + index as f32 / items.len() as f32 / 2.0)
+            .await;
         if let Key::File(path) = key {
-            exporter.file(path, context.workspace.text_of(item.object).await?.as_bytes())?;
+            exporter.file(
+                path,
+                context.workspace.text_of(item.object).await?.as_bytes(),
+            )?;
             continue;
         }
         for (root, version) in readable_versions(item, has_history) {
             let table = context.workspace.version(&item.name, version, &[]).await?;
-            exporter.file(&format!("{root}/{}.csv", safe_name(&item.name)), &formats::plain_csv(&table)?)?;
+            exporter.file(
+                &format!("{root}/{}.csv", safe_name(&item.name)),
+                &formats::plain_csv(&table)?,
+            )?;
         }
     }
     Ok(())

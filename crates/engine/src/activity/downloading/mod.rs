@@ -35,11 +35,21 @@ struct Prepared<F> {
     base: Base,
 }
 
-/// Puts a download in front of the activity, in place of any that is there. `prepare` then makes the file.
-pub async fn begin<H: Host>(activity: &mut Activity<H::File>, context: &mut Context<H>, export: Export) {
-    let changed_original = activity.close_download().and_then(|earlier| earlier.changed_original);
+/// Puts a download in front of the activity, in place of any that is there. `prepare` then makes
+/// the file.
+pub async fn begin<H: Host>(
+    activity: &mut Activity<H::File>,
+    context: &mut Context<H>,
+    export: Export,
+) {
+    let changed_original = activity
+        .close_download()
+        .and_then(|earlier| earlier.changed_original);
     let covers_work = matches!(activity, Activity::Planning(_) | Activity::Scripting(_));
-    let info = protocol::Download { covers_work, ..protocol::Download::default() };
+    let info = protocol::Download {
+        covers_work,
+        ..protocol::Download::default()
+    };
     let mut own = Box::new(Downloading {
         beneath: std::mem::take(activity),
         proposal: None,
@@ -66,31 +76,47 @@ impl<F: Clone> Downloading<F> {
     }
 
     pub fn awaits(&self, id: &str) -> bool {
-        self.proposal.as_ref().is_some_and(|pending| pending.has_id(id))
+        self.proposal
+            .as_ref()
+            .is_some_and(|pending| pending.has_id(id))
     }
 
     pub async fn prepare<H: Host<File = F>>(&mut self, context: &mut Context<H>) {
         if self.info.error.is_some() {
             return;
         }
-        let kind = if matches!(self.export, Export::Backup { .. }) { Kind::Backup } else { Kind::Download };
+        let kind = if matches!(self.export, Export::Backup { .. }) {
+            Kind::Backup
+        } else {
+            Kind::Download
+        };
         let shared = context.shared.clone();
         let propose = async {
             let Prepared { name, file, base } = self.make_file(context).await?;
             download::propose(context.host(), kind, name, file, base).await
         };
-        match shared.stoppable("Preparing the file", propose).await.flatten() {
+        match shared
+            .stoppable("Preparing the file", propose)
+            .await
+            .flatten()
+        {
             Ok(proposal) => {
                 self.info.name = proposal.effect().name.clone();
                 self.info.bytes = proposal.effect().bytes;
                 self.info.sha256 = proposal.effect().sha256.to_string();
-                self.proposal = Some(Pending { proposal, action: "download" });
+                self.proposal = Some(Pending {
+                    proposal,
+                    action: "download",
+                });
             }
             Err(error) => self.info.error = Some(error.to_string()),
         }
     }
 
-    async fn make_file<H: Host<File = F>>(&mut self, context: &mut Context<H>) -> Outcome<Prepared<F>> {
+    async fn make_file<H: Host<File = F>>(
+        &mut self,
+        context: &mut Context<H>,
+    ) -> Outcome<Prepared<F>> {
         let notes = &mut self.info.notes;
         let (name, text, path) = match self.export.clone() {
             Export::Table(_) => return self.table_file(context).await,
@@ -98,22 +124,41 @@ impl<F: Clone> Downloading<F> {
                 context.catch_up().await?;
                 let file = backup::build(context, history, notes).await?;
                 let name = format!("countersign-{}.zip", context.host().today());
-                return Ok(Prepared { name, file, base: context.workspace.whole_base() });
+                return Ok(Prepared {
+                    name,
+                    file,
+                    base: context.workspace.whole_base(),
+                });
             }
             Export::ChangeReport => {
-                let tabs = self.beneath.pane().review.as_ref().map_or(&[][..], |reviewed| &reviewed.tabs);
+                let tabs = self
+                    .beneath
+                    .pane()
+                    .review
+                    .as_ref()
+                    .map_or(&[][..], |reviewed| &reviewed.tabs);
                 let report = change_report(tabs, true)?;
-                let format = Format::Csv { utf8: true, separator: None };
-                let (job, tables) = WriteJob::values(vec![("Changes".into(), report)], format, false);
+                let format = Format::Csv {
+                    utf8: true,
+                    separator: None,
+                };
+                let (job, tables) =
+                    WriteJob::values(vec![("Changes".into(), report)], format, false);
                 let (file, written_notes) = context.host().write(job, tables, None).await?;
                 notes.extend(written_notes);
-                return Ok(Prepared { name: "change report.csv".into(), file, base: Base::NOTHING });
+                return Ok(Prepared {
+                    name: "change report.csv".into(),
+                    file,
+                    base: Base::NOTHING,
+                });
             }
             Export::File(path) => {
                 let text = context.workspace.text(&path).await?;
                 let safe = made_harmless(&path, &text);
                 if safe != text {
-                    notes.push("Anything in it that would run when opened has been made harmless.".into());
+                    notes.push(
+                        "Anything in it that would run when opened has been made harmless.".into(),
+                    );
                 }
                 (file_name(&path).to_owned(), safe, Some(path))
             }
@@ -122,9 +167,16 @@ impl<F: Clone> Downloading<F> {
                 (format!("{}.html", stem(file_name(&path))), html, Some(path))
             }
             Export::Ledger => {
-                notes
-                    .push("It holds times, hashes, sizes and recipients. Anything shaped like a key is masked.".into());
-                ("countersign-ledger.json".into(), audit::ledger_json(&mut context.workspace).await?, None)
+                notes.push(
+                    "It holds times, hashes, sizes and recipients. Anything shaped like a key is \
+                     masked."
+                        .into(),
+                );
+                (
+                    "countersign-ledger.json".into(),
+                    audit::ledger_json(&mut context.workspace).await?,
+                    None,
+                )
             }
         };
         Ok(Prepared {
@@ -140,13 +192,25 @@ impl<F: Clone> Downloading<F> {
         context: &mut Context<H>,
         attached: Attached<F>,
     ) -> Outcome<Export> {
-        let sha256 = context.shared.stoppable("Checking the workbook", context.host().hash(&attached.file)).await??;
-        context.originals.insert(sha256.to_string(), attached.file.clone());
+        let sha256 = context
+            .shared
+            .stoppable("Checking the workbook", context.host().hash(&attached.file))
+            .await??;
+        context
+            .originals
+            .insert(sha256.to_string(), attached.file.clone());
         self.changed_original = Some(attached);
-        Ok(self.info.table.clone().map_or(self.export.clone(), Export::Table))
+        Ok(self
+            .info
+            .table
+            .clone()
+            .map_or(self.export.clone(), Export::Table))
     }
 
-    pub async fn import_for_replay<H: Host<File = F>>(&self, context: &mut Context<H>) -> Outcome<Box<Importing<F>>> {
+    pub async fn import_for_replay<H: Host<File = F>>(
+        &self,
+        context: &mut Context<H>,
+    ) -> Outcome<Box<Importing<F>>> {
         let wanted = self.changed_original.clone().zip(self.subject.as_ref());
         let (attached, subject) = wanted.ok_or(EngineError::Needs("Choose the workbook first."))?;
         let mut changes = standing_plans(context).await?;
@@ -156,17 +220,32 @@ impl<F: Clone> Downloading<F> {
     }
 
     pub async fn hand_over<H: Host<File = F>>(self, context: &mut Context<H>) -> Outcome {
-        let Some(Pending { proposal, .. }) = self.proposal else { return Ok(()) };
+        let Some(Pending { proposal, .. }) = self.proposal else {
+            return Ok(());
+        };
         let id = proposal.id();
-        download::approve(&context.shared.host, &mut context.workspace.ledger, proposal, id).await?;
+        download::approve(
+            &context.shared.host,
+            &mut context.workspace.ledger,
+            proposal,
+            id,
+        )
+        .await?;
         context.tell(format!("Downloaded {}.", self.info.name));
-        context.workspace.catch_up().await.or(Err(EngineError::Afterwards))
+        context
+            .workspace
+            .catch_up()
+            .await
+            .or(Err(EngineError::Afterwards))
     }
 }
 
 impl<F> Downloading<F> {
     pub fn describe(&self) -> protocol::Download {
-        protocol::Download { approval: self.proposal.as_ref().map(Pending::approval), ..self.info.clone() }
+        protocol::Download {
+            approval: self.proposal.as_ref().map(Pending::approval),
+            ..self.info.clone()
+        }
     }
 }
 

@@ -23,28 +23,53 @@ pub struct Subject {
 }
 
 impl Subject {
-    async fn load<H: Host>(context: &mut Context<H>, id: TableId, item: Option<Item>) -> Outcome<Subject> {
+    async fn load<H: Host>(
+        context: &mut Context<H>,
+        id: TableId,
+        item: Option<Item>,
+    ) -> Outcome<Subject> {
         let item = item.map_or_else(|| context.workspace.table_item(id).cloned(), Ok)?;
-        Ok(Subject { id, table: context.workspace.table_of(&item, &[]).await?, item })
+        Ok(Subject {
+            id,
+            table: context.workspace.table_of(&item, &[]).await?,
+            item,
+        })
     }
 
     fn is_current<H: Host>(&self, context: &Context<H>) -> bool {
-        context.workspace.table_item(self.id).is_ok_and(|now| now.object == self.item.object)
+        context
+            .workspace
+            .table_item(self.id)
+            .is_ok_and(|now| now.object == self.item.object)
     }
 
     async fn import<H: Host>(&self, context: &mut Context<H>) -> Outcome<Option<Table>> {
         match self.item.import() {
-            Some(import) => Ok(Some(context.workspace.version(&self.item.name, import, &[&self.table]).await?)),
+            Some(import) => Ok(Some(
+                context
+                    .workspace
+                    .version(&self.item.name, import, &[&self.table])
+                    .await?,
+            )),
             None => Ok(None),
         }
     }
 
-    /// A second import of a file is numbered in the workspace, and still goes out under the file's own name.
+    /// A second import of a file is numbered in the workspace, and still goes out under the file's
+    /// own name.
     fn file_stem(&self) -> String {
         let origin = self.table.origin();
-        let rest = self.item.name.strip_prefix(stem(&origin.file)).filter(|_| !origin.derived);
+        let rest = self
+            .item
+            .name
+            .strip_prefix(stem(&origin.file))
+            .filter(|_| !origin.derived);
         let has_own_name = rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(" ("));
-        if has_own_name { stem(&origin.file).to_owned() } else { safe_name(&self.item.name) }
+        if has_own_name {
+            stem(&origin.file).to_owned()
+        } else {
+            safe_name(&self.item.name)
+        }
     }
 }
 
@@ -52,7 +77,12 @@ fn own_format(table: &Table) -> ExportFormat {
     let origin = table.origin();
     match (&origin.dialect, &origin.sheet) {
         // Only Excel can bring such results up to date.
-        _ if origin.keeps_formulas() && table.columns.iter().any(|column| column.check_results().is_err()) => {
+        _ if origin.keeps_formulas()
+            && table
+                .columns
+                .iter()
+                .any(|column| column.check_results().is_err()) =>
+        {
             ExportFormat::Workbook
         }
         (None, Some(_)) => ExportFormat::Xlsx,
@@ -70,7 +100,12 @@ fn formats_for(table: &Table) -> Vec<(ExportFormat, String)> {
     } else {
         formats.push((ExportFormat::Xlsx, "Excel".into()));
     }
-    match origin.dialect.as_ref().map(|dialect| &dialect.encoding).filter(|encoding| *encoding != "UTF-8") {
+    match origin
+        .dialect
+        .as_ref()
+        .map(|dialect| &dialect.encoding)
+        .filter(|encoding| *encoding != "UTF-8")
+    {
         Some(encoding) => {
             formats.push((ExportFormat::Csv, format!("CSV in {encoding}, as it came")));
             formats.push((ExportFormat::CsvUtf8, "CSV in UTF-8".into()));
@@ -82,21 +117,32 @@ fn formats_for(table: &Table) -> Vec<(ExportFormat, String)> {
 }
 
 /// The other tables that are sheets of the same workbook, and have changed since their import.
-async fn changed_sheets<H: Host>(context: &mut Context<H>, subject: &Subject) -> Outcome<Vec<TableId>> {
+async fn changed_sheets<H: Host>(
+    context: &mut Context<H>,
+    subject: &Subject,
+) -> Outcome<Vec<TableId>> {
     let origin = subject.table.origin();
     let is_changed_sheet = |(id, item): &(TableId, &Item)| {
         *id != subject.id
             && item.is_from_file(&origin.sha256)
             && item.import().is_some_and(|import| import != item.object)
     };
-    let candidates: Vec<TableId> =
-        context.workspace.tables().into_iter().filter(is_changed_sheet).map(|(id, _)| id).collect();
+    let candidates: Vec<TableId> = context
+        .workspace
+        .tables()
+        .into_iter()
+        .filter(is_changed_sheet)
+        .map(|(id, _)| id)
+        .collect();
     let mut sheets = Vec::from_iter(origin.sheet.clone().filter(|_| !origin.derived));
     let mut ids = Vec::new();
     for id in candidates {
         let other = context.workspace.table(id).await?;
-        if let Some(sheet) =
-            other.origin().sheet.clone().filter(|sheet| !other.origin().derived && !sheets.contains(sheet))
+        if let Some(sheet) = other
+            .origin()
+            .sheet
+            .clone()
+            .filter(|sheet| !other.origin().derived && !sheets.contains(sheet))
         {
             sheets.push(sheet);
             ids.push(id);
@@ -112,20 +158,32 @@ impl<F: Clone> Downloading<F> {
         context: &mut Context<H>,
         mut choices: TableExport,
     ) -> Outcome {
-        // The table on screen, which in the history or a comparison need not be the open one, or its present version.
-        let shown = self.beneath.pane().view.as_ref().and_then(|view| Some((view.tab.id, view.tab.stored.clone()?)));
+        // The table on screen, which in the history or a comparison need not be the open one, or
+        // its present version.
+        let shown = self
+            .beneath
+            .pane()
+            .view
+            .as_ref()
+            .and_then(|view| Some((view.tab.id, view.tab.stored.clone()?)));
         let subject = match shown {
             Some((id, item)) => Subject::load(context, id, Some(item)).await?,
             None => Subject::load(context, context.current()?, None).await?,
         };
         let origin = subject.table.origin();
-        let remembered = choices.remembered.filter(|format| *format != ExportFormat::Workbook || origin.has_workbook());
-        let format = *choices.format.get_or_insert(remembered.unwrap_or(own_format(&subject.table)));
+        let remembered = choices
+            .remembered
+            .filter(|format| *format != ExportFormat::Workbook || origin.has_workbook());
+        let format = *choices
+            .format
+            .get_or_insert(remembered.unwrap_or(own_format(&subject.table)));
         let is_current = subject.is_current(context);
         if !is_current {
-            self.info
-                .notes
-                .push("This is the version from the history that is on screen, not the table as it is now.".into());
+            self.info.notes.push(
+                "This is the version from the history that is on screen, not the table as it is \
+                 now."
+                    .into(),
+            );
         }
         if choices.also.is_none() && format == ExportFormat::Workbook && is_current {
             choices.also = Some(changed_sheets(context, &subject).await?);
@@ -138,8 +196,15 @@ impl<F: Clone> Downloading<F> {
         Ok(())
     }
 
-    pub(super) async fn table_file<H: Host<File = F>>(&mut self, context: &mut Context<H>) -> Outcome<Prepared<F>> {
-        let (first, choices) = self.subject.clone().zip(self.info.table.clone()).ok_or(EngineError::MissingTable)?;
+    pub(super) async fn table_file<H: Host<File = F>>(
+        &mut self,
+        context: &mut Context<H>,
+    ) -> Outcome<Prepared<F>> {
+        let (first, choices) = self
+            .subject
+            .clone()
+            .zip(self.info.table.clone())
+            .ok_or(EngineError::MissingTable)?;
         let format = choices.format.unwrap_or(ExportFormat::Csv);
         let mut subjects = vec![first];
         if matches!(format, ExportFormat::Xlsx | ExportFormat::Workbook) {
@@ -148,11 +213,21 @@ impl<F: Clone> Downloading<F> {
             }
         }
         // A version in the history cannot change.
-        let current = subjects.iter().filter(|subject| subject.is_current(context));
-        let base = context.workspace.base(current.map(|subject| Key::Table(subject.id)));
+        let current = subjects
+            .iter()
+            .filter(|subject| subject.is_current(context));
+        let base = context
+            .workspace
+            .base(current.map(|subject| Key::Table(subject.id)));
         let (name, file) = match format {
-            ExportFormat::Workbook => self.saved_into_workbook(context, &subjects, choices.as_new_sheet).await?,
-            _ => self.values_only(context, &subjects, format, &choices).await?,
+            ExportFormat::Workbook => {
+                self.saved_into_workbook(context, &subjects, choices.as_new_sheet)
+                    .await?
+            }
+            _ => {
+                self.values_only(context, &subjects, format, &choices)
+                    .await?
+            }
         };
         Ok(Prepared { name, file, base })
     }
@@ -173,15 +248,18 @@ impl<F: Clone> Downloading<F> {
                     self.info.question = Some(about_results(&results, &table));
                 }
                 if table.origin().has_workbook() {
-                    self.info
-                        .notes
-                        .push("“Your workbook, updated” keeps the formulas, and Excel works them out again.".into());
+                    self.info.notes.push(
+                        "“Your workbook, updated” keeps the formulas, and Excel works them out \
+                         again."
+                            .into(),
+                    );
                 }
                 return Err(steps::StepError::from(results).into());
             }
             if choices.changed_only {
                 let import = subject.import(context).await?.ok_or(EngineError::Needs(
-                    "This table has no imported version to compare with, so every row is new. Download all of it.",
+                    "This table has no imported version to compare with, so every row is new. \
+                     Download all of it.",
                 ))?;
                 let change = Change::between(&import, &table);
                 table.keep_rows(|row| change.fate(row) != Fate::Same);
@@ -196,16 +274,34 @@ impl<F: Clone> Downloading<F> {
         let origin = subjects[0].table.origin();
         let (format, ending) = match format {
             ExportFormat::Csv | ExportFormat::CsvUtf8 => {
-                let own = origin.file.rsplit_once('.').map(|(_, ending)| ending).filter(|_| origin.dialect.is_some());
-                (Format::Csv { utf8: format == ExportFormat::CsvUtf8, separator: None }, own.unwrap_or("csv"))
+                let own = origin
+                    .file
+                    .rsplit_once('.')
+                    .map(|(_, ending)| ending)
+                    .filter(|_| origin.dialect.is_some());
+                (
+                    Format::Csv {
+                        utf8: format == ExportFormat::CsvUtf8,
+                        separator: None,
+                    },
+                    own.unwrap_or("csv"),
+                )
             }
             ExportFormat::Xlsx | ExportFormat::Workbook => (Format::Xlsx, "xlsx"),
             ExportFormat::Json => (Format::Json, "json"),
         };
-        let (job, tables) = WriteJob::values(tables, format, choices.with_surround && !choices.changed_only);
+        let (job, tables) = WriteJob::values(
+            tables,
+            format,
+            choices.with_surround && !choices.changed_only,
+        );
         let (file, notes) = context.host().write(job, tables, None).await?;
         self.info.notes.extend(notes);
-        let part = if choices.changed_only { " (changed rows)" } else { "" };
+        let part = if choices.changed_only {
+            " (changed rows)"
+        } else {
+            ""
+        };
         Ok((format!("{}{part}.{ending}", subjects[0].file_stem()), file))
     }
 
@@ -227,13 +323,24 @@ impl<F: Clone> Downloading<F> {
         let mut sheets = Vec::new();
         for subject in subjects {
             let as_new_sheet = as_new_sheet || subject.table.origin().sha256 != origin.sha256;
-            let import = if as_new_sheet { None } else { subject.import(context).await? };
-            sheets.push(Saved { name: subject.item.name.clone(), table: subject.table.clone(), import, as_new_sheet });
+            let import = if as_new_sheet {
+                None
+            } else {
+                subject.import(context).await?
+            };
+            sheets.push(Saved {
+                name: subject.item.name.clone(),
+                table: subject.table.clone(),
+                import,
+                as_new_sheet,
+            });
         }
         let (job, tables) = WriteJob::workbook(sheets);
         let written = context.host().write(job, tables, Some(&original)).await;
-        self.info.offers_new_sheet =
-            as_new_sheet || written.as_ref().is_err_and(|error| error.remedy == Some(Remedy::AddNewSheet));
+        self.info.offers_new_sheet = as_new_sheet
+            || written
+                .as_ref()
+                .is_err_and(|error| error.remedy == Some(Remedy::AddNewSheet));
         let (file, notes) = written?;
         self.info.notes.extend(notes);
         Ok((origin.file.clone(), file))

@@ -11,14 +11,20 @@ impl<F> Importing<F> {
         let mut hidden_sheets = Vec::new();
         for (index, file) in self.files.iter().enumerate() {
             for sheet in file.sheets.iter().filter(|sheet| sheet.hidden) {
-                let is_picked = |item: &Item| item.file == index && item.options.sheet.as_ref() == Some(&sheet.name);
+                let is_picked = |item: &Item| {
+                    item.file == index && item.options.sheet.as_ref() == Some(&sheet.name)
+                };
                 if !self.items.iter().any(is_picked) {
                     hidden_sheets.push((index, sheet.name.clone()));
                 }
             }
         }
         Import {
-            items: self.items.iter().map(|item| self.describe_item(item)).collect(),
+            items: self
+                .items
+                .iter()
+                .map(|item| self.describe_item(item))
+                .collect(),
             shown: self.shown,
             hidden_sheets,
             left_out: self.left_out.clone(),
@@ -27,7 +33,10 @@ impl<F> Importing<F> {
     }
 
     fn describe_item(&self, item: &Item) -> ImportItem {
-        let can_be_either = matches!(&*ending(&self.files[item.file].attached.name), "csv" | "txt" | "json");
+        let can_be_either = matches!(
+            &*ending(&self.files[item.file].attached.name),
+            "csv" | "txt" | "json"
+        );
         let info = ImportItem {
             id: item.id,
             name: item.name.clone(),
@@ -38,23 +47,49 @@ impl<F> Importing<F> {
         };
         let found = match &item.content {
             Content::Failed(error) => {
-                return ImportItem { summary: "cannot be read".into(), error: Some(error.to_string()), ..info };
+                return ImportItem {
+                    summary: "cannot be read".into(),
+                    error: Some(error.to_string()),
+                    ..info
+                };
             }
             Content::Text(text) => {
-                return ImportItem { summary: format!("text, {}", size_in_words(text.len() as u64)), ..info };
+                return ImportItem {
+                    summary: format!("text, {}", size_in_words(text.len() as u64)),
+                    ..info
+                };
             }
             Content::Table(found) => found,
         };
         let table = &found.table;
         let span = &table.origin().surround;
         let first = cell_name(span.rows.start, span.columns.start);
-        let last = cell_name(span.rows.end.saturating_sub(1), span.columns.end.saturating_sub(1));
+        let last = cell_name(
+            span.rows.end.saturating_sub(1),
+            span.columns.end.saturating_sub(1),
+        );
         ImportItem {
-            summary: format!("{}, {}", counted(table.rows.len(), "row"), counted(table.columns.len(), "column")),
-            warnings: found.warnings.iter().map(|warning| warning.text.clone()).collect(),
-            header: Some(if span.headerless { 0 } else { span.rows.start + 1 }),
+            summary: format!(
+                "{}, {}",
+                counted(table.rows.len(), "row"),
+                counted(table.columns.len(), "column")
+            ),
+            warnings: found
+                .warnings
+                .iter()
+                .map(|warning| warning.text.clone())
+                .collect(),
+            header: Some(if span.headerless {
+                0
+            } else {
+                span.rows.start + 1
+            }),
             range: format!("{first}:{last}"),
-            dialect: table.origin().dialect.as_ref().map(|dialect| (dialect.separator, dialect.encoding.clone())),
+            dialect: table
+                .origin()
+                .dialect
+                .as_ref()
+                .map(|dialect| (dialect.separator, dialect.encoding.clone())),
             has_hidden: found.has_hidden,
             hidden_question: found.undecided_hidden.clone(),
             ..info

@@ -66,12 +66,17 @@ pub fn stem(file: &str) -> &str {
 }
 
 fn ending(file: &str) -> String {
-    file.rsplit_once('.').map(|(_, ending)| ending.to_lowercase()).unwrap_or_default()
+    file.rsplit_once('.')
+        .map(|(_, ending)| ending.to_lowercase())
+        .unwrap_or_default()
 }
 
 /// The path, or if that is taken, the same with a number before its ending.
 pub fn unused_path(path: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let (stem, ending) = path.split_at(path.find(protocol::RECIPE_ENDING).unwrap_or(stem(path).len()));
+    let (stem, ending) = path.split_at(
+        path.find(protocol::RECIPE_ENDING)
+            .unwrap_or(stem(path).len()),
+    );
     unused_name(stem, |stem| is_taken(&format!("{stem}{ending}"))) + ending
 }
 
@@ -91,17 +96,23 @@ impl<F: Clone> Importing<F> {
     }
 
     fn add_file(&mut self, attached: Attached<F>, link: Option<String>) -> usize {
-        self.files.push(File { attached, sheets: Vec::new(), sha256: None, link });
+        self.files.push(File {
+            attached,
+            sheets: Vec::new(),
+            sha256: None,
+            link,
+        });
         self.files.len() - 1
     }
 
     fn wanted(&self) -> impl Iterator<Item = &Item> {
-        self.items.iter().filter(|item| item.included && !matches!(item.content, Content::Failed(_)))
+        self.items
+            .iter()
+            .filter(|item| item.included && !matches!(item.content, Content::Failed(_)))
     }
 
     pub fn awaits_proposal(&self) -> bool {
-        let has_question =
-            |item: &Item| matches!(&item.content, Content::Table(found) if found.undecided_hidden.is_some());
+        let has_question = |item: &Item| matches!(&item.content, Content::Table(found) if found.undecided_hidden.is_some());
         self.proposal.is_none()
             && !self.is_stopped
             && self.wanted().next().is_some()
@@ -125,15 +136,22 @@ impl<F: Clone> Importing<F> {
         Ok(importing)
     }
 
-    /// Imports a workbook that has changed since a table came from it, to run that table's steps on it.
+    /// Imports a workbook that has changed since a table came from it, to run that table's steps on
+    /// it.
     pub async fn for_replay<H: Host<File = F>>(
         context: &Context<H>,
         attached: Attached<F>,
         earlier: &Origin,
         (plan, left_out): (steps::Plan, Vec<String>),
     ) -> Outcome<Box<Self>> {
-        let hidden = ReadOptions { include_hidden: earlier.options.include_hidden, ..ReadOptions::default() };
-        let options = ReadOptions { sheet: earlier.sheet.clone(), ..plan.read.clone().or(hidden) };
+        let hidden = ReadOptions {
+            include_hidden: earlier.options.include_hidden,
+            ..ReadOptions::default()
+        };
+        let options = ReadOptions {
+            sheet: earlier.sheet.clone(),
+            ..plan.read.clone().or(hidden)
+        };
         let mut importing = Importing::new(false);
         importing.left_out = left_out;
         importing.replay = Some(plan);
@@ -147,29 +165,45 @@ impl<F: Clone> Importing<F> {
     pub fn take_free_names<H: Host>(&mut self, context: &Context<H>) {
         let mut names: Vec<String> = Vec::new();
         for item in &mut self.items {
-            let is_taken = |name: &str| names.contains(&name.to_lowercase()) || context.workspace.is_name_taken(name);
+            let is_taken = |name: &str| {
+                names.contains(&name.to_lowercase()) || context.workspace.is_name_taken(name)
+            };
             item.name = match item.content {
                 Content::Text(_) => unused_path(&item.name, is_taken),
                 _ => unused_name(&safe_name(&item.name), is_taken),
             };
             names.push(item.name.to_lowercase());
         }
-        let shown = self.items.iter().find(|item| Some(item.id) == self.shown).or(self.items.first());
+        let shown = self
+            .items
+            .iter()
+            .find(|item| Some(item.id) == self.shown)
+            .or(self.items.first());
         self.shown = shown.map(|item| item.id);
         self.pane = match shown.map(|item| (item, &item.content)) {
             Some((item, Content::Table(found))) if !found.table.columns.is_empty() => {
-                // The same id may now stand for other rows, so nothing of the earlier view carries over.
+                // The same id may now stand for other rows, so nothing of the earlier view carries
+                // over.
                 context.shared.view.take();
-                Pane::of_table(&context.shared, Tab::unchanged(item.id, &item.name, &found.table), Placement::Chosen)
+                Pane::of_table(
+                    &context.shared,
+                    Tab::unchanged(item.id, &item.name, &found.table),
+                    Placement::Chosen,
+                )
             }
-            Some((item, Content::Text(text))) => {
-                Pane { page: Some(page_of(&item.name, text.clone())), ..Pane::default() }
-            }
+            Some((item, Content::Text(text))) => Pane {
+                page: Some(page_of(&item.name, text.clone())),
+                ..Pane::default()
+            },
             _ => Pane::default(),
         };
     }
 
-    pub async fn change<H: Host<File = F>>(&mut self, context: &mut Context<H>, command: ImportCommand) -> Outcome {
+    pub async fn change<H: Host<File = F>>(
+        &mut self,
+        context: &mut Context<H>,
+        command: ImportCommand,
+    ) -> Outcome {
         self.proposal = None;
         self.is_stopped = false;
         match command {
@@ -180,20 +214,33 @@ impl<F: Clone> Importing<F> {
                 }
             }
             ImportCommand::PickSheet { source, sheet } if source < self.files.len() => {
-                let options = ReadOptions { sheet: Some(sheet), ..ReadOptions::default() };
+                let options = ReadOptions {
+                    sheet: Some(sheet),
+                    ..ReadOptions::default()
+                };
                 let items = self.read_tables(context, source, options).await?;
                 self.shown = items.first().map(|item| item.id);
                 self.items.extend(items);
             }
-            ImportCommand::Read(id, options) => self.read_again(context, id, Some(*options)).await?,
+            ImportCommand::Read(id, options) => {
+                self.read_again(context, id, Some(*options)).await?
+            }
             ImportCommand::AsText(id, as_text) => {
-                self.read_again(context, id, (!as_text).then(ReadOptions::default)).await?
+                self.read_again(context, id, (!as_text).then(ReadOptions::default))
+                    .await?
             }
             ImportCommand::LikeRecipe { item, path, table } => {
                 let mut recipe = steps::Plan::parse(&context.workspace.text(&path).await?)?;
-                let options = table.map_or(recipe.read, |table| recipe.tables.remove(&table).unwrap_or_default());
-                let sheet = self.items.iter().find(|own| own.id == item).and_then(|own| own.options.sheet.clone());
-                self.read_again(context, item, Some(ReadOptions { sheet, ..options })).await?;
+                let options = table.map_or(recipe.read, |table| {
+                    recipe.tables.remove(&table).unwrap_or_default()
+                });
+                let sheet = self
+                    .items
+                    .iter()
+                    .find(|own| own.id == item)
+                    .and_then(|own| own.options.sheet.clone());
+                self.read_again(context, item, Some(ReadOptions { sheet, ..options }))
+                    .await?;
             }
             ImportCommand::Replay | ImportCommand::PickSheet { .. } => {}
         }
@@ -208,7 +255,9 @@ impl<F: Clone> Importing<F> {
         id: TableId,
         options: Option<ReadOptions>,
     ) -> Outcome {
-        let Some(place) = self.items.iter().position(|item| item.id == id) else { return Ok(()) };
+        let Some(place) = self.items.iter().position(|item| item.id == id) else {
+            return Ok(());
+        };
         let file = self.items[place].file;
         let mut items = match options {
             Some(options) => self.read_tables(context, file, options).await?,
@@ -216,9 +265,14 @@ impl<F: Clone> Importing<F> {
         };
         let old = &self.items[place];
         let is_only = items.len() == 1;
-        let Some(first) = items.first_mut() else { return Ok(()) };
+        let Some(first) = items.first_mut() else {
+            return Ok(());
+        };
         first.id = old.id;
-        if is_only && matches!(old.content, Content::Table(_)) && !matches!(first.content, Content::Text(_)) {
+        if is_only
+            && matches!(old.content, Content::Table(_))
+            && !matches!(first.content, Content::Text(_))
+        {
             first.name = old.name.clone();
         }
         self.items.splice(place..=place, items);
@@ -226,7 +280,12 @@ impl<F: Clone> Importing<F> {
     }
 
     pub async fn propose<H: Host<File = F>>(&mut self, context: &mut Context<H>) -> Outcome {
-        let write = context.shared.clone().stoppable("Checking", self.stage(context)).await.flatten();
+        let write = context
+            .shared
+            .clone()
+            .stoppable("Checking", self.stage(context))
+            .await
+            .flatten();
         self.is_stopped = write.is_err();
         let write = write?;
         let base = Base::of_write(&write, [], &ledger::Items::new());
@@ -235,7 +294,10 @@ impl<F: Clone> Importing<F> {
     }
 
     async fn stage<H: Host<File = F>>(&mut self, context: &mut Context<H>) -> Outcome<Write> {
-        let title = format!("Imports {}.", listed(self.wanted().map(|item| quoted(&item.name))));
+        let title = format!(
+            "Imports {}.",
+            listed(self.wanted().map(|item| quoted(&item.name)))
+        );
         let mut write = Write::new(Kind::Import, title);
         let mut tables = Vec::new();
         for item in self.items.iter().filter(|item| item.included) {
@@ -244,13 +306,19 @@ impl<F: Clone> Importing<F> {
                 Content::Failed(_) => {}
                 Content::Text(text) => {
                     let attached = || format!("Attached as {}", file.attached.name);
-                    let words = file.link.as_ref().map_or_else(attached, |link| format!("From {link}"));
+                    let words = file
+                        .link
+                        .as_ref()
+                        .map_or_else(attached, |link| format!("From {link}"));
                     write.put_text(&item.name, text, Source::note(words));
                 }
                 Content::Table(found) => {
                     // The file is hashed in another worker while this one hashes the table.
-                    let (sha256, ()) =
-                        futures::future::join(file.hash(context.host()), context.hash_parts(&found.table)).await;
+                    let (sha256, ()) = futures::future::join(
+                        file.hash(context.host()),
+                        context.hash_parts(&found.table),
+                    )
+                    .await;
                     let sha256 = sha256?;
                     let mut table = found.table.clone();
                     table.set_origin(Origin {
@@ -259,10 +327,19 @@ impl<F: Clone> Importing<F> {
                         ..table.origin().clone()
                     });
                     if table.origin().has_workbook() {
-                        context.originals.insert(sha256.clone(), file.attached.file.clone());
+                        context
+                            .originals
+                            .insert(sha256.clone(), file.attached.file.clone());
                     }
-                    let stored =
-                        write.put_table(item.id, &item.name, &table, Source::Import { from: sha256, version: None });
+                    let stored = write.put_table(
+                        item.id,
+                        &item.name,
+                        &table,
+                        Source::Import {
+                            from: sha256,
+                            version: None,
+                        },
+                    );
                     stored.set_import(Some(stored.object));
                     tables.push((stored.object, table));
                 }

@@ -10,16 +10,26 @@ use serde_json::Value;
 use steps::{Step, StepError};
 
 fn entry_mut(record: &mut Record, id: EntryId) -> Outcome<&mut Entry> {
-    record.entries.iter_mut().find(|entry| entry.id == id).ok_or(EngineError::MissingStep)
+    record
+        .entries
+        .iter_mut()
+        .find(|entry| entry.id == id)
+        .ok_or(EngineError::MissingStep)
 }
 
 impl Planning {
-    pub async fn change<H: Host>(&mut self, context: &mut Context<H>, command: PlanCommand) -> Outcome {
+    pub async fn change<H: Host>(
+        &mut self,
+        context: &mut Context<H>,
+        command: PlanCommand,
+    ) -> Outcome {
         let mut record = self.record().clone();
         let position = |id| self.record().position(id).ok_or(EngineError::MissingStep);
         let mut placement = Placement::Rearranged;
         match command {
-            PlanCommand::Submit { steps, replaces } => return self.submit(context, steps, replaces).await,
+            PlanCommand::Submit { steps, replaces } => {
+                return self.submit(context, steps, replaces).await;
+            }
             PlanCommand::Rerun => return self.rerun(context).await,
             PlanCommand::Preview => {
                 self.previewed = true;
@@ -46,7 +56,9 @@ impl Planning {
                 record.marks.retain(|mark| mark.id != id);
                 placement = Placement::Marked;
             }
-            PlanCommand::ReadAs(reading) => self.answer_reading(&mut record, reading, context.host()),
+            PlanCommand::ReadAs(reading) => {
+                self.answer_reading(&mut record, reading, context.host())
+            }
             PlanCommand::KeepResults => self.keep_results(&mut record, context.host()),
             PlanCommand::UseColumn(column) => self.use_column(&mut record, column),
             PlanCommand::UseTable(table) => {
@@ -63,10 +75,20 @@ impl Planning {
     }
 
     /// Returns where they went.
-    fn add_steps(&self, record: &mut Record, steps: Vec<Value>, host: &impl Host) -> Outcome<std::ops::Range<usize>> {
-        // After a failure, a new step is nearly always its fix, and would never be reached at the end.
-        let place = self.failure().map_or(record.entries.len(), |(failed, _)| failed);
-        let parsed = (place..).zip(steps).map(|(index, step)| Step::from_json(step, index));
+    fn add_steps(
+        &self,
+        record: &mut Record,
+        steps: Vec<Value>,
+        host: &impl Host,
+    ) -> Outcome<std::ops::Range<usize>> {
+        // After a failure, a new step is nearly always its fix, and would never be reached at the
+        // end.
+        let place = self
+            .failure()
+            .map_or(record.entries.len(), |(failed, _)| failed);
+        let parsed = (place..)
+            .zip(steps)
+            .map(|(index, step)| Step::from_json(step, index));
         let steps = parsed.collect::<Result<Vec<_>, _>>()?;
         let added = place..place + steps.len();
         record.insert_steps(place, steps, || host.random());
@@ -103,22 +125,36 @@ impl Planning {
 
     /// Takes back the latest change, which has failed, and gives its error.
     pub(super) async fn refuse_last<H: Host>(&mut self, context: &mut Context<H>) -> Outcome {
-        let Some(cause) = self.failure().map(|(_, cause)| cause.clone()) else { return Ok(()) };
+        let Some(cause) = self.failure().map(|(_, cause)| cause.clone()) else {
+            return Ok(());
+        };
         self.step_back(context).await?;
         self.redo.clear();
         Err(cause.into())
     }
 
     fn group_named(&self, id: GroupId) -> Option<Unticked> {
-        let stage = self.run.stages().iter().find(|stage| stage.entry.id == id.entry)?;
+        let stage = self
+            .run
+            .stages()
+            .iter()
+            .find(|stage| stage.entry.id == id.entry)?;
         let (_, groups) = stage.offer()?;
-        let group = groups.iter().find(|group| group.kind as u8 == id.kind && group.column == id.column)?;
+        let group = groups
+            .iter()
+            .find(|group| group.kind as u8 == id.kind && group.column == id.column)?;
         let identities = stage.output.identities();
-        Some(Unticked { kind: group.kind, column: group.column.map(|column| identities.column_ref(column)) })
+        Some(Unticked {
+            kind: group.kind,
+            column: group.column.map(|column| identities.column_ref(column)),
+        })
     }
 
     pub async fn step_back<H: Host>(&mut self, context: &mut Context<H>) -> Outcome {
-        let earlier = self.undo.pop().unwrap_or_else(|| without_last_change(self.record()));
+        let earlier = self
+            .undo
+            .pop()
+            .unwrap_or_else(|| without_last_change(self.record()));
         let placement = earlier.placement;
         let record = self.run.revise(earlier.record);
         self.redo.push(Revision { record, placement });
@@ -126,7 +162,10 @@ impl Planning {
     }
 
     pub async fn step_forward<H: Host>(&mut self, context: &mut Context<H>) -> Outcome {
-        let Revision { record, placement } = self.redo.pop().ok_or(EngineError::Needs("There is nothing to redo."))?;
+        let Revision { record, placement } = self
+            .redo
+            .pop()
+            .ok_or(EngineError::Needs("There is nothing to redo."))?;
         for id in record.tables.values() {
             self.take_table(context, *id).await?;
         }
@@ -156,7 +195,10 @@ impl Planning {
 
 fn is_mistake_in_form(cause: &StepError) -> bool {
     use StepError::*;
-    matches!(cause, Needs(_) | Formula(_) | Pattern(_) | Literal { .. } | NameTaken(_) | MissingColumn { .. })
+    matches!(
+        cause,
+        Needs(_) | Formula(_) | Pattern(_) | Literal { .. } | NameTaken(_) | MissingColumn { .. }
+    )
 }
 
 /// A column stands for another only while some step may still ask for that one.
@@ -166,12 +208,18 @@ fn drop_unused_aliases(record: &mut Record) {
     record.aliases = aliases;
 }
 
-/// For a plan that came whole, from an AI, a recipe or a rerun, and so has no revisions to go back through.
+/// For a plan that came whole, from an AI, a recipe or a rerun, and so has no revisions to go back
+/// through.
 fn without_last_change(record: &Record) -> Revision {
     let mut record = record.clone();
     match record.entries.last_mut().map(|entry| &mut entry.action) {
         Some(Action::Edits(own)) if own.edits.len() > 1 => own.edits.truncate(own.edits.len() - 1),
-        _ => record.entries.truncate(record.entries.len().saturating_sub(1)),
+        _ => record
+            .entries
+            .truncate(record.entries.len().saturating_sub(1)),
     }
-    Revision { record, placement: Placement::Rearranged }
+    Revision {
+        record,
+        placement: Placement::Rearranged,
+    }
 }

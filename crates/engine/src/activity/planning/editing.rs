@@ -1,4 +1,5 @@
-//! Typing, pasting, inserting and leaving out in the grid. Here a line on the screen becomes a row's identity.
+//! Typing, pasting, inserting and leaving out in the grid. Here a line on the screen becomes a
+//! row's identity.
 
 use super::Planning;
 use crate::context::Context;
@@ -22,26 +23,54 @@ struct Grid<'a> {
 impl Grid<'_> {
     /// The rows on these lines that the table will have.
     fn rows(&self, lines: &Range<u32>) -> impl Iterator<Item = RowRef> {
-        let live = self.view.lines(lines).iter().filter(|line| self.view.is_live(line));
+        let live = self
+            .view
+            .lines(lines)
+            .iter()
+            .filter(|line| self.view.is_live(line));
         live.map(|line| self.identities.row_ref(line.row))
     }
 
     fn columns(&self, places: Range<u32>) -> impl Iterator<Item = ColumnRef> {
-        let places = self.view.tab.change.columns.iter().take(places.end as usize).skip(places.start as usize);
-        places.filter(|place| place.after.is_some()).map(|place| self.identities.column_ref(place.id))
+        let places = self
+            .view
+            .tab
+            .change
+            .columns
+            .iter()
+            .take(places.end as usize)
+            .skip(places.start as usize);
+        places
+            .filter(|place| place.after.is_some())
+            .map(|place| self.identities.column_ref(place.id))
     }
 
     /// Refuses a cell that is being removed, since whatever went into it would be lost.
     fn check_writable(&self, (line, column): (u32, u32)) -> Outcome {
         let change = &self.view.tab.change;
-        let row_stays =
-            self.view.lines(&(line..line.saturating_add(1))).iter().all(|line| change.after.rows.holds(line.row));
-        let column_stays = change.columns.get(column as usize).is_some_and(|place| place.after.is_some());
-        if row_stays && column_stays { Ok(()) } else { Err(EngineError::BeingRemoved) }
+        let row_stays = self
+            .view
+            .lines(&(line..line.saturating_add(1)))
+            .iter()
+            .all(|line| change.after.rows.holds(line.row));
+        let column_stays = change
+            .columns
+            .get(column as usize)
+            .is_some_and(|place| place.after.is_some());
+        if row_stays && column_stays {
+            Ok(())
+        } else {
+            Err(EngineError::BeingRemoved)
+        }
     }
 
     /// Fills so many rows and columns from a corner on, passing over those that are being removed.
-    fn fill(&self, corner: (u32, u32), (height, width): (usize, usize), texts: Vec<Vec<String>>) -> Outcome<Vec<Edit>> {
+    fn fill(
+        &self,
+        corner: (u32, u32),
+        (height, width): (usize, usize),
+        texts: Vec<Vec<String>>,
+    ) -> Outcome<Vec<Edit>> {
         check_size(height, width)?;
         let (line, column) = corner;
         let columns: Vec<ColumnRef> = self.columns(column..u32::MAX).take(width).collect();
@@ -49,20 +78,39 @@ impl Grid<'_> {
             return Err(EngineError::PastLastColumn);
         }
         // A kept duplicate can be typed in where it stands.
-        let first = self.view.lines(&(line..line.saturating_add(1))).iter().filter(|line| line.is_twin);
+        let first = self
+            .view
+            .lines(&(line..line.saturating_add(1)))
+            .iter()
+            .filter(|line| line.is_twin);
         let first = first.map(|line| self.identities.row_ref(line.row));
-        let mut rows: Vec<RowRef> = first.chain(self.rows(&(line..u32::MAX))).take(height).collect();
+        let mut rows: Vec<RowRef> = first
+            .chain(self.rows(&(line..u32::MAX)))
+            .take(height)
+            .collect();
         let count = (height - rows.len()) as u32;
         let mut edits = Vec::new();
         if count > 0 {
-            rows.extend((0..count).map(|index| RowRef::Inserted { by: self.new_id, index }));
-            edits.push(Edit::Insert { id: self.new_id, before: None, count });
+            rows.extend((0..count).map(|index| RowRef::Inserted {
+                by: self.new_id,
+                index,
+            }));
+            edits.push(Edit::Insert {
+                id: self.new_id,
+                before: None,
+                count,
+            });
         }
-        edits.push(Edit::Set { rows, columns, texts });
+        edits.push(Edit::Set {
+            rows,
+            columns,
+            texts,
+        });
         Ok(edits)
     }
 
-    /// As in a spreadsheet, a block is repeated over a selection that holds it a whole number of times.
+    /// As in a spreadsheet, a block is repeated over a selection that holds it a whole number of
+    /// times.
     fn paste(&self, area: &Area, text: &str) -> Outcome<Vec<Edit>> {
         let texts = formats::split_pasted(text);
         let block_width = texts.iter().map(Vec::len).max().unwrap_or(0);
@@ -70,9 +118,18 @@ impl Grid<'_> {
             return Ok(Vec::new());
         }
         let span = |selected: usize, block: usize| {
-            if selected > 0 && selected.is_multiple_of(block) { selected } else { block }
+            if selected > 0 && selected.is_multiple_of(block) {
+                selected
+            } else {
+                block
+            }
         };
-        let live_lines = self.view.lines(&area.lines).iter().filter(|line| self.view.is_live(line)).count();
+        let live_lines = self
+            .view
+            .lines(&area.lines)
+            .iter()
+            .filter(|line| self.view.is_live(line))
+            .count();
         let height = span(live_lines, texts.len());
         let width = span(self.columns(area.columns.clone()).count(), block_width);
         let corner = (area.lines.start, area.columns.start);
@@ -89,23 +146,47 @@ impl Grid<'_> {
             return Ok(Vec::new());
         }
         let columns = self.columns(area.columns.clone()).collect();
-        Ok(vec![Edit::Set { rows, columns, texts: vec![vec![String::new()]] }])
+        Ok(vec![Edit::Set {
+            rows,
+            columns,
+            texts: vec![vec![String::new()]],
+        }])
     }
 
     fn mark(&self, area: &Area, extent: Extent) -> Outcome<Mark> {
-        let places =
-            self.view.tab.change.columns.iter().take(area.columns.end as usize).skip(area.columns.start as usize);
-        let lines = if extent == Extent::Columns { &[] } else { self.view.lines(&area.lines) };
+        let places = self
+            .view
+            .tab
+            .change
+            .columns
+            .iter()
+            .take(area.columns.end as usize)
+            .skip(area.columns.start as usize);
+        let lines = if extent == Extent::Columns {
+            &[]
+        } else {
+            self.view.lines(&area.lines)
+        };
         let columns: Vec<ColumnRef> = match extent {
             Extent::Rows => Vec::new(),
-            Extent::Cells | Extent::Columns => places.map(|place| self.identities.column_ref(place.id)).collect(),
+            Extent::Cells | Extent::Columns => places
+                .map(|place| self.identities.column_ref(place.id))
+                .collect(),
         };
         check_size(lines.len(), columns.len().max(1))?;
         if lines.is_empty() && extent != Extent::Columns {
             return Err(EngineError::Needs("Select the cells to leave out first."));
         }
-        let rows = lines.iter().map(|line| self.identities.row_ref(line.row)).collect();
-        Ok(Mark { id: self.new_id, scope: Some(self.identities.scope), rows, columns })
+        let rows = lines
+            .iter()
+            .map(|line| self.identities.row_ref(line.row))
+            .collect();
+        Ok(Mark {
+            id: self.new_id,
+            scope: Some(self.identities.scope),
+            rows,
+            columns,
+        })
     }
 }
 
@@ -118,19 +199,29 @@ fn check_size(height: usize, width: usize) -> Outcome {
     Ok(())
 }
 
-/// Edits collect in the last entry, unless some of that is left out: what is typed afterwards must stand.
+/// Edits collect in the last entry, unless some of that is left out: what is typed afterwards must
+/// stand.
 fn add_edits(record: &mut Record, edits: Vec<Edit>, identities: &Identities, new_id: EntryId) {
     let scope = Some(identities.scope);
     let overrides: Vec<EntryId> = record.marks.iter().map(|mark| mark.id).collect();
     let edits = edits.into_iter().map(Rc::new);
-    if let Some(Entry { action: Action::Edits(last), skipped: false, unticked, .. }) = record.entries.last_mut()
+    if let Some(Entry {
+        action: Action::Edits(last),
+        skipped: false,
+        unticked,
+        ..
+    }) = record.entries.last_mut()
         && unticked.is_empty()
         && last.scope == scope
         && overrides.iter().all(|mark| last.overrides.contains(mark))
     {
         last.edits.extend(edits);
     } else {
-        let action = Action::Edits(HandEdits { scope, overrides, edits: edits.collect() });
+        let action = Action::Edits(HandEdits {
+            scope,
+            overrides,
+            edits: edits.collect(),
+        });
         record.entries.push(Entry::new(new_id, action));
     }
 }
@@ -148,8 +239,16 @@ impl Planning {
         if !(view.tab.editable || (is_mark && view.tab.identities.is_some())) {
             return Err(EngineError::NotEditable);
         }
-        let identities = view.tab.identities.clone().unwrap_or_else(|| self.run.latest().identities());
-        let grid = Grid { view, identities, new_id: EntryId(context.host().random()) };
+        let identities = view
+            .tab
+            .identities
+            .clone()
+            .unwrap_or_else(|| self.run.latest().identities());
+        let grid = Grid {
+            view,
+            identities,
+            new_id: EntryId(context.host().random()),
+        };
         let selection = view.locate(selection).ok_or(EngineError::SelectionLost)?;
         let area = selection.area();
         let mut record = self.record().clone();
@@ -160,7 +259,11 @@ impl Planning {
                 self.revise(record, Placement::Marked);
                 return self.preview(context, Placement::Marked).await;
             }
-            EditCommand::Type(text) if text.is_empty() && selection.active.0 >= view.line_count() => Vec::new(),
+            EditCommand::Type(text)
+                if text.is_empty() && selection.active.0 >= view.line_count() =>
+            {
+                Vec::new()
+            }
             EditCommand::Type(text) => {
                 grid.check_writable(selection.active)?;
                 grid.fill(selection.active, (1, 1), vec![vec![text]])?
@@ -175,20 +278,38 @@ impl Planning {
             EditCommand::InsertRowsAbove => {
                 inserted_at = Some(area.lines.start);
                 let before = grid.rows(&(area.lines.start..u32::MAX)).next();
-                vec![Edit::Insert { id: grid.new_id, before, count: area.lines.len() as u32 }]
+                vec![Edit::Insert {
+                    id: grid.new_id,
+                    before,
+                    count: area.lines.len() as u32,
+                }]
             }
-            EditCommand::AddRow => vec![Edit::Insert { id: grid.new_id, before: None, count: 1 }],
+            EditCommand::AddRow => vec![Edit::Insert {
+                id: grid.new_id,
+                before: None,
+                count: 1,
+            }],
             EditCommand::DeleteRows => {
                 let rows: Vec<RowRef> = grid.rows(&area.lines).collect();
-                if rows.is_empty() { Vec::new() } else { vec![Edit::Delete { rows }] }
+                if rows.is_empty() {
+                    Vec::new()
+                } else {
+                    vec![Edit::Delete { rows }]
+                }
             }
         };
         if edits.is_empty() {
             return Ok(());
         }
-        add_edits(&mut record, edits, &grid.identities, EntryId(context.host().random()));
+        add_edits(
+            &mut record,
+            edits,
+            &grid.identities,
+            EntryId(context.host().random()),
+        );
         self.revise(record, Placement::Kept);
-        self.preview(context, Placement::Edited { inserted_at }).await?;
+        self.preview(context, Placement::Edited { inserted_at })
+            .await?;
         self.refuse_last(context).await
     }
 }

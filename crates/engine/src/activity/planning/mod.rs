@@ -53,11 +53,21 @@ pub struct Planning {
 
 impl Planning {
     /// Takes the tables that the record names, under the names that they have now.
-    pub async fn of_record<H: Host>(context: &mut Context<H>, record: Record) -> Outcome<Box<Planning>> {
+    pub async fn of_record<H: Host>(
+        context: &mut Context<H>,
+        record: Record,
+    ) -> Outcome<Box<Planning>> {
         let mut planning = Box::new(Planning {
             pane: Pane::default(),
             proposal: None,
-            run: PlanRun::new(Record { tables: BTreeMap::new(), ..record.clone() }, BTreeMap::new(), 0),
+            run: PlanRun::new(
+                Record {
+                    tables: BTreeMap::new(),
+                    ..record.clone()
+                },
+                BTreeMap::new(),
+                0,
+            ),
             taken: Items::new(),
             undo: Vec::new(),
             redo: Vec::new(),
@@ -88,21 +98,27 @@ impl Planning {
         Planning::of_record(context, record).await
     }
 
-    pub async fn of_recipe<H: Host>(context: &mut Context<H>, mut plan: steps::Plan) -> Outcome<Box<Planning>> {
+    pub async fn of_recipe<H: Host>(
+        context: &mut Context<H>,
+        mut plan: steps::Plan,
+    ) -> Outcome<Box<Planning>> {
         let id = context.current()?;
         let table = context.workspace.table(id).await?;
         let name = context.workspace.table_item(id)?.name.clone();
         if plan.input.is_empty() {
             plan.input = input_of_old_recipe(&plan, context).unwrap_or_default();
         }
-        plan.steps.splice(..0, recipe::reading_steps(&table, &plan.read));
+        plan.steps
+            .splice(..0, recipe::reading_steps(&table, &plan.read));
         // Last month's table may still be here under the same name, so each one is asked about.
         let mut unbound = Vec::new();
         for wanted in recipe::other_tables(&plan) {
             let options = plan.tables.get(&wanted).cloned().unwrap_or_default();
             unbound.push((wanted, options));
         }
-        let record = recipe::record_for(&plan, id, &name, context.host().fixed(), || context.host().random());
+        let record = recipe::record_for(&plan, id, &name, context.host().fixed(), || {
+            context.host().random()
+        });
         let mut planning = Planning::of_record(context, record).await?;
         planning.unbound = unbound;
         planning.previewed = plan.steps.iter().all(|step| step.code().is_none());
@@ -110,17 +126,32 @@ impl Planning {
     }
 
     /// A plan that was taken back to nothing, ready for `step_forward`.
-    pub async fn of_undone<H: Host>(context: &mut Context<H>, undone: Vec<Revision>) -> Outcome<Box<Planning>> {
-        let start = undone.last().map_or_else(|| context.current(), |next| Ok(next.record.start()))?;
+    pub async fn of_undone<H: Host>(
+        context: &mut Context<H>,
+        undone: Vec<Revision>,
+    ) -> Outcome<Box<Planning>> {
+        let start = undone
+            .last()
+            .map_or_else(|| context.current(), |next| Ok(next.record.start()))?;
         let mut planning = Planning::of_steps(context, start, Vec::new()).await?;
         planning.redo = undone;
         Ok(planning)
     }
 
-    /// Starts from the version that the user is looking at, even if the workspace has moved on unseen.
-    pub async fn start_from<H: Host>(&mut self, context: &mut Context<H>, shown: &crate::review::Tab) -> Outcome {
-        let Some(item) = &shown.stored else { return Ok(()) };
-        let table = context.workspace.table_of(item, &[&shown.change.after]).await?;
+    /// Starts from the version that the user is looking at, even if the workspace has moved on
+    /// unseen.
+    pub async fn start_from<H: Host>(
+        &mut self,
+        context: &mut Context<H>,
+        shown: &crate::review::Tab,
+    ) -> Outcome {
+        let Some(item) = &shown.stored else {
+            return Ok(());
+        };
+        let table = context
+            .workspace
+            .table_of(item, &[&shown.change.after])
+            .await?;
         let next_generation = item.next_ids.max(NextIds::of(&table)).generation;
         let record = Record::new(shown.id, item.name.clone(), self.record().fixed.clone());
         self.run = PlanRun::new(record, BTreeMap::from([(shown.id, table)]), next_generation);
@@ -152,7 +183,8 @@ impl Planning {
     fn revise(&mut self, record: Record, placement: Placement) {
         let record = self.run.revise(record);
         self.undo.push(Revision { record, placement });
-        self.undo.drain(..self.undo.len().saturating_sub(MAX_UNDO_DEPTH));
+        self.undo
+            .drain(..self.undo.len().saturating_sub(MAX_UNDO_DEPTH));
         self.redo.clear();
     }
 
@@ -160,7 +192,10 @@ impl Planning {
     pub fn check_for_conflict<H: Host>(&mut self, context: &Context<H>) {
         let in_use = self.record().tables.values().map(|id| Key::Table(*id));
         let tables = Base::of(in_use, &self.taken);
-        let base = self.proposal.as_ref().map_or(&tables, |pending| pending.proposal.base());
+        let base = self
+            .proposal
+            .as_ref()
+            .map_or(&tables, |pending| pending.proposal.base());
         self.conflict = context.workspace.moved(base);
     }
 
@@ -191,7 +226,9 @@ impl Planning {
         let entries = self.record().entries.iter().enumerate();
         let has_conflict = !self.conflict.is_empty();
         protocol::Plan {
-            steps: entries.map(|(index, entry)| self.describe_step(index, entry)).collect(),
+            steps: entries
+                .map(|(index, entry)| self.describe_step(index, entry))
+                .collect(),
             assumptions: self.assumptions.clone(),
             previewed: self.previewed,
             only_answer: self.only_answer,
@@ -201,16 +238,28 @@ impl Planning {
             has_handwork: self.record().has_handwork(),
             can_redo: !self.redo.is_empty(),
             review: self.pane.review().cloned(),
-            approval: self.proposal.as_ref().filter(|_| !has_conflict).map(Pending::approval),
+            approval: self
+                .proposal
+                .as_ref()
+                .filter(|_| !has_conflict)
+                .map(Pending::approval),
         }
     }
 }
 
-/// Tables may have been renamed since the record was made. Another one that is gone is asked about when the plan runs.
+/// Tables may have been renamed since the record was made. Another one that is gone is asked about
+/// when the plan runs.
 fn under_present_names<H: Host>(mut record: Record, context: &Context<H>) -> Outcome<Record> {
     context.workspace.table_item(record.start())?;
-    record.tables.retain(|_, id| context.workspace.table_item(*id).is_ok());
-    let present_name = |id: &TableId| context.workspace.table_item(*id).map(|item| item.name.clone());
+    record
+        .tables
+        .retain(|_, id| context.workspace.table_item(*id).is_ok());
+    let present_name = |id: &TableId| {
+        context
+            .workspace
+            .table_item(*id)
+            .map(|item| item.name.clone())
+    };
     let mut renamed = Vec::new();
     for (name, id) in record.tables.clone() {
         let present = present_name(&id)?;
@@ -227,12 +276,18 @@ fn under_present_names<H: Host>(mut record: Record, context: &Context<H>) -> Out
     Ok(record)
 }
 
-/// A version 1 recipe does not say which table it was saved from, but a result that is still here does.
+/// A version 1 recipe does not say which table it was saved from, but a result that is still here
+/// does.
 fn input_of_old_recipe<H: Host>(plan: &steps::Plan, context: &Context<H>) -> Option<String> {
     let workspace = &context.workspace;
     plan.steps.iter().find_map(|step| {
-        let Step::NewTable { name } = step else { return None };
-        let original = workspace.table_item(workspace.table_named(name)?).ok()?.started_on()?;
+        let Step::NewTable { name } = step else {
+            return None;
+        };
+        let original = workspace
+            .table_item(workspace.table_named(name)?)
+            .ok()?
+            .started_on()?;
         Some(workspace.table_item(original).ok()?.name.clone())
     })
 }

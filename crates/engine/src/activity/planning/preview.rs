@@ -13,8 +13,13 @@ use protocol::Event;
 use table::text::counted;
 
 impl Planning {
-    /// Runs what has not run. The proposal comes later, from `propose`, so that the review need not wait for hashes.
-    pub async fn preview<H: Host>(&mut self, context: &mut Context<H>, placement: Placement) -> Outcome {
+    /// Runs what has not run. The proposal comes later, from `propose`, so that the review need not
+    /// wait for hashes.
+    pub async fn preview<H: Host>(
+        &mut self,
+        context: &mut Context<H>,
+        placement: Placement,
+    ) -> Outcome {
         self.proposal = None;
         self.results = None;
         self.error = None;
@@ -23,7 +28,10 @@ impl Planning {
         }
         Checkpoint::announce(context, Some(self.record()));
         let shared = context.shared.clone();
-        let ran = shared.stoppable("Working it out", self.run_and_review(context, placement)).await.flatten();
+        let ran = shared
+            .stoppable("Working it out", self.run_and_review(context, placement))
+            .await
+            .flatten();
         match ran {
             Ok(Some(pane)) => self.pane = pane,
             Ok(None) => self.show_starting_table(context),
@@ -45,18 +53,26 @@ impl Planning {
     fn show_starting_table<H: Host>(&mut self, context: &Context<H>) {
         let id = self.record().start();
         let table = self.run.stored().get(&id).cloned().unwrap_or_default();
-        self.pane =
-            Pane::of_table(&context.shared, Tab::unchanged(id, &self.record().table, &table), Placement::Rearranged);
+        self.pane = Pane::of_table(
+            &context.shared,
+            Tab::unchanged(id, &self.record().table, &table),
+            Placement::Rearranged,
+        );
     }
 
     /// Takes the stored tables that steps have come to name.
     async fn bind_named_tables<H: Host>(&mut self, context: &mut Context<H>) -> Outcome {
         let mut record = self.record().clone();
         for name in record.other_tables() {
-            let is_bound = record.tables.keys().any(|bound| bound.to_lowercase() == name.trim().to_lowercase());
+            let is_bound = record
+                .tables
+                .keys()
+                .any(|bound| bound.to_lowercase() == name.trim().to_lowercase());
             if let Some(id) = context.workspace.table_named(&name).filter(|_| !is_bound) {
                 self.take_table(context, id).await?;
-                record.tables.insert(context.workspace.table_item(id)?.name.clone(), id);
+                record
+                    .tables
+                    .insert(context.workspace.table_item(id)?.name.clone(), id);
             }
         }
         self.run.revise(record);
@@ -73,15 +89,28 @@ impl Planning {
             return Ok(None);
         }
         self.bind_named_tables(context).await?;
-        let ran = if self.previewed { self.run.run(context.host()).await } else { self.run.check().await };
+        let ran = if self.previewed {
+            self.run.run(context.host()).await
+        } else {
+            self.run.check().await
+        };
         self.error = ran.err();
         if !self.previewed || self.error.is_some() {
             return Ok(None);
         }
-        context.host().emit(Event::Busy { label: "Comparing".into(), stoppable: true });
+        context.host().emit(Event::Busy {
+            label: "Comparing".into(),
+            stoppable: true,
+        });
         context.host().pause(0).await;
-        let reviewed = if self.only_answer { self.answer() } else { self.review(context).await? };
-        Ok(Some(Pane::of_review(context, reviewed, Some(&self.pane), placement).await))
+        let reviewed = if self.only_answer {
+            self.answer()
+        } else {
+            self.review(context).await?
+        };
+        Ok(Some(
+            Pane::of_review(context, reviewed, Some(&self.pane), placement).await,
+        ))
     }
 
     async fn review<H: Host>(&mut self, context: &mut Context<H>) -> Outcome<Reviewed> {
@@ -93,12 +122,24 @@ impl Planning {
             reviewed.add_file(&file.path, old.as_deref(), Some(&file.text));
             reviewed.page = Some(page_of(&file.path, file.text.clone()));
         }
-        // The table that the plan ends on is the one to type in, even if nothing in it has changed yet.
+        // The table that the plan ends on is the one to type in, even if nothing in it has changed
+        // yet.
         let last = self.run.latest();
-        let is_last = |tab: &Tab| tab.identities.as_ref().is_some_and(|own| own.scope == last.identities().scope);
+        let is_last = |tab: &Tab| {
+            tab.identities
+                .as_ref()
+                .is_some_and(|own| own.scope == last.identities().scope)
+        };
         if reviewed.tabs.is_empty() && results.files.is_empty() {
-            let tab = Tab::unchanged(last.identities().scope.table, &last.context.name, &last.context.table);
-            reviewed.tabs.push(Tab { identities: Some(last.identities()), ..tab });
+            let tab = Tab::unchanged(
+                last.identities().scope.table,
+                &last.context.name,
+                &last.context.table,
+            );
+            reviewed.tabs.push(Tab {
+                identities: Some(last.identities()),
+                ..tab
+            });
         }
         for tab in &mut reviewed.tabs {
             tab.editable = is_last(tab);
@@ -114,13 +155,29 @@ impl Planning {
         let last = self.run.latest();
         let tables = &last.context;
         let mut reviewed = Reviewed::new("Answer");
-        reviewed
-            .say(format!("the answer has {}, and is neither stored nor sent", counted(tables.table.rows.len(), "row")));
-        for note in self.run.stages().iter().flat_map(|stage| &stage.report.notes).filter(|note| note.warning) {
+        reviewed.say(format!(
+            "the answer has {}, and is neither stored nor sent",
+            counted(tables.table.rows.len(), "row")
+        ));
+        for note in self
+            .run
+            .stages()
+            .iter()
+            .flat_map(|stage| &stage.report.notes)
+            .filter(|note| note.warning)
+        {
             reviewed.warn(&note.text);
         }
-        reviewed.page = tables.files.iter().next().map(|(path, text)| page_of(path, text.clone()));
-        reviewed.tabs.push(Tab::unchanged(last.identities().scope.table, &tables.name, &tables.table));
+        reviewed.page = tables
+            .files
+            .iter()
+            .next()
+            .map(|(path, text)| page_of(path, text.clone()));
+        reviewed.tabs.push(Tab::unchanged(
+            last.identities().scope.table,
+            &tables.name,
+            &tables.table,
+        ));
         reviewed
     }
 
@@ -129,10 +186,21 @@ impl Planning {
     }
 
     pub async fn propose<H: Host>(&mut self, context: &mut Context<H>) -> Outcome {
-        let Some(results) = &self.results else { return Ok(()) };
-        let title = self.pane.review().map(|review| review.sentence.clone()).unwrap_or_default();
+        let Some(results) = &self.results else {
+            return Ok(());
+        };
+        let title = self
+            .pane
+            .review()
+            .map(|review| review.sentence.clone())
+            .unwrap_or_default();
         let shared = context.shared.clone();
-        let staged = shared.stoppable("Checking", results.stage(title, self.record(), &self.taken, context)).await;
+        let staged = shared
+            .stoppable(
+                "Checking",
+                results.stage(title, self.record(), &self.taken, context),
+            )
+            .await;
         let Ok((write, base)) = staged else {
             self.put_on_hold(context);
             return staged.map(drop);

@@ -4,7 +4,9 @@ use crate::context::Context;
 use crate::plan::{PlanRun, Record, Sources, TableResult, Used};
 use crate::review::Reviewed;
 use crate::{Host, Outcome};
-use ledger::{Base, ColumnsRead, Digest, Input, Item, Items, Key, Kind, NextIds, Snapshot, Source, Write};
+use ledger::{
+    Base, ColumnsRead, Digest, Input, Item, Items, Key, Kind, NextIds, Snapshot, Source, Write,
+};
 use origin::HasOrigin;
 use std::rc::Rc;
 use table::change::Change;
@@ -26,9 +28,17 @@ pub struct DrawnFile {
 }
 
 impl Results {
-    pub async fn gather<H: Host>(run: &PlanRun, context: &mut Context<H>, reviewed: &mut Reviewed) -> Outcome<Results> {
-        let mut results =
-            Results { tables: run.results(), files: Vec::new(), sources: run.sources(), affected: Items::new() };
+    pub async fn gather<H: Host>(
+        run: &PlanRun,
+        context: &mut Context<H>,
+        reviewed: &mut Reviewed,
+    ) -> Outcome<Results> {
+        let mut results = Results {
+            tables: run.results(),
+            files: Vec::new(),
+            sources: run.sources(),
+            affected: Items::new(),
+        };
         let family = context.workspace.root_of(run.record().start());
         results.place_new_tables(family, context, reviewed).await?;
         results.place_files(run, family, context, reviewed);
@@ -36,21 +46,29 @@ impl Results {
         Ok(results)
     }
 
-    /// A new table replaces one of the same name only if that was made from the same import. Otherwise both are kept.
+    /// A new table replaces one of the same name only if that was made from the same import.
+    /// Otherwise both are kept.
     async fn place_new_tables<H: Host>(
         &mut self,
         family: TableId,
         context: &mut Context<H>,
         reviewed: &mut Reviewed,
     ) -> Outcome {
-        let planned: Vec<String> = self.tables.iter().map(|result| result.name.to_lowercase()).collect();
+        let planned: Vec<String> = self
+            .tables
+            .iter()
+            .map(|result| result.name.to_lowercase())
+            .collect();
         let changed: Vec<TableId> = self.tables.iter().map(|result| result.id).collect();
         for result in self.tables.iter_mut().filter(|result| result.is_new) {
             let workspace = &mut context.workspace;
-            let Some(namesake) = workspace.table_named(&result.name) else { continue };
+            let Some(namesake) = workspace.table_named(&result.name) else {
+                continue;
+            };
             let item = workspace.table_item(namesake)?.clone();
-            let is_earlier_result =
-                namesake != family && workspace.root_of(namesake) == family && !changed.contains(&namesake);
+            let is_earlier_result = namesake != family
+                && workspace.root_of(namesake) == family
+                && !changed.contains(&namesake);
             if !is_earlier_result {
                 result.name = unused_name(&result.name, |name| {
                     workspace.is_name_taken(name) || planned.contains(&name.to_lowercase())
@@ -63,12 +81,23 @@ impl Results {
                 continue;
             }
             reviewed.warn(format!(
-                "There is already a table {}, and this replaces it. To keep both, edit the step that names the new table.",
+                "There is already a table {}, and this replaces it. To keep both, edit the step \
+                 that names the new table.",
                 quoted(&item.name)
             ));
             let old = workspace.table(namesake).await?;
-            let generation = item.next_ids.max(NextIds::of(&old)).generation.max(result.change.after.generation);
-            result.change = Change::between(&old, &Table { generation, ..result.change.after.clone() });
+            let generation = item
+                .next_ids
+                .max(NextIds::of(&old))
+                .generation
+                .max(result.change.after.generation);
+            result.change = Change::between(
+                &old,
+                &Table {
+                    generation,
+                    ..result.change.after.clone()
+                },
+            );
             result.id = namesake;
             result.name = item.name.clone();
             self.affected.insert(Key::Table(namesake), item);
@@ -77,44 +106,81 @@ impl Results {
     }
 
     /// The same rule holds for charts.
-    fn place_files<H: Host>(&mut self, run: &PlanRun, family: TableId, context: &Context<H>, reviewed: &mut Reviewed) {
+    fn place_files<H: Host>(
+        &mut self,
+        run: &PlanRun,
+        family: TableId,
+        context: &Context<H>,
+        reviewed: &mut Reviewed,
+    ) {
         let workspace = &context.workspace;
         for (wanted, text) in &run.latest().context.files {
             let belongs_elsewhere = |path: &str| {
                 let namesake = workspace.items().values().find(|item| item.has_name(path));
                 namesake.is_some_and(|item| {
-                    item.name != path || item.started_on().is_none_or(|id| workspace.root_of(id) != family)
+                    item.name != path
+                        || item
+                            .started_on()
+                            .is_none_or(|id| workspace.root_of(id) != family)
                 })
             };
             let (stem, ending) = wanted.rsplit_once('.').unwrap_or((wanted, ""));
             let stem = unused_name(stem, |stem| belongs_elsewhere(&format!("{stem}.{ending}")));
             let path = format!("{stem}.{ending}");
             if path != *wanted {
-                reviewed.note(format!("There is already a file {}, so this one is {}.", quoted(wanted), quoted(&path)));
+                reviewed.note(format!(
+                    "There is already a file {}, so this one is {}.",
+                    quoted(wanted),
+                    quoted(&path)
+                ));
             }
             if let Ok(item) = workspace.file_item(&path) {
                 self.affected.insert(Key::File(path.clone()), item.clone());
             }
-            self.files.push(DrawnFile { path, text: text.clone(), from: self.sources.files.get(wanted).cloned() });
+            self.files.push(DrawnFile {
+                path,
+                text: text.clone(),
+                from: self.sources.files.get(wanted).cloned(),
+            });
         }
     }
 
     /// A change to one sheet of a workbook outdates the formulas of other sheets that read it.
     async fn outdate_other_sheets<H: Host>(&mut self, context: &mut Context<H>) -> Outcome {
-        let edited = self.tables.iter().map(|result| result.change.after.origin()).filter(|origin| !origin.derived);
-        let mut sheets: Vec<(String, String)> =
-            edited.filter_map(|origin| Some((origin.sha256.clone(), origin.sheet.clone()?))).collect();
+        let edited = self
+            .tables
+            .iter()
+            .map(|result| result.change.after.origin())
+            .filter(|origin| !origin.derived);
+        let mut sheets: Vec<(String, String)> = edited
+            .filter_map(|origin| Some((origin.sha256.clone(), origin.sheet.clone()?)))
+            .collect();
         while let Some((file, sheet)) = sheets.pop() {
-            let is_sibling = |(_, item): &(TableId, &Item)| item.import().is_some() && item.is_from_file(&file);
+            let is_sibling =
+                |(_, item): &(TableId, &Item)| item.import().is_some() && item.is_from_file(&file);
             let siblings = context.workspace.tables().into_iter().filter(is_sibling);
-            for (id, item) in siblings.map(|(id, item)| (id, item.clone())).collect::<Vec<_>>() {
+            for (id, item) in siblings
+                .map(|(id, item)| (id, item.clone()))
+                .collect::<Vec<_>>()
+            {
                 let stored = context.workspace.table(id).await?;
                 let planned = self.tables.iter_mut().find(|result| result.id == id);
-                let mut table = planned.as_ref().map_or(&stored, |result| &result.change.after).clone();
-                if table.origin().sheet.as_ref() == Some(&sheet) || !table.outdate_readers_of(&sheet) {
+                let mut table = planned
+                    .as_ref()
+                    .map_or(&stored, |result| &result.change.after)
+                    .clone();
+                if table.origin().sheet.as_ref() == Some(&sheet)
+                    || !table.outdate_readers_of(&sheet)
+                {
                     continue;
                 }
-                sheets.extend(table.origin().sheet.clone().map(|sheet| (file.clone(), sheet)));
+                sheets.extend(
+                    table
+                        .origin()
+                        .sheet
+                        .clone()
+                        .map(|sheet| (file.clone(), sheet)),
+                );
                 match planned {
                     Some(result) => result.change = Change::between(&result.change.before, &table),
                     None => {
@@ -137,7 +203,10 @@ impl Results {
 
     /// The id under which a table of the plan is stored.
     fn stored_id(&self, planned: TableId) -> TableId {
-        self.tables.iter().find(|result| result.identities.scope.table == planned).map_or(planned, |result| result.id)
+        self.tables
+            .iter()
+            .find(|result| result.identities.scope.table == planned)
+            .map_or(planned, |result| result.id)
     }
 
     /// `taken` holds the stored tables that the plan worked on.
@@ -162,11 +231,18 @@ impl Results {
         for result in &self.tables {
             let table = &result.change.after;
             let original = self.sources.originals.get(&result.identities.scope.table);
-            let earlier = before.get(&Key::Table(result.id)).filter(|_| !result.is_new);
-            let source = earlier.map_or_else(|| made_from(String::new(), original), |item| item.source.clone());
+            let earlier = before
+                .get(&Key::Table(result.id))
+                .filter(|_| !result.is_new);
+            let source = earlier.map_or_else(
+                || made_from(String::new(), original),
+                |item| item.source.clone(),
+            );
             context.hash_parts(table).await;
             let item = write.put_table(result.id, &result.name, table, source);
-            item.inputs = earlier.map(|item| surviving_inputs(item, &result.change)).unwrap_or_default();
+            item.inputs = earlier
+                .map(|item| surviving_inputs(item, &result.change))
+                .unwrap_or_default();
             if table.origin().derived {
                 item.set_import(None);
             }
@@ -175,19 +251,33 @@ impl Results {
         for result in &self.tables {
             let planned = result.identities.scope.table;
             let others = self.sources.others.get(&planned).into_iter().flatten();
-            for used in self.sources.originals.get(&planned).into_iter().chain(others) {
+            for used in self
+                .sources
+                .originals
+                .get(&planned)
+                .into_iter()
+                .chain(others)
+            {
                 let mut input = self.input(used, &write, &before, context).await;
                 if result.change.before.generation != result.change.after.generation {
                     input.fills.clear();
                 }
-                add_input(&mut write, Key::Table(result.id), input, Some(&result.change.after));
+                add_input(
+                    &mut write,
+                    Key::Table(result.id),
+                    input,
+                    Some(&result.change.after),
+                );
             }
         }
         for file in &self.files {
             write.put_text(
                 &file.path,
                 &file.text,
-                made_from(format!("Drawn from {}", quoted(&record.table)), file.from.as_ref()),
+                made_from(
+                    format!("Drawn from {}", quoted(&record.table)),
+                    file.from.as_ref(),
+                ),
             );
             if let Some(used) = &file.from {
                 let input = self.input(used, &write, &before, context).await;
@@ -195,27 +285,54 @@ impl Results {
             }
         }
         context.workspace.keep_in_memory(in_memory);
-        let base = Base::of_write(&write, record.tables.values().map(|id| Key::Table(*id)), &before);
+        let base = Base::of_write(
+            &write,
+            record.tables.values().map(|id| Key::Table(*id)),
+            &before,
+        );
         (write, base)
     }
 
-    async fn input<H: Host>(&self, used: &Used, write: &Write, before: &Items, context: &Context<H>) -> Input {
+    async fn input<H: Host>(
+        &self,
+        used: &Used,
+        write: &Write,
+        before: &Items,
+        context: &Context<H>,
+    ) -> Input {
         let key = Key::Table(self.stored_id(used.id));
         let ids = Vec::from_iter(used.columns.iter().copied());
         context.hash_parts(&used.table).await;
         let fingerprint = Snapshot::of(&used.table).0.fingerprint(&ids);
         // The plan may have changed the table before reading it, or afterwards.
-        let result = self.tables.iter().find(|result| Key::Table(result.id) == key);
-        let is_as_written =
-            result.is_some_and(|result| Snapshot::of(&result.change.after).0.fingerprint(&ids) == fingerprint);
-        let item = if is_as_written { write.edits.get(&key).and_then(Option::as_ref) } else { before.get(&key) };
+        let result = self
+            .tables
+            .iter()
+            .find(|result| Key::Table(result.id) == key);
+        let is_as_written = result.is_some_and(|result| {
+            Snapshot::of(&result.change.after).0.fingerprint(&ids) == fingerprint
+        });
+        let item = if is_as_written {
+            write.edits.get(&key).and_then(Option::as_ref)
+        } else {
+            before.get(&key)
+        };
         let version = item.map_or(Digest::default(), |item| item.object);
-        Input { key, version, columns: Some(ColumnsRead { ids, fingerprint }), fills: used.fills.clone() }
+        Input {
+            key,
+            version,
+            columns: Some(ColumnsRead { ids, fingerprint }),
+            fills: used.fills.clone(),
+        }
     }
 }
 
 fn still_fills(input: &Input, table: &Table) -> bool {
-    input.fills.is_empty() || input.fills.iter().any(|id| table.column_by_id(*id).is_some())
+    input.fills.is_empty()
+        || input
+            .fills
+            .iter()
+            .any(|id| table.column_by_id(*id).is_some())
 }
 
 /// An input no longer counts once all that it filled has been removed.
@@ -232,13 +349,17 @@ fn surviving_inputs(item: &Item, change: &Change) -> Vec<Input> {
 }
 
 fn add_input(write: &mut Write, key: Key, input: Input, table: Option<&Table>) {
-    let Some(Some(item)) = write.edits.get_mut(&key) else { return };
+    let Some(Some(item)) = write.edits.get_mut(&key) else {
+        return;
+    };
     if input.key == key || table.is_some_and(|table| !still_fills(&input, table)) {
         return;
     }
     // Updating from a table again takes the place of the earlier time.
     let is_redone = |earlier: &Input| {
-        earlier.key == input.key && !earlier.fills.is_empty() && earlier.fills.iter().all(|id| input.fills.contains(id))
+        earlier.key == input.key
+            && !earlier.fills.is_empty()
+            && earlier.fills.iter().all(|id| input.fills.contains(id))
     };
     item.inputs.retain(|earlier| !is_redone(earlier));
     item.inputs.push(input);

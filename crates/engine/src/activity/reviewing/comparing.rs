@@ -12,10 +12,18 @@ use table::TableId;
 use table::change::Change;
 use table::text::{listed, quoted};
 
-async fn item_of<H: Host>(context: &mut Context<H>, (id, commit): &(TableId, Option<String>)) -> Outcome<Item> {
-    let Some(commit) = commit else { return context.workspace.table_item(*id).cloned() };
+async fn item_of<H: Host>(
+    context: &mut Context<H>,
+    (id, commit): &(TableId, Option<String>),
+) -> Outcome<Item> {
+    let Some(commit) = commit else {
+        return context.workspace.table_item(*id).cloned();
+    };
     let (_, mut commit) = context.workspace.find_commit(commit).await?;
-    commit.items.remove(&Key::Table(*id)).ok_or(EngineError::MissingTable)
+    commit
+        .items
+        .remove(&Key::Table(*id))
+        .ok_or(EngineError::MissingTable)
 }
 
 pub async fn show<H: Host>(context: &mut Context<H>, comparison: Comparison) -> Outcome<Reviewing> {
@@ -24,19 +32,32 @@ pub async fn show<H: Host>(context: &mut Context<H>, comparison: Comparison) -> 
     let old = context.workspace.table_of(&old_item, &[]).await?;
     let new = context.workspace.table_of(&new_item, &[&old]).await?;
     let id = comparison.new.0;
-    let mut reviewed = Reviewed::new(&format!("From {} to {}", quoted(&old_item.name), quoted(&new_item.name)));
-    let share_ids =
-        comparison.old.0 == id && old.generation == new.generation && old.origin().sha256 == new.origin().sha256;
+    let mut reviewed = Reviewed::new(&format!(
+        "From {} to {}",
+        quoted(&old_item.name),
+        quoted(&new_item.name)
+    ));
+    let share_ids = comparison.old.0 == id
+        && old.generation == new.generation
+        && old.origin().sha256 == new.origin().sha256;
     let tab = if share_ids && comparison.keys.is_empty() && comparison.tolerance.trim().is_empty() {
         Tab::new(id, &new_item.name, Change::between(&old, &new))
     } else {
         let compared = compare(&old, &new, &comparison.keys, &comparison.tolerance)?;
         reviewed.note(match &compared.key_names()[..] {
-            [] => "No column tells the rows apart, so they are matched by their contents.".to_owned(),
-            names => format!("Rows are matched by {}.", listed(names.iter().map(|name| quoted(name)))),
+            [] => {
+                "No column tells the rows apart, so they are matched by their contents.".to_owned()
+            }
+            names => format!(
+                "Rows are matched by {}.",
+                listed(names.iter().map(|name| quoted(name)))
+            ),
         });
         Tab::compared(id, &new_item.name, compared)
     };
-    reviewed.add_table(Tab { stored: Some(new_item), ..tab });
+    reviewed.add_table(Tab {
+        stored: Some(new_item),
+        ..tab
+    });
     Ok(Reviewing::looking(context, reviewed).await)
 }

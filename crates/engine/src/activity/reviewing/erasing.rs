@@ -21,9 +21,16 @@ pub fn size_of(key: &Key, item: &Item) -> String {
 /// A write that starts the history again, and keeps the ledgers of restored workspaces.
 async fn fresh_start<H: Host>(context: &mut Context<H>, kind: Kind, title: &str) -> Write {
     let mut write = Write::new(kind, title.to_owned());
-    write.turn = Turn::Start { undo_stack: Vec::new() };
+    write.turn = Turn::Start {
+        undo_stack: Vec::new(),
+    };
     // Erasing must work whatever is damaged.
-    for ledger in context.workspace.adopted_ledgers().await.unwrap_or_default() {
+    for ledger in context
+        .workspace
+        .adopted_ledgers()
+        .await
+        .unwrap_or_default()
+    {
         let digest = write.add_text(&ledger);
         write.ledgers.push(digest);
     }
@@ -33,21 +40,30 @@ async fn fresh_start<H: Host>(context: &mut Context<H>, kind: Kind, title: &str)
 /// The same table with no trace of the rows and values that it no longer holds.
 fn compacted(table: &Table) -> Table {
     let mut compact = table.compacted();
-    compact.set_origin(Origin { verbatim: Cells::default(), ..table.origin().clone() });
+    compact.set_origin(Origin {
+        verbatim: Cells::default(),
+        ..table.origin().clone()
+    });
     compact
 }
 
-/// The present tables and files with no trace of earlier versions. Also names what is damaged, and so left out.
-pub async fn present_state<H: Host>(context: &mut Context<H>, title: &str) -> Outcome<(Write, Vec<String>)> {
+/// The present tables and files with no trace of earlier versions. Also names what is damaged, and
+/// so left out.
+pub async fn present_state<H: Host>(
+    context: &mut Context<H>,
+    title: &str,
+) -> Outcome<(Write, Vec<String>)> {
     let mut write = fresh_start(context, Kind::Prune, title).await;
     let items = context.workspace.items().clone();
     let mut damaged = Vec::new();
     let mut versions = HashMap::new();
     for (key, item) in &items {
         let copied = match key {
-            Key::Table(id) => copy_table(context, *id, item, &mut write).await.map(|snapshots| {
-                versions.insert(key.clone(), snapshots);
-            }),
+            Key::Table(id) => copy_table(context, *id, item, &mut write)
+                .await
+                .map(|snapshots| {
+                    versions.insert(key.clone(), snapshots);
+                }),
             Key::File(path) => context.workspace.text(path).await.map(|text| {
                 write.put_text(path, &text, item.source.clone()).inputs = item.inputs.clone();
             }),
@@ -66,11 +82,18 @@ pub async fn present_state<H: Host>(context: &mut Context<H>, title: &str) -> Ou
         }
         // What was up to date stays so, although its input has a new hash.
         for input in &mut item.inputs {
-            let (Some(old), Some(Some(new))) = (items.get(&input.key), copies.get(&input.key)) else { continue };
-            let Some([before, after]) = versions.get(&input.key) else { continue };
+            let (Some(old), Some(Some(new))) = (items.get(&input.key), copies.get(&input.key))
+            else {
+                continue;
+            };
+            let Some([before, after]) = versions.get(&input.key) else {
+                continue;
+            };
             let read = input.columns.as_mut();
             if input.version == old.object
-                || read.as_ref().is_some_and(|read| read.fingerprint == before.fingerprint(&read.ids))
+                || read
+                    .as_ref()
+                    .is_some_and(|read| read.fingerprint == before.fingerprint(&read.ids))
             {
                 input.version = new.object;
                 if let Some(read) = read {
@@ -91,7 +114,11 @@ async fn copy_table<H: Host>(
 ) -> Outcome<[Snapshot; 2]> {
     let table = context.workspace.table(id).await?;
     let is_as_imported = item.import() == Some(item.object);
-    let kept = if is_as_imported { table.clone() } else { compacted(&table) };
+    let kept = if is_as_imported {
+        table.clone()
+    } else {
+        compacted(&table)
+    };
     context.hash_parts(&kept).await;
     let copy = write.put_table(id, &item.name, &kept, item.source.clone());
     copy.inputs = item.inputs.clone();
@@ -105,7 +132,8 @@ pub async fn prune<H: Host>(context: &mut Context<H>) -> Outcome<Reviewing> {
     let mut reviewed = Reviewed::new("Forget the history");
     reviewed.say("erases every earlier version, and keeps the tables and files as they are now");
     reviewed.warn(
-        "This cannot be undone. Deleted rows, old values and the tables as first imported are erased from this device.",
+        "This cannot be undone. Deleted rows, old values and the tables as first imported are \
+         erased from this device.",
     );
     if !damaged.is_empty() {
         reviewed.warn(format!("Damaged, and erased too: {}.", listed(damaged)));
@@ -118,7 +146,10 @@ pub async fn clear<H: Host>(context: &mut Context<H>) -> Reviewing {
     let mut reviewed = Reviewed::new("Clear the workspace");
     let items = context.workspace.items();
     if !items.is_empty() {
-        reviewed.say(format!("removes {}", listed(items.values().map(|item| quoted(&item.name)))));
+        reviewed.say(format!(
+            "removes {}",
+            listed(items.values().map(|item| quoted(&item.name)))
+        ));
     }
     for (key, item) in items {
         reviewed.warn(format!("Removes {} ({})", item.name, size_of(key, item)));

@@ -22,9 +22,10 @@ pub async fn rename<H: Host>(context: &mut Context<H>, key: Key, name: &str) -> 
     let mut item = after.remove(&key).ok_or_else(|| missing(&key))?;
     let (is_usable, new_key) = match &key {
         Key::Table(_) => (name == safe_name(name), key.clone()),
-        Key::File(path) => {
-            (is_workspace_path(name) && media_type(name) == media_type(path), Key::File(name.to_owned()))
-        }
+        Key::File(path) => (
+            is_workspace_path(name) && media_type(name) == media_type(path),
+            Key::File(name.to_owned()),
+        ),
     };
     if !is_usable {
         return Err(EngineError::NameUnusable(name.to_owned()));
@@ -32,11 +33,18 @@ pub async fn rename<H: Host>(context: &mut Context<H>, key: Key, name: &str) -> 
     if item.name == name || after.values().any(|other| other.has_name(name)) {
         return Err(EngineError::NameTaken(name.to_owned()));
     }
-    let mut write = Write::new(Kind::Rename, format!("Renames {} to {}.", quoted(&item.name), quoted(name)));
+    let mut write = Write::new(
+        Kind::Rename,
+        format!("Renames {} to {}.", quoted(&item.name), quoted(name)),
+    );
     item.name = name.to_owned();
     after.insert(new_key.clone(), item);
     // A file is known by its path, so whatever was made from it must follow.
-    for input in after.values_mut().flat_map(|item| &mut item.inputs).filter(|input| input.key == key) {
+    for input in after
+        .values_mut()
+        .flat_map(|item| &mut item.inputs)
+        .filter(|input| input.key == key)
+    {
         input.key = new_key.clone();
     }
     add_differences(&mut write, &before, &after);
@@ -52,7 +60,10 @@ pub async fn delete<H: Host>(context: &mut Context<H>, key: Key) -> Outcome<Revi
     let mut write = Write::new(Kind::Delete, format!("Deletes {}.", quoted(&item.name)));
     add_differences(&mut write, &before, &after);
     let mut reviewed = review_between(context, "Delete", &before, &after).await?;
-    reviewed.note("It stays in the history, and Undo brings it back. To erase it, forget the history under Storage.");
+    reviewed.note(
+        "It stays in the history, and Undo brings it back. To erase it, forget the history under \
+         Storage.",
+    );
     let base = Base::of_write(&write, [], &before);
     Ok(Reviewing::proposing(context, reviewed, (write, base), "deletion").await)
 }

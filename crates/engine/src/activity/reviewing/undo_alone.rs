@@ -32,11 +32,15 @@ pub async fn undo_alone<H: Host>(context: &mut Context<H>, id: &str) -> Outcome<
         let stack = undo::undo_stack(context);
         return match stack.iter().position(|own| *own == digest) {
             Some(place) => undo::undo_top_of(context, &stack[place..]).await,
-            None => Err(history.first().map_or(EngineError::NotInHistory, depended_on_by)),
+            None => Err(history
+                .first()
+                .map_or(EngineError::NotInHistory, depended_on_by)),
         };
     }
     history.reverse();
-    let place = history.iter().position(|change| change.digest == digest && !change.is_cancelled);
+    let place = history
+        .iter()
+        .position(|change| change.digest == digest && !change.is_cancelled);
     let place = place.ok_or(EngineError::Needs("That change has been undone already."))?;
     let before = context.workspace.items().clone();
     let mut after = before.clone();
@@ -48,20 +52,30 @@ pub async fn undo_alone<H: Host>(context: &mut Context<H>, id: &str) -> Outcome<
             remade.push((key, table));
         }
     }
-    let has_namesake =
-        |key: &Key, item: &Item| after.iter().any(|(other, own)| other != key && own.has_name(&item.name));
+    let has_namesake = |key: &Key, item: &Item| {
+        after
+            .iter()
+            .any(|(other, own)| other != key && own.has_name(&item.name))
+    };
     if let Some((_, item)) = after.iter().find(|(key, item)| has_namesake(key, item)) {
         return Err(EngineError::NameTaken(item.name.clone()));
     }
     let mut reviewed = review_between(context, "Undo one change", &before, &after).await?;
     add_differences(&mut write, &before, &after);
     for (key, table) in remade {
-        let Some((id, item)) = key.table().zip(after.get(&key)) else { continue };
+        let Some((id, item)) = key.table().zip(after.get(&key)) else {
+            continue;
+        };
         context.hash_parts(&table).await;
-        write.put_table(id, &item.name, &table, item.source.clone()).inputs = item.inputs.clone();
+        write
+            .put_table(id, &item.name, &table, item.source.clone())
+            .inputs = item.inputs.clone();
         let change = Change::between(&context.workspace.table(id).await?, &table);
         if change.is_empty() {
-            reviewed.note(format!("Later changes have already covered over this one in {}.", quoted(&item.name)));
+            reviewed.note(format!(
+                "Later changes have already covered over this one in {}.",
+                quoted(&item.name)
+            ));
         }
         reviewed.add_table(Tab::new(id, &item.name, change));
     }
@@ -78,11 +92,21 @@ async fn take_back<H: Host>(
     items: &mut Items,
 ) -> Outcome<Option<Table>> {
     let taken = &history[place];
-    let later = || history[place + 1..].iter().filter(|change| !change.is_cancelled);
-    let (Key::Table(id), Some(was), Some(is)) = (key, taken.before.get(key), taken.commit.items.get(key)) else {
+    let later = || {
+        history[place + 1..]
+            .iter()
+            .filter(|change| !change.is_cancelled)
+    };
+    let (Key::Table(id), Some(was), Some(is)) =
+        (key, taken.before.get(key), taken.commit.items.get(key))
+    else {
         for change in later() {
-            let record = context.workspace.record_of(&change.commit, &change.before).await?;
-            let reads_it = record.is_some_and(|record| record.tables.values().any(|id| Key::Table(*id) == *key));
+            let record = context
+                .workspace
+                .record_of(&change.commit, &change.before)
+                .await?;
+            let reads_it = record
+                .is_some_and(|record| record.tables.values().any(|id| Key::Table(*id) == *key));
             if reads_it || change.changes_content_of(key) {
                 return Err(depended_on_by(change));
             }
@@ -102,25 +126,36 @@ async fn take_back<H: Host>(
     if item.source == is.source {
         item.source = was.source.clone();
     }
-    item.inputs.retain(|input| was.inputs.contains(input) || !is.inputs.contains(input));
-    item.inputs.extend(was.inputs.iter().filter(|input| !is.inputs.contains(input)).cloned());
+    item.inputs
+        .retain(|input| was.inputs.contains(input) || !is.inputs.contains(input));
+    item.inputs.extend(
+        was.inputs
+            .iter()
+            .filter(|input| !is.inputs.contains(input))
+            .cloned(),
+    );
     if was.object == is.object {
         return Ok(None);
     }
     let version = table_without(context, history, place, *id).await?;
-    let Some(stored) = version.stored else { return Ok(Some(version.table)) };
+    let Some(stored) = version.stored else {
+        return Ok(Some(version.table));
+    };
     item.object = stored;
     item.size = version.table.rows.len() as u64;
     Ok(None)
 }
 
-/// Where to start making changes again: early enough to leave out those that have been taken back since.
+/// Where to start making changes again: early enough to leave out those that have been taken back
+/// since.
 fn earliest_needed(history: &[Standing], place: usize, key: &Key) -> usize {
     let mut start = place;
     for (index, change) in history.iter().enumerate().rev() {
-        let cancelled = history.iter().position(|other| Some(other.digest) == change.commit.takes_back);
-        if let Some(cancelled) =
-            cancelled.filter(|cancelled| index >= start && history[*cancelled].changes_content_of(key))
+        let cancelled = history
+            .iter()
+            .position(|other| Some(other.digest) == change.commit.takes_back);
+        if let Some(cancelled) = cancelled
+            .filter(|cancelled| index >= start && history[*cancelled].changes_content_of(key))
         {
             start = start.min(cancelled);
         }
@@ -137,8 +172,15 @@ async fn table_without<H: Host>(
     let key = Key::Table(id);
     let start = earliest_needed(history, place, &key);
     let is_needed = |change: &&Standing| !change.is_cancelled && change.changes_content_of(&key);
-    let first = history[start].before.get(&key).or(history[place].before.get(&key)).ok_or(EngineError::MissingTable)?;
-    let mut without = Version { table: context.workspace.table_of(first, &[]).await?, stored: Some(first.object) };
+    let first = history[start]
+        .before
+        .get(&key)
+        .or(history[place].before.get(&key))
+        .ok_or(EngineError::MissingTable)?;
+    let mut without = Version {
+        table: context.workspace.table_of(first, &[]).await?,
+        stored: Some(first.object),
+    };
     for change in history[start..place].iter().filter(is_needed) {
         without = make_again(context, change, id, &without).await?;
     }
@@ -162,28 +204,49 @@ async fn make_again<H: Host>(
     version: &Version,
 ) -> Outcome<Version> {
     let key = Key::Table(id);
-    let (was, is) = change.before.get(&key).zip(change.commit.items.get(&key)).ok_or_else(|| depended_on_by(change))?;
+    let (was, is) = change
+        .before
+        .get(&key)
+        .zip(change.commit.items.get(&key))
+        .ok_or_else(|| depended_on_by(change))?;
     let workspace = &mut context.workspace;
     if version.stored == Some(was.object) {
-        return Ok(Version { table: workspace.table_of(is, &[&version.table]).await?, stored: Some(is.object) });
+        return Ok(Version {
+            table: workspace.table_of(is, &[&version.table]).await?,
+            stored: Some(is.object),
+        });
     }
     let original = workspace.table_of(was, &[&version.table]).await?;
     let record = workspace.record_of(&change.commit, &change.before).await?;
-    let Some(mut record) = record.filter(|record| record.tables.values().any(|own| *own == id)) else {
-        // It ran no plan on this table, as a refresh from a sheet does not, so its effect is carried over by id.
+    let Some(mut record) = record.filter(|record| record.tables.values().any(|own| *own == id))
+    else {
+        // It ran no plan on this table, as a refresh from a sheet does not, so its effect is
+        // carried over by id.
         let theirs = workspace.table_of(is, &[&original]).await?;
-        let has_same_rows = original.generation == theirs.generation && original.generation == version.table.generation;
-        let merged = Versions { base: original, mine: version.table.clone(), theirs }.merge(&HashMap::new());
+        let has_same_rows = original.generation == theirs.generation
+            && original.generation == version.table.generation;
+        let merged = Versions {
+            base: original,
+            mine: version.table.clone(),
+            theirs,
+        }
+        .merge(&HashMap::new());
         if !has_same_rows || !merged.clashes.is_empty() {
             return Err(depended_on_by(change));
         }
-        return Ok(Version { table: merged.table, stored: None });
+        return Ok(Version {
+            table: merged.table,
+            stored: None,
+        });
     };
     record.follow_renames(id, &original, &version.table);
     let mut tables = BTreeMap::new();
     let mut next_generation = 0;
     for own in record.tables.values() {
-        let item = change.before.get(&Key::Table(*own)).ok_or_else(|| depended_on_by(change))?;
+        let item = change
+            .before
+            .get(&Key::Table(*own))
+            .ok_or_else(|| depended_on_by(change))?;
         let table = workspace.table_of(item, &[&original]).await?;
         next_generation = next_generation.max(item.next_ids.max(NextIds::of(&table)).generation);
         tables.insert(*own, table);
@@ -193,9 +256,14 @@ async fn make_again<H: Host>(
     NextIds::of(&original).reserve_in(&mut table);
     tables.insert(id, table.clone());
     let mut run = PlanRun::new(record, tables, next_generation);
-    run.run(context.host()).await.map_err(|_| depended_on_by(change))?;
+    run.run(context.host())
+        .await
+        .map_err(|_| depended_on_by(change))?;
     let result = run.results().into_iter().find(|result| result.id == id);
-    Ok(Version { table: result.map_or(table, |result| result.change.after), stored: None })
+    Ok(Version {
+        table: result.map_or(table, |result| result.change.after),
+        stored: None,
+    })
 }
 
 /// Whether two tables differ only where `taken` itself made changes.
@@ -205,8 +273,10 @@ fn is_independent(taken: &Change, without: &Table, with: &Table) -> bool {
         return false;
     }
     let is_row_of_taken = |row| taken.before.rows.holds(row) != taken.after.rows.holds(row);
-    let rows_agree =
-        gap.lines().into_iter().all(|row| matches!(gap.fate(row), Fate::Same | Fate::Changed) || is_row_of_taken(row));
+    let rows_agree = gap
+        .lines()
+        .into_iter()
+        .all(|row| matches!(gap.fate(row), Fate::Same | Fate::Changed) || is_row_of_taken(row));
     let columns_agree = gap.columns.iter().all(|place| {
         let own = taken.columns.iter().find(|own| own.id == place.id).map(|own| taken.sides(own));
         let (Some(one), Some(other)) = gap.sides(place) else { return matches!(own, Some((None, _) | (_, None))) };

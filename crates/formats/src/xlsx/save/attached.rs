@@ -17,34 +17,49 @@ pub fn follow<R: Read + Seek>(
     edits: &[Edited],
     notes: &mut Vec<String>,
 ) -> Result<(), SaveError> {
-    let Some(edit) = edits.iter().find(|edit| edit.sheet == sheet && !edit.still) else { return Ok(()) };
+    let Some(edit) = edits.iter().find(|edit| edit.sheet == sheet && !edit.still) else {
+        return Ok(());
+    };
     let mut deleted = Vec::new();
     for link in parts.links(sheet_part)? {
         let followed = match &*link.kind {
             "comments" | "threadedComment" => parts.edit(&link.part, |root| {
                 root.walk(&[], &mut |element| {
-                    let Some(area) = area_of(element) else { return Ok(Visit::Enter) };
+                    let Some(area) = area_of(element) else {
+                        return Ok(Visit::Enter);
+                    };
                     let moved = follow_contents(&area, edit)?;
-                    deleted.extend((moved.is_none() && link.kind == "comments").then(|| area.to_string()));
+                    if moved.is_none() && link.kind == "comments" {
+                        deleted.push(area.to_string());
+                    }
                     Ok(set_area(element, moved))
                 })
             }),
             "vmlDrawing" => parts.edit(&link.part, |root| {
                 root.walk(&[], &mut |shape| {
-                    Ok(shape.child("ClientData").map_or(Visit::Done, |data| follow_note(data, edit)))
+                    Ok(shape
+                        .child("ClientData")
+                        .map_or(Visit::Done, |data| follow_note(data, edit)))
                 })
             }),
-            "drawing" => parts.edit(&link.part, |root| root.walk(&[], &mut |element| Ok(follow_anchor(element, edit)))),
+            "drawing" => parts.edit(&link.part, |root| {
+                root.walk(&[], &mut |element| Ok(follow_anchor(element, edit)))
+            }),
             _ => Ok(()),
         };
         if let Err(SaveError::Read(_)) = followed {
-            return obstacle("its comments or drawings are stored in a form that cannot be rewritten");
+            return obstacle(
+                "its comments or drawings are stored in a form that cannot be rewritten",
+            );
         }
         followed?;
     }
-    notes.extend(
-        (!deleted.is_empty()).then(|| format!("Comments go with the deleted cells {}.", table::text::listed(deleted))),
-    );
+    if !deleted.is_empty() {
+        notes.push(format!(
+            "Comments go with the deleted cells {}.",
+            table::text::listed(deleted)
+        ));
+    }
     Ok(())
 }
 
@@ -53,23 +68,45 @@ fn number_in(element: &mut Element, name: &str) -> Option<u32> {
 }
 
 fn set_number(element: &mut Element, name: &str, number: u32) {
-    element.child(name).into_iter().for_each(|child| child.set_text(&number.to_string()));
+    if let Some(child) = element.child(name) {
+        child.set_text(&number.to_string());
+    }
 }
 
 /// The box of a comment, which names its cell and is anchored near it.
 fn follow_note(data: &mut Element, edit: &Edited) -> Visit {
-    let Some((row, column)) = number_in(data, "Row").zip(number_in(data, "Column")) else { return Visit::Done };
-    let Some((new_row, new_column)) = edit.cell(row, column) else { return Visit::Drop };
+    let Some((row, column)) = number_in(data, "Row").zip(number_in(data, "Column")) else {
+        return Visit::Done;
+    };
+    let Some((new_row, new_column)) = edit.cell(row, column) else {
+        return Visit::Drop;
+    };
     set_number(data, "Row", new_row);
     set_number(data, "Column", new_column);
-    if let Some(anchor) = data.child("Anchor").filter(|_| (row, column) != (new_row, new_column)) {
+    if let Some(anchor) = data
+        .child("Anchor")
+        .filter(|_| (row, column) != (new_row, new_column))
+    {
         // Column, offset, row, offset; and the same for the other corner.
-        let by = [i64::from(new_column) - i64::from(column), 0, i64::from(new_row) - i64::from(row), 0];
+        let by = [
+            i64::from(new_column) - i64::from(column),
+            0,
+            i64::from(new_row) - i64::from(row),
+            0,
+        ];
         let numbers: Vec<_> = anchor
             .text()
             .split(',')
             .zip(by.iter().cycle())
-            .map(|(number, by)| number.trim().parse::<i64>().unwrap_or(0).saturating_add(*by).max(0).to_string())
+            .map(|(number, by)| {
+                number
+                    .trim()
+                    .parse::<i64>()
+                    .unwrap_or(0)
+                    .saturating_add(*by)
+                    .max(0)
+                    .to_string()
+            })
             .collect();
         anchor.set_text(&numbers.join(", "));
     }
@@ -89,38 +126,65 @@ fn follow_anchor(anchor: &mut Element, edit: &Edited) -> Visit {
         else {
             continue;
         };
-        for corner in anchor.elements_mut().filter(|corner| matches!(corner.name(), "from" | "to")) {
-            number_in(corner, name)
-                .into_iter()
-                .for_each(|old| set_number(corner, name, old.saturating_add(axis.nearest(from)).saturating_sub(from)));
+        for corner in anchor
+            .elements_mut()
+            .filter(|corner| matches!(corner.name(), "from" | "to"))
+        {
+            if let Some(old) = number_in(corner, name) {
+                set_number(
+                    corner,
+                    name,
+                    old.saturating_add(axis.nearest(from)).saturating_sub(from),
+                );
+            }
         }
     }
     Visit::Done
 }
 
-/// Charts follow their ranges, and lose their copies of values that may have changed. They are drawn again on opening.
+/// Charts follow their ranges, and lose their copies of values that may have changed. They are
+/// drawn again on opening.
 pub fn follow_charts<R: Read + Seek>(
     parts: &mut Parts<R>,
     edits: &[Edited],
     outdated: &BTreeSet<String>,
 ) -> Result<(), SaveError> {
     let is_chart = |name: &&String| {
-        name.ends_with(".xml") && name.rsplit_once("/charts/").is_some_and(|(_, file)| file.starts_with("chart"))
+        name.ends_with(".xml")
+            && name
+                .rsplit_once("/charts/")
+                .is_some_and(|(_, file)| file.starts_with("chart"))
     };
-    for name in parts.book.archive.names().iter().filter(is_chart).cloned().collect::<Vec<_>>() {
+    for name in parts
+        .book
+        .archive
+        .names()
+        .iter()
+        .filter(is_chart)
+        .cloned()
+        .collect::<Vec<_>>()
+    {
         parts.edit(&name, |chart| {
             chart.walk(&[], &mut |element| {
-                let Some(formula) = element.child("f") else { return Ok(Visit::Enter) };
+                let Some(formula) = element.child("f") else {
+                    return Ok(Visit::Enter);
+                };
                 let reads = Reads::of(&formula.text(), "", 0);
                 formula.set_text(&formulas::moved(&formula.text(), Home::default(), edits)?);
                 if reads.anything
                     || formula.text().starts_with('[')
-                    || reads.sheets.iter().any(|sheet| outdated.contains(&sheet.to_lowercase()))
+                    || reads
+                        .sheets
+                        .iter()
+                        .any(|sheet| outdated.contains(&sheet.to_lowercase()))
                 {
                     element.replace_children(
                         element
                             .elements()
-                            .filter(|child| !child.name().ends_with("Cache") && !matches!(child.name(), "lvl" | "v"))
+                            .filter(|child| {
+                                !child.name().ends_with("Cache")
+                                    && !matches!(child.name(), "lvl" | "v")
+                            })
                             .cloned()
                             .collect(),
                     );

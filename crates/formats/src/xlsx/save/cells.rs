@@ -20,16 +20,18 @@ pub struct CellWriter<'a> {
 pub fn push_text(text: &str, out: &mut String) {
     for (at, c) in text.char_indices() {
         let looks_escaped = || {
-            text.as_bytes()
-                .get(at + 1..at + 7)
-                .is_some_and(|next| next[0] == b'x' && next[1..5].iter().all(u8::is_ascii_hexdigit) && next[5] == b'_')
+            text.as_bytes().get(at + 1..at + 7).is_some_and(|next| {
+                next[0] == b'x' && next[1..5].iter().all(u8::is_ascii_hexdigit) && next[5] == b'_'
+            })
         };
         match c {
             '&' => out.push_str("&amp;"),
             '<' => out.push_str("&lt;"),
             '>' => out.push_str("&gt;"),
             '_' if looks_escaped() => out.push_str("_x005F_"),
-            '\0'..='\u{8}' | '\u{b}'..='\u{1f}' | '\u{fffe}' | '\u{ffff}' => _ = write!(out, "_x{:04X}_", c as u32),
+            '\0'..='\u{8}' | '\u{b}'..='\u{1f}' | '\u{fffe}' | '\u{ffff}' => {
+                _ = write!(out, "_x{:04X}_", c as u32)
+            }
             c => out.push(c),
         }
     }
@@ -43,14 +45,31 @@ impl CellWriter<'_> {
     }
 
     /// A formula of the workbook's own, with no result. Nothing that a user typed comes this way.
-    pub fn write_formula(&self, place: (u32, u32), style: u32, formula: &str, is_array: bool, out: &mut String) {
-        let (p, name) = (&self.prefix, cell_name(place.0, place.1));
-        let kind = if is_array { format!(" t=\"array\" ref=\"{name}\"") } else { String::new() };
+    pub fn write_formula(
+        &self,
+        place: (u32, u32),
+        style: u32,
+        formula: &str,
+        is_array: bool,
+        out: &mut String,
+    ) {
+        let p = &self.prefix;
+        let name = cell_name(place.0, place.1);
+        let kind = if is_array {
+            format!(" t=\"array\" ref=\"{name}\"")
+        } else {
+            String::new()
+        };
         self.open(place, out);
-        let _ = write!(out, " s=\"{style}\"><{p}f{kind}>{}</{p}f></{p}c>", quick_xml::escape::partial_escape(formula));
+        let _ = write!(
+            out,
+            " s=\"{style}\"><{p}f{kind}>{}</{p}f></{p}c>",
+            quick_xml::escape::partial_escape(formula)
+        );
     }
 
-    /// `style` is the cell's own, or a neighbour's. `reformat` says that the cell's number format was changed on purpose.
+    /// `style` is the cell's own, or a neighbour's. `reformat` says that the cell's number format
+    /// was changed on purpose.
     pub fn write(
         &mut self,
         place: (u32, u32),
@@ -66,17 +85,30 @@ impl CellWriter<'_> {
             let is_plain = !is_date
                 && cell.tag.kind() != Kind::Span
                 && matches!(look, Look::General | Look::Places(_) | Look::Own(_));
-            let (own, is_percent) = (
-                self.styles.format(style),
-                matches!(&column.reading, table::Reading::Number(style) if style.unit() == "%"),
-            );
-            if reformat || matches!(look, Look::Own(_)) || !(is_plain && !is_percent && own.is_plain_number()) {
-                style = self
-                    .styles
-                    .with_format(style, look.code(column).or(Look::by_kind(cell).code(column)).as_deref())?;
+            let own = self.styles.format(style);
+            let is_percent =
+                matches!(&column.reading, table::Reading::Number(style) if style.unit() == "%");
+            if reformat
+                || matches!(look, Look::Own(_))
+                || !(is_plain && !is_percent && own.is_plain_number())
+            {
+                style = self.styles.with_format(
+                    style,
+                    look.code(column)
+                        .or(Look::by_kind(cell).code(column))
+                        .as_deref(),
+                )?;
             }
-            *number -= if is_date && self.since_1904 { DAYS_TO_1904 } else { 0.0 };
-            value = if is_date && *number < 0.0 { Typed::Text(cell.text) } else { value };
+            *number -= if is_date && self.since_1904 {
+                DAYS_TO_1904
+            } else {
+                0.0
+            };
+            value = if is_date && *number < 0.0 {
+                Typed::Text(cell.text)
+            } else {
+                value
+            };
         }
         if value == Typed::Blank && style == 0 {
             return Ok(());
@@ -94,7 +126,13 @@ impl CellWriter<'_> {
             Typed::Number(number, _) => write!(out, "><{p}v>{number:e}</{p}v></{p}c>"),
             Typed::Bool(truth) => write!(out, " t=\"b\"><{p}v>{}</{p}v></{p}c>", u8::from(truth)),
             Typed::Text(text) => {
-                out.extend([" t=\"inlineStr\"><", p, "is><", p, "t xml:space=\"preserve\">"]);
+                out.extend([
+                    " t=\"inlineStr\"><",
+                    p,
+                    "is><",
+                    p,
+                    "t xml:space=\"preserve\">",
+                ]);
                 push_text(crate::xlsx::write::fitting(text)?, out);
                 write!(out, "</{p}t></{p}is></{p}c>")
             }

@@ -1,4 +1,5 @@
-//! A small part of the package as a tree, which keeps prefixes, order and escapes as they were written.
+//! A small part of the package as a tree, which keeps prefixes, order and escapes as they were
+//! written.
 
 use crate::ReadError;
 use crate::xml::{Node, Xml};
@@ -40,7 +41,9 @@ fn unescaped(raw: &str) -> String {
 impl Document {
     pub fn parse(text: &str) -> Result<Document, ReadError> {
         let text = text.trim_start_matches('\u{feff}');
-        let (mut reader, mut open, mut prolog) = (Reader::from_str(text), Vec::<Element>::new(), String::new());
+        let mut reader = Reader::from_str(text);
+        let mut open = Vec::<Element>::new();
+        let mut prolog = String::new();
         loop {
             let start = reader.buffer_position() as usize;
             let closed = match reader.read_event().map_err(ReadError::damaged)? {
@@ -66,17 +69,28 @@ impl Document {
             };
             match open.last_mut() {
                 Some(parent) => parent.push(closed),
-                None => return Ok(Document { prolog, root: closed }),
+                None => {
+                    return Ok(Document {
+                        prolog,
+                        root: closed,
+                    });
+                }
             }
         }
     }
 
     /// The root element alone, read without what it holds.
     pub fn root_of(part: impl std::io::Read) -> Result<Document, ReadError> {
-        let (mut xml, prolog) = (Xml::new(part), DECLARATION.to_owned());
+        let mut xml = Xml::new(part);
+        let prolog = DECLARATION.to_owned();
         loop {
             match xml.next()? {
-                Some(Node::Open(root)) => return Ok(Document { prolog, root: Element::from(&root.0) }),
+                Some(Node::Open(root)) => {
+                    return Ok(Document {
+                        prolog,
+                        root: Element::from(&root.0),
+                    });
+                }
                 Some(_) => {}
                 None => return Err(ReadError::cut_short()),
             }
@@ -96,9 +110,18 @@ impl From<&BytesStart<'_>> for Element {
             .attributes()
             .with_checks(false)
             .map_while(Result::ok)
-            .map(|item| (item.key.into_inner().to_owned(), item.value.replace('"', "&quot;")))
+            .map(|item| {
+                (
+                    item.key.into_inner().to_owned(),
+                    item.value.replace('"', "&quot;"),
+                )
+            })
             .collect();
-        Element { tag: start.name().into_inner().to_owned(), attributes, children: Vec::new() }
+        Element {
+            tag: start.name().into_inner().to_owned(),
+            attributes,
+            children: Vec::new(),
+        }
     }
 }
 
@@ -114,8 +137,13 @@ impl Element {
 
     /// A new element in this one's namespace.
     pub fn make(&self, name: &str, attributes: &[(&str, &str)]) -> Element {
-        let mut element = Element { tag: format!("{}{name}", self.prefix()), ..Element::default() };
-        attributes.iter().for_each(|(name, value)| element.set(name, value));
+        let mut element = Element {
+            tag: format!("{}{name}", self.prefix()),
+            ..Element::default()
+        };
+        for (name, value) in attributes.iter() {
+            element.set(name, value);
+        }
         element
     }
 
@@ -136,7 +164,11 @@ impl Element {
             return;
         }
         let value = escape::escape(value).replace('\n', "&#10;");
-        match self.attributes.iter_mut().find(|(own, _)| own == name || local(own) == name) {
+        match self
+            .attributes
+            .iter_mut()
+            .find(|(own, _)| own == name || local(own) == name)
+        {
             Some(attribute) => attribute.1 = value,
             None => self.attributes.push((name.to_owned(), value)),
         }
@@ -151,7 +183,13 @@ impl Element {
             &self
                 .children
                 .iter()
-                .filter_map(|child| if let Child::Raw(raw) = child { Some(&**raw) } else { None })
+                .filter_map(|child| {
+                    if let Child::Raw(raw) = child {
+                        Some(&**raw)
+                    } else {
+                        None
+                    }
+                })
                 .collect::<String>(),
         )
     }
@@ -172,9 +210,14 @@ impl Element {
 
     /// Inserts before the first child with one of these names, or last.
     pub fn insert_before(&mut self, names: &[&str], element: Element) {
-        let place =
-            self.children.iter().position(|child| matches!(child, Child::Element(own) if names.contains(&own.name())));
-        self.children.insert(place.unwrap_or(self.children.len()), Child::Element(element));
+        let place = self
+            .children
+            .iter()
+            .position(|child| matches!(child, Child::Element(own) if names.contains(&own.name())));
+        self.children.insert(
+            place.unwrap_or(self.children.len()),
+            Child::Element(element),
+        );
     }
 
     pub fn replace_children(&mut self, elements: Vec<Element>) {
@@ -191,13 +234,23 @@ impl Element {
     }
 
     pub fn elements(&self) -> impl Iterator<Item = &Element> {
-        self.children.iter().filter_map(|child| if let Child::Element(element) = child { Some(element) } else { None })
+        self.children.iter().filter_map(|child| {
+            if let Child::Element(element) = child {
+                Some(element)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn elements_mut(&mut self) -> impl Iterator<Item = &mut Element> {
-        self.children
-            .iter_mut()
-            .filter_map(|child| if let Child::Element(element) = child { Some(element) } else { None })
+        self.children.iter_mut().filter_map(|child| {
+            if let Child::Element(element) = child {
+                Some(element)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn child(&mut self, name: &str) -> Option<&mut Element> {
@@ -207,17 +260,24 @@ impl Element {
     /// Every element below this one with the name.
     pub fn all(&self, name: &str) -> Vec<&Element> {
         self.elements()
-            .flat_map(|element| (element.name() == name).then_some(element).into_iter().chain(element.all(name)))
+            .flat_map(|element| {
+                (element.name() == name)
+                    .then_some(element)
+                    .into_iter()
+                    .chain(element.all(name))
+            })
             .collect()
     }
 
-    /// Visits the elements below this one. An element that loses all its children goes too, if `needs_children` names it.
+    /// Visits the elements below this one. An element that loses all its children goes too, if
+    /// `needs_children` names it.
     pub fn walk<E>(
         &mut self,
         needs_children: &[&str],
         visit: &mut impl FnMut(&mut Element) -> Result<Visit, E>,
     ) -> Result<(), E> {
-        let (mut kept, before) = (Vec::new(), self.children.len());
+        let mut kept = Vec::new();
+        let before = self.children.len();
         for mut child in std::mem::take(&mut self.children) {
             if let Child::Element(element) = &mut child {
                 let had_children = element.elements().next().is_some();
@@ -226,7 +286,10 @@ impl Element {
                     Visit::Enter => element.walk(needs_children, visit)?,
                     Visit::Done => {}
                 }
-                if had_children && needs_children.contains(&element.name()) && element.elements().next().is_none() {
+                if had_children
+                    && needs_children.contains(&element.name())
+                    && element.elements().next().is_none()
+                {
                     continue;
                 }
             }
@@ -242,7 +305,9 @@ impl Element {
     /// The opening tag, without its last bracket.
     pub fn write_open(&self, out: &mut String) {
         out.extend(["<", &self.tag]);
-        self.attributes.iter().for_each(|(name, value)| out.extend([" ", name, "=\"", value, "\""]));
+        for (name, value) in self.attributes.iter() {
+            out.extend([" ", name, "=\"", value, "\""]);
+        }
     }
 
     pub fn write(&self, out: &mut String) {

@@ -24,26 +24,41 @@ fn no_cells() -> ReadError {
 }
 
 fn count_hidden(xml: &str) -> usize {
-    [" hidden=\"1\"", " hidden=\"true\""].iter().map(|mark| memmem::find_iter(xml.as_bytes(), mark).count()).sum()
+    [" hidden=\"1\"", " hidden=\"true\""]
+        .iter()
+        .map(|mark| memmem::find_iter(xml.as_bytes(), mark).count())
+        .sum()
 }
 
 /// The prefix of `sheetData`, and where its opening tag ends.
 fn opening(xml: &str) -> Option<(&str, usize)> {
     let name = xml.find("sheetData")?;
-    Some((&xml[xml[..name].rfind('<')? + 1..name], name + xml[name..].find('>')? + 1))
+    Some((
+        &xml[xml[..name].rfind('<')? + 1..name],
+        name + xml[name..].find('>')? + 1,
+    ))
 }
 
 impl Frame {
     pub fn read(part: impl Read) -> Result<Frame, SaveError> {
-        let (mut head, mut tail, mut prefix) = (String::new(), None::<String>, String::new());
-        let (mut rows, mut read, mut hidden) = (0..0, 0, 0);
+        let mut head = String::new();
+        let mut tail = None::<String>;
+        let mut prefix = String::new();
+        let mut rows = 0..0;
+        let mut read = 0;
+        let mut hidden = 0;
         each_piece(part, |mut piece| {
             let length = piece.len();
             if head.is_empty() {
-                let Some((found, start)) = opening(piece) else { return Ok(0) };
-                (prefix, rows) = (found.to_owned(), start as u64..start as u64);
+                let Some((found, start)) = opening(piece) else {
+                    return Ok(0);
+                };
+                prefix = found.to_owned();
+                rows = start as u64..start as u64;
                 match piece[..start].strip_suffix("/>") {
-                    Some(open) => (head, tail) = (format!("{open}>"), Some(format!("</{prefix}sheetData>"))),
+                    Some(open) => {
+                        (head, tail) = (format!("{open}>"), Some(format!("</{prefix}sheetData>")))
+                    }
                     None => head = piece[..start].to_owned(),
                 }
                 piece = &piece[start..];
@@ -51,8 +66,13 @@ impl Frame {
             read += length as u64;
             hidden += count_hidden(piece);
             // The last one counts, since a comment or a cell's CDATA could spell one too.
-            if let Some(end) = memmem::find_iter(piece.as_bytes(), &format!("</{prefix}sheetData")).last() {
-                (rows.end, tail) = (read - (piece.len() - end) as u64, Some(piece[end..].to_owned()));
+            if let Some(end) =
+                memmem::find_iter(piece.as_bytes(), &format!("</{prefix}sheetData")).last()
+            {
+                (rows.end, tail) = (
+                    read - (piece.len() - end) as u64,
+                    Some(piece[end..].to_owned()),
+                );
             } else if let Some(tail) = &mut tail {
                 tail.push_str(piece);
                 check_held(tail.len() as u64)?;
@@ -61,7 +81,12 @@ impl Frame {
         })?;
         let tail = tail.ok_or_else(no_cells)?;
         let document = Document::parse(&[&head, ROWS_MARK, &tail].concat())?;
-        Ok(Frame { document, prefix, hidden_rows: hidden.saturating_sub(count_hidden(&tail)), rows })
+        Ok(Frame {
+            document,
+            prefix,
+            hidden_rows: hidden.saturating_sub(count_hidden(&tail)),
+            rows,
+        })
     }
 
     /// Narrows the part that this was read from to its rows.
@@ -71,7 +96,10 @@ impl Frame {
     }
 
     /// The sheet, around the rows that `write_rows` writes.
-    pub fn pack(&self, write_rows: impl FnOnce(&mut dyn Write) -> Result<(), SaveError>) -> Result<Packed, SaveError> {
+    pub fn pack(
+        &self,
+        write_rows: impl FnOnce(&mut dyn Write) -> Result<(), SaveError>,
+    ) -> Result<Packed, SaveError> {
         let xml = self.document.to_xml();
         let (head, tail) = xml.split_once(ROWS_MARK).ok_or_else(no_cells)?;
         pack(|out| {

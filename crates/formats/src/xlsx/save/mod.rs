@@ -1,4 +1,5 @@
-//! Saves approved changes into a copy of the user's own workbook. A part that they do not concern is copied as it is.
+//! Saves approved changes into a copy of the user's own workbook. A part that they do not concern
+//! is copied as it is.
 
 mod attached;
 mod cells;
@@ -32,7 +33,8 @@ use std::io::{Read, Seek};
 use table::Table;
 use table::text::{listed, quoted};
 
-/// A table to save. One that is not a sheet of this workbook any more, or is asked to be new, gets a new sheet.
+/// A table to save. One that is not a sheet of this workbook any more, or is asked to be new, gets
+/// a new sheet.
 pub struct Saved {
     pub name: String,
     pub table: Table,
@@ -44,7 +46,8 @@ pub struct Saved {
 #[derive(Debug, thiserror::Error)]
 pub enum SaveError {
     #[error(
-        "This change cannot be carried into the workbook with certainty: {0}. Add the result as a new sheet instead, or download values only."
+        "This change cannot be carried into the workbook with certainty: {0}. Add the result as a \
+         new sheet instead, or download values only."
     )]
     Obstacle(String),
     #[error(transparent)]
@@ -70,25 +73,50 @@ pub fn save_into(
     tables: Vec<Saved>,
     progress: Progress,
 ) -> Result<Written, SaveError> {
-    let (mut edits, mut new_sheets, mut notes) = (Vec::<Edited>::new(), Vec::new(), Vec::new());
-    for Saved { name, table, import, as_new_sheet } in tables {
-        let Some(sheet) = table.origin().sheet.clone().filter(|_| !as_new_sheet && !table.origin().derived) else {
-            table.columns.iter().try_for_each(table::Column::check_results).map_err(crate::WriteError::from)?;
+    let mut edits = Vec::<Edited>::new();
+    let mut new_sheets = Vec::new();
+    let mut notes = Vec::new();
+    for Saved {
+        name,
+        table,
+        import,
+        as_new_sheet,
+    } in tables
+    {
+        let Some(sheet) = table
+            .origin()
+            .sheet
+            .clone()
+            .filter(|_| !as_new_sheet && !table.origin().derived)
+        else {
+            table
+                .columns
+                .iter()
+                .try_for_each(table::Column::check_results)
+                .map_err(crate::WriteError::from)?;
             new_sheets.push((name, table));
             continue;
         };
         if edits.iter().any(|edit| edit.sheet == sheet) {
-            return obstacle(format!("two of the tables are the sheet {}", quoted(&sheet)));
+            return obstacle(format!(
+                "two of the tables are the sheet {}",
+                quoted(&sheet)
+            ));
         }
-        let options = origin::ReadOptions { sheet: Some(sheet.clone()), ..table.origin().options.clone() };
+        let options = origin::ReadOptions {
+            sheet: Some(sheet.clone()),
+            ..table.origin().options.clone()
+        };
         let import = match import {
             Some(import) => import,
             None => {
-                crate::read(original, "", &options, Scope::FirstSheet, &|done| progress(done / 10.0))?
-                    .found
-                    .pop()
-                    .ok_or(ReadError::Empty)?
-                    .table
+                crate::read(original, "", &options, Scope::FirstSheet, &|done| {
+                    progress(done / 10.0)
+                })?
+                .found
+                .pop()
+                .ok_or(ReadError::Empty)?
+                .table
             }
         };
         edits.push(Edited::new(sheet, import, table)?);
@@ -99,13 +127,9 @@ pub fn save_into(
     let book = Xlsx::open(Archive::open(crate::read::Heartbeat(original, &alive))?)?;
     let mut parts = Parts::new(book, progress)?;
     describe_what_stays(&mut parts, &mut notes)?;
-    if let Some(name) = parts
-        .book
-        .archive
-        .names()
-        .iter()
-        .find(|name| name.starts_with("_xmlsignatures/") || (name.starts_with("xl/model/") && !edits.is_empty()))
-    {
+    if let Some(name) = parts.book.archive.names().iter().find(|name| {
+        name.starts_with("_xmlsignatures/") || (name.starts_with("xl/model/") && !edits.is_empty())
+    }) {
         return obstacle(if name.starts_with('_') {
             "it is digitally signed"
         } else {
@@ -122,12 +146,14 @@ pub fn save_into(
         .iter()
         .map(|(name, table)| new_sheet::add(&mut parts, &mut styles, name, table))
         .collect::<Result<Vec<_>, _>>()?;
-    notes.extend((!added.is_empty()).then(|| {
-        format!(
-            "New sheets: {}. The sheets that were there keep all their values.",
-            listed(added.iter().map(|name| quoted(name)))
-        )
-    }));
+    if !added.is_empty() {
+        notes.push({
+            format!(
+                "New sheets: {}. The sheets that were there keep all their values.",
+                listed(added.iter().map(|name| quoted(name)))
+            )
+        });
+    }
     styles.finish(&mut parts);
     let bytes = parts.into_zip()?;
     verify::read_back(
@@ -140,12 +166,25 @@ pub fn save_into(
     Ok(Written { bytes, notes })
 }
 
-fn describe_what_stays<R: Read + Seek>(parts: &mut Parts<R>, notes: &mut Vec<String>) -> Result<(), SaveError> {
-    let hidden = listed(parts.book.sheets.iter().filter(|(info, _)| info.hidden).map(|(info, _)| quoted(&info.name)));
-    notes.extend((!hidden.is_empty()).then(|| format!("Hidden sheets stay in it: {hidden}.")));
+fn describe_what_stays<R: Read + Seek>(
+    parts: &mut Parts<R>,
+    notes: &mut Vec<String>,
+) -> Result<(), SaveError> {
+    let hidden = listed(
+        parts
+            .book
+            .sheets
+            .iter()
+            .filter(|(info, _)| info.hidden)
+            .map(|(info, _)| quoted(&info.name)),
+    );
+    if !hidden.is_empty() {
+        notes.push(format!("Hidden sheets stay in it: {hidden}."));
+    }
     let mut targets = Vec::new();
-    for link in
-        relationships(&mut parts.book.archive, &parts.main.clone())?.iter().filter(|link| link.kind == "externalLink")
+    for link in relationships(&mut parts.book.archive, &parts.main.clone())?
+        .iter()
+        .filter(|link| link.kind == "externalLink")
     {
         let links = parts.document(&super::package::relationships_part(&link.part))?;
         targets.extend(
@@ -157,6 +196,11 @@ fn describe_what_stays<R: Read + Seek>(parts: &mut Parts<R>, notes: &mut Vec<Str
                 .map(|target| quoted(&target)),
         );
     }
-    notes.extend((!targets.is_empty()).then(|| format!("Links to other files stay in it: {}.", listed(targets))));
+    if !targets.is_empty() {
+        notes.push(format!(
+            "Links to other files stay in it: {}.",
+            listed(targets)
+        ));
+    }
     Ok(())
 }

@@ -7,7 +7,8 @@ use std::io::Write;
 
 pub struct InOrder<'o> {
     out: &'o mut dyn Write,
-    /// The first place that a new or sorted row takes. Rows above it go straight out, and the rest wait for the end.
+    /// The first place that a new or sorted row takes. Rows above it go straight out, and the rest
+    /// wait for the end.
     first_late: u32,
     late: Vec<(u32, Box<str>)>,
     late_bytes: u64,
@@ -17,9 +18,16 @@ impl<'o> InOrder<'o> {
     pub fn new(out: &'o mut dyn Write, edit: Option<&Edited>) -> Self {
         let first_late = edit.and_then(|edit| {
             let mut places = edit.change.after.rows.iter().zip(&edit.rows.slots);
-            places.find(|(row, slot)| !edit.change.before.rows.holds(**row) || edit.rows.shift(**row) != Some(**slot))
+            places.find(|(row, slot)| {
+                !edit.change.before.rows.holds(**row) || edit.rows.shift(**row) != Some(**slot)
+            })
         });
-        InOrder { out, first_late: first_late.map_or(u32::MAX, |(_, slot)| *slot), late: Vec::new(), late_bytes: 0 }
+        InOrder {
+            out,
+            first_late: first_late.map_or(u32::MAX, |(_, slot)| *slot),
+            late: Vec::new(),
+            late_bytes: 0,
+        }
     }
 
     pub fn put(&mut self, row: u32, xml: &str) -> Result<(), SaveError> {

@@ -28,7 +28,12 @@ pub struct Parts<'p, R> {
 
 impl<'p, R: Read + Seek> Parts<'p, R> {
     pub fn new(mut book: Xlsx<R>, progress: Progress<'p>) -> Result<Self, SaveError> {
-        Ok(Parts { main: workbook_part(&mut book.archive)?, book, progress, replaced: BTreeMap::new() })
+        Ok(Parts {
+            main: workbook_part(&mut book.archive)?,
+            book,
+            progress,
+            replaced: BTreeMap::new(),
+        })
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -37,7 +42,11 @@ impl<'p, R: Read + Seek> Parts<'p, R> {
 
     fn text(&mut self, name: &str) -> Result<String, SaveError> {
         if let Some((_, replacement)) = self.replaced.get(&name.to_lowercase()) {
-            return Ok(if let Replacement::Text(text) = replacement { text.clone() } else { String::new() });
+            return Ok(if let Replacement::Text(text) = replacement {
+                text.clone()
+            } else {
+                String::new()
+            });
         }
         let mut part = self.book.archive.part(name)?;
         check_held(part.size())?;
@@ -47,11 +56,14 @@ impl<'p, R: Read + Seek> Parts<'p, R> {
     }
 
     pub fn document(&mut self, name: &str) -> Result<Option<Document>, SaveError> {
-        self.has(name).then(|| Ok(Document::parse(&self.text(name)?)?)).transpose()
+        self.has(name)
+            .then(|| Ok(Document::parse(&self.text(name)?)?))
+            .transpose()
     }
 
     fn replace(&mut self, name: &str, replacement: Replacement) {
-        self.replaced.insert(name.to_lowercase(), (name.to_owned(), replacement));
+        self.replaced
+            .insert(name.to_lowercase(), (name.to_owned(), replacement));
     }
 
     pub fn put(&mut self, name: &str, document: &Document) {
@@ -76,7 +88,9 @@ impl<'p, R: Read + Seek> Parts<'p, R> {
         name: &str,
         change: impl FnOnce(&mut Element) -> Result<(), SaveError>,
     ) -> Result<(), SaveError> {
-        let Some(before) = self.document(name)? else { return Ok(()) };
+        let Some(before) = self.document(name)? else {
+            return Ok(());
+        };
         let mut after = before.clone();
         change(&mut after.root)?;
         if after != before {
@@ -90,13 +104,21 @@ impl<'p, R: Read + Seek> Parts<'p, R> {
     }
 
     pub fn main_links(&mut self, kind: &str) -> Result<Vec<Relationship>, SaveError> {
-        Ok(self.links(&self.main.clone())?.into_iter().filter(|link| link.kind == kind).collect())
+        Ok(self
+            .links(&self.main.clone())?
+            .into_iter()
+            .filter(|link| link.kind == kind)
+            .collect())
     }
 
     pub fn unlink(&mut self, part: &str, ids: &[String]) -> Result<(), SaveError> {
         self.edit(&relationships_part(part), |links| {
             links.walk(&[], &mut |link| {
-                Ok(if link.get("Id").is_some_and(|id| ids.contains(&id)) { Visit::Drop } else { Visit::Done })
+                Ok(if link.get("Id").is_some_and(|id| ids.contains(&id)) {
+                    Visit::Drop
+                } else {
+                    Visit::Done
+                })
             })
         })
     }
@@ -106,10 +128,19 @@ impl<'p, R: Read + Seek> Parts<'p, R> {
         self.replace(&link.part, Replacement::Removed);
         self.unlink(&self.main.clone(), std::slice::from_ref(&link.id))?;
         let is_it = |entry: &Element| {
-            entry.get("PartName").is_some_and(|name| name.trim_start_matches('/').eq_ignore_ascii_case(&link.part))
+            entry.get("PartName").is_some_and(|name| {
+                name.trim_start_matches('/')
+                    .eq_ignore_ascii_case(&link.part)
+            })
         };
         self.edit(CONTENT_TYPES, |types| {
-            types.walk(&[], &mut |entry| Ok(if is_it(entry) { Visit::Drop } else { Visit::Done }))
+            types.walk(&[], &mut |entry| {
+                Ok(if is_it(entry) {
+                    Visit::Drop
+                } else {
+                    Visit::Done
+                })
+            })
         })
     }
 
@@ -122,18 +153,28 @@ impl<'p, R: Read + Seek> Parts<'p, R> {
                 Replacement::Packed(packed) => packed,
                 Replacement::Removed => return Ok(()),
             };
-            let copied = packed.by_index_raw(0).and_then(|part| zip.raw_copy_file_rename(part, name));
+            let copied = packed
+                .by_index_raw(0)
+                .and_then(|part| zip.raw_copy_file_rename(part, name));
             Ok::<_, SaveError>(copied.map_err(io::Error::from)?)
         };
         for (index, name) in self.book.archive.names().to_vec().into_iter().enumerate() {
             match self.replaced.remove(&name.to_lowercase()) {
                 Some((_, replacement)) => put(&mut zip, (name, replacement))?,
                 None => zip
-                    .raw_copy_file(self.book.archive.zip.by_index_raw(index).map_err(io::Error::from)?)
+                    .raw_copy_file(
+                        self.book
+                            .archive
+                            .zip
+                            .by_index_raw(index)
+                            .map_err(io::Error::from)?,
+                    )
                     .map_err(io::Error::from)?,
             }
         }
-        self.replaced.into_values().try_for_each(|part| put(&mut zip, part))?;
+        self.replaced
+            .into_values()
+            .try_for_each(|part| put(&mut zip, part))?;
         Ok(zip.finish().map_err(io::Error::from)?.into_inner())
     }
 }

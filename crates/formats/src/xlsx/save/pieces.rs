@@ -16,10 +16,13 @@ pub fn check_held(bytes: u64) -> Result<(), SaveError> {
         return Ok(());
     }
     let [bytes, most] = [bytes, MAX_HELD_BYTES].map(grouped);
-    obstacle(format!("at least {bytes} bytes of it would have to be in memory at once, and the limit is {most}"))
+    obstacle(format!(
+        "at least {bytes} bytes of it would have to be in memory at once, and the limit is {most}"
+    ))
 }
 
-/// Gives `take` pieces that end with a `>`. It returns how many bytes it used, and the rest come again with more.
+/// Gives `take` pieces that end with a `>`. It returns how many bytes it used, and the rest come
+/// again with more.
 pub fn each_piece(
     mut source: impl Read,
     mut take: impl FnMut(&str) -> Result<usize, SaveError>,
@@ -38,16 +41,24 @@ pub fn each_piece(
         buffer.drain(..used);
         check_held(buffer.len() as u64)?;
     }
-    if buffer.contains(&b'<') { Err(ReadError::cut_short().into()) } else { Ok(()) }
+    if buffer.contains(&b'<') {
+        Err(ReadError::cut_short().into())
+    } else {
+        Ok(())
+    }
 }
 
 /// An archive of one part, from which the workbook copies it still deflated.
 pub type Packed = ZipArchive<Cursor<Vec<u8>>>;
 
 /// Deflates what `write` writes, as it comes.
-pub fn pack(write: impl FnOnce(&mut dyn Write) -> Result<(), SaveError>) -> Result<Packed, SaveError> {
+pub fn pack(
+    write: impl FnOnce(&mut dyn Write) -> Result<(), SaveError>,
+) -> Result<Packed, SaveError> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    let options = SimpleFileOptions::DEFAULT.compression_method(CompressionMethod::Deflated).compression_level(Some(2));
+    let options = SimpleFileOptions::DEFAULT
+        .compression_method(CompressionMethod::Deflated)
+        .compression_level(Some(2));
     zip.start_file("part", options).map_err(io::Error::from)?;
     let mut out = BufWriter::with_capacity(PIECE_BYTES, zip);
     write(&mut out)?;

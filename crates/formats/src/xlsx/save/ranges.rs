@@ -1,4 +1,5 @@
-//! What a sheet holds besides its cells: merges, formats, validation, links, filters and column widths.
+//! What a sheet holds besides its cells: merges, formats, validation, links, filters and column
+//! widths.
 
 use super::dom::{Element, Visit};
 use super::formulas::{self, Home};
@@ -39,7 +40,11 @@ pub fn follow<R: Read + Seek>(
     edits: &[Edited],
     notes: &mut Vec<String>,
 ) -> Result<(), SaveError> {
-    let (edit, home) = (edits.iter().find(|edit| edit.sheet == sheet), Home { sheet, ..Home::default() });
+    let edit = edits.iter().find(|edit| edit.sheet == sheet);
+    let home = Home {
+        sheet,
+        ..Home::default()
+    };
     let links = parts.document(&relationships_part(part))?;
     let target = |link: &Element| {
         links
@@ -49,48 +54,89 @@ pub fn follow<R: Read + Seek>(
             .find(|own| own.get("Id").is_some() && own.get("Id") == link.get("id"))?
             .get("Target")
     };
-    let (mut dropped_ids, mut dropped_links) = (Vec::new(), Vec::new());
+    let mut dropped_ids = Vec::new();
+    let mut dropped_links = Vec::new();
     root.walk(&NEED_CHILDREN, &mut |element| {
-        let has_ranges = element.get("sqref").is_some() || element.elements().any(|child| child.name() == "sqref");
+        let has_ranges = element.get("sqref").is_some()
+            || element.elements().any(|child| child.name() == "sqref");
         match (element.name(), edit) {
             ("sheetViews" | "sheetData", _) => Ok(Visit::Done),
-            ("customSheetViews" | "scenarios" | "dataConsolidate" | "controls" | "oleObjects", Some(edit)) if !edit.still => {
-                obstacle("the sheet has form controls, embedded objects, scenarios or custom views, which hold places of their own")
-            }
+            (
+                "customSheetViews" | "scenarios" | "dataConsolidate" | "controls" | "oleObjects",
+                Some(edit),
+            ) if !edit.still => obstacle(
+                "the sheet has form controls, embedded objects, scenarios or custom views, which \
+                 hold places of their own",
+            ),
             _ if has_ranges => follow_rule(element, home, edit, edits),
             ("hyperlink", _) => {
-                element.get("location").into_iter().try_for_each(|place| formulas::moved(&place, home, edits).map(|place| element.set("location", place)))?;
-                let Some((area, edit)) = area_of(element).zip(edit) else { return Ok(Visit::Done) };
-                let (row, column) = (*area.rows.start(), *area.columns.start());
-                let [old, new] = [&edit.change.before, &edit.change.after].map(|table| table.column_by_id(column).filter(|_| edit.change.before.rows.holds(row)).map(|own| own.cells.get(row).text.trim()));
-                // A link to the address that the cell used to hold would now be wrong, and would keep the old value.
-                let is_stale = old.zip(new).is_some_and(|(old, new)| old != new && !old.is_empty() && target(element).is_some_and(|target| target.contains(old)));
+                if let Some(place) = element.get("location") {
+                    element.set("location", formulas::moved(&place, home, edits)?);
+                }
+                let Some((area, edit)) = area_of(element).zip(edit) else {
+                    return Ok(Visit::Done);
+                };
+                let row = *area.rows.start();
+                let column = *area.columns.start();
+                let [old, new] = [&edit.change.before, &edit.change.after].map(|table| {
+                    table
+                        .column_by_id(column)
+                        .filter(|_| edit.change.before.rows.holds(row))
+                        .map(|own| own.cells.get(row).text.trim())
+                });
+                // A link to the address that the cell used to hold would now be wrong, and would
+                // keep the old value.
+                let is_stale = old.zip(new).is_some_and(|(old, new)| {
+                    old != new
+                        && !old.is_empty()
+                        && target(element).is_some_and(|target| target.contains(old))
+                });
                 let moved = follow_contents(&area, edit)?.filter(|_| !is_stale);
-                dropped_links.extend(is_stale.then(|| area.to_string()));
+                if is_stale {
+                    dropped_links.push(area.to_string());
+                }
                 dropped_ids.extend(element.get("id").filter(|_| moved.is_none()));
-                (old != new).then(|| element.remove("display"));
+                if old != new {
+                    element.remove("display");
+                }
                 Ok(set_area(element, moved))
             }
-            ("mergeCell", Some(edit)) => area_of(element).map_or(Ok(Visit::Done), |area| Ok(set_area(element, follow_merge(&area, edit)?))),
+            ("mergeCell", Some(edit)) => area_of(element).map_or(Ok(Visit::Done), |area| {
+                Ok(set_area(element, follow_merge(&area, edit)?))
+            }),
             ("autoFilter", Some(edit)) => follow_filter(element, edit),
             ("sortState" | "dimension", Some(edit)) if !edit.still => Ok(Visit::Drop),
             ("cols", Some(edit)) if !edit.columns.is_still() => Ok(follow_widths(element, edit)),
             ("rowBreaks" | "colBreaks", Some(edit)) => {
-                let axis = if element.name() == "rowBreaks" { &edit.rows } else { &edit.columns };
-                element.elements_mut().for_each(|page| page.number("id").into_iter().for_each(|id| page.set("id", axis.nearest(id))));
+                let axis = if element.name() == "rowBreaks" {
+                    &edit.rows
+                } else {
+                    &edit.columns
+                };
+                for page in element.elements_mut() {
+                    if let Some(id) = page.number("id") {
+                        page.set("id", axis.nearest(id));
+                    }
+                }
                 Ok(Visit::Done)
             }
             _ => Ok(Visit::Enter),
         }
     })?;
-    notes.extend((!dropped_links.is_empty()).then(|| {
-        format!(
-            "Links to a value that has changed are removed from {}: {}.",
-            counted(dropped_links.len(), "cell"),
-            listed(&dropped_links)
-        )
-    }));
-    dropped_ids.retain(|id| root.all("hyperlink").iter().all(|link| link.get("id").as_ref() != Some(id)));
+    if !dropped_links.is_empty() {
+        notes.push({
+            format!(
+                "Links to a value that has changed are removed from {}: {}.",
+                counted(dropped_links.len(), "cell"),
+                listed(&dropped_links)
+            )
+        });
+    }
+    dropped_ids.retain(|id| {
+        root.all("hyperlink")
+            .iter()
+            .all(|link| link.get("id").as_ref() != Some(id))
+    });
     parts.unlink(part, &dropped_ids)
 }
 
@@ -108,25 +154,42 @@ pub fn follow_contents(area: &Area, edit: &Edited) -> Result<Option<Area>, SaveE
     let row = *area.rows.start();
     let moved = edit.area(area, false)?;
     Ok(if row == *area.rows.end() {
-        moved.zip(edit.rows.place(row)).map(|(moved, row)| Area { rows: row..=row, ..moved })
+        moved.zip(edit.rows.place(row)).map(|(moved, row)| Area {
+            rows: row..=row,
+            ..moved
+        })
     } else {
         moved
     })
 }
 
 fn follow_merge(area: &Area, edit: &Edited) -> Result<Option<Area>, SaveError> {
-    let (before, after) = (&edit.change.before, &edit.change.after);
-    let (top, left) = (*area.rows.start(), *area.columns.start());
+    let before = &edit.change.before;
+    let after = &edit.change.after;
+    let top = *area.rows.start();
+    let left = *area.columns.start();
     let in_body = top < edit.rows.span.end && *area.rows.end() >= edit.rows.span.start;
     if edit.rows.reordered && in_body && top != *area.rows.end() {
-        return obstacle(format!("the merged cells {area} span rows that would be sorted"));
+        return obstacle(format!(
+            "the merged cells {area} span rows that would be sorted"
+        ));
     }
     let moved = follow_contents(area, edit)?;
     // Whatever is written under a merge cannot be seen.
-    let shown = after.column_by_id(left).map_or("", |column| column.cells.get(top).text);
-    for (column, slot) in after.columns.iter().zip(&edit.columns.slots).filter(|(_, slot)| {
-        edit.touches_table(area) && moved.as_ref().is_some_and(|moved| moved.columns.contains(slot))
-    }) {
+    let shown = after
+        .column_by_id(left)
+        .map_or("", |column| column.cells.get(top).text);
+    for (column, slot) in after
+        .columns
+        .iter()
+        .zip(&edit.columns.slots)
+        .filter(|(_, slot)| {
+            edit.touches_table(area)
+                && moved
+                    .as_ref()
+                    .is_some_and(|moved| moved.columns.contains(slot))
+        })
+    {
         let old = before.column_by_id(column.id);
         let covered = area
             .rows
@@ -142,41 +205,74 @@ fn follow_merge(area: &Area, edit: &Edited) -> Result<Option<Area>, SaveError> {
             }
         };
         if covered.clone().any(|row| is_hidden(&row)) && *slot >= edit.columns.span.start {
-            return obstacle(format!("a new value would be hidden under the merged cells {area}"));
+            return obstacle(format!(
+                "a new value would be hidden under the merged cells {area}"
+            ));
         }
     }
-    Ok(moved.filter(|moved| moved.rows.start() != moved.rows.end() || moved.columns.start() != moved.columns.end()))
+    Ok(moved.filter(|moved| {
+        moved.rows.start() != moved.rows.end() || moved.columns.start() != moved.columns.end()
+    }))
 }
 
-/// A conditional format, validation or sparkline: ranges, and formulas that are written for the first cell of them.
-fn follow_rule(element: &mut Element, home: Home, edit: Option<&Edited>, edits: &[Edited]) -> Result<Visit, SaveError> {
-    let text = element.get("sqref").or(element.child("sqref").map(|ranges| ranges.text())).unwrap_or_default();
-    let (areas, mut offset): (Vec<Area>, _) = (text.split_whitespace().filter_map(Area::parse).collect(), (0, 0));
+/// A conditional format, validation or sparkline: ranges, and formulas that are written for the
+/// first cell of them.
+fn follow_rule(
+    element: &mut Element,
+    home: Home,
+    edit: Option<&Edited>,
+    edits: &[Edited],
+) -> Result<Visit, SaveError> {
+    let text = element
+        .get("sqref")
+        .or(element.child("sqref").map(|ranges| ranges.text()))
+        .unwrap_or_default();
+    let areas: Vec<Area> = text.split_whitespace().filter_map(Area::parse).collect();
+    let mut offset = (0, 0);
     if let Some(edit) = edit.filter(|edit| !edit.still) {
-        let moved = areas.iter().map(|area| edit.area(area, true)).collect::<Result<Vec<_>, _>>()?;
-        let Some(((first, new), anchor)) =
-            areas.iter().zip(&moved).find_map(|(old, new)| Some((old, new.as_ref()?))).zip(areas.first())
+        let moved = areas
+            .iter()
+            .map(|area| edit.area(area, true))
+            .collect::<Result<Vec<_>, _>>()?;
+        let Some(((first, new), anchor)) = areas
+            .iter()
+            .zip(&moved)
+            .find_map(|(old, new)| Some((old, new.as_ref()?)))
+            .zip(areas.first())
         else {
             return Ok(Visit::Drop);
         };
         // The formula is rewritten for the old cell that becomes the first.
-        let row = first.rows.clone().find(|row| edit.rows.shift(*row).is_some()).unwrap_or(*first.rows.start());
+        let row = first
+            .rows
+            .clone()
+            .find(|row| edit.rows.shift(*row).is_some())
+            .unwrap_or(*first.rows.start());
         let column = first
             .columns
             .clone()
             .take(COLUMNS.max as usize)
-            .find(|column| edit.cell(row, *column).is_some_and(|place| place.1 == *new.columns.start()))
+            .find(|column| {
+                edit.cell(row, *column)
+                    .is_some_and(|place| place.1 == *new.columns.start())
+            })
             .unwrap_or(*first.columns.start());
-        offset =
-            (i64::from(row) - i64::from(*anchor.rows.start()), i64::from(column) - i64::from(*anchor.columns.start()));
-        // A range that grew at the top starts above the row that its formula is for, so the new rows are left out of it.
+        offset = (
+            i64::from(row) - i64::from(*anchor.rows.start()),
+            i64::from(column) - i64::from(*anchor.columns.start()),
+        );
+        // A range that grew at the top starts above the row that its formula is for, so the new
+        // rows are left out of it.
         let from = edit.rows.shift(row).unwrap_or(0);
         let text = moved
             .iter()
             .flatten()
             .map(|area| {
                 if area == new {
-                    Area { rows: from.min(*area.rows.end())..=*area.rows.end(), ..area.clone() }
+                    Area {
+                        rows: from.min(*area.rows.end())..=*area.rows.end(),
+                        ..area.clone()
+                    }
                 } else {
                     area.clone()
                 }
@@ -190,9 +286,14 @@ fn follow_rule(element: &mut Element, home: Home, edit: Option<&Edited>, edits: 
         }
     }
     element.walk(&[], &mut |child| {
-        if matches!(child.name(), "formula" | "formula1" | "formula2" | "f") && !child.text().trim().is_empty() {
-            let text =
-                if offset == (0, 0) { child.text() } else { formulas::copied(&child.text(), offset.0, offset.1)? };
+        if matches!(child.name(), "formula" | "formula1" | "formula2" | "f")
+            && !child.text().trim().is_empty()
+        {
+            let text = if offset == (0, 0) {
+                child.text()
+            } else {
+                formulas::copied(&child.text(), offset.0, offset.1)?
+            };
             child.set_text(&formulas::moved(&text, home, edits)?);
         }
         Ok::<_, SaveError>(Visit::Enter)
@@ -210,7 +311,8 @@ pub fn grown(area: &Area, edit: &Edited) -> Option<Area> {
 }
 
 pub fn follow_filter(filter: &mut Element, edit: &Edited) -> Result<Visit, SaveError> {
-    let Some((old, new)) = area_of(filter).and_then(|old| Some((old.clone(), grown(&old, edit)?))) else {
+    let Some((old, new)) = area_of(filter).and_then(|old| Some((old.clone(), grown(&old, edit)?)))
+    else {
         return Ok(Visit::Drop);
     };
     filter.walk(&["filters", "filterColumn"], &mut |element| {
@@ -222,7 +324,9 @@ pub fn follow_filter(filter: &mut Element, edit: &Edited) -> Result<Visit, SaveE
                     element.set("colId", column - new.columns.start());
                     Visit::Enter
                 }),
-            ("filter", _) if element.get("val").is_some_and(|value| edit.is_gone(&value)) => Visit::Drop,
+            ("filter", _) if element.get("val").is_some_and(|value| edit.is_gone(&value)) => {
+                Visit::Drop
+            }
             ("sortState", _) if !edit.still => Visit::Drop,
             _ => Visit::Enter,
         })
@@ -234,9 +338,12 @@ pub fn follow_filter(filter: &mut Element, edit: &Edited) -> Result<Visit, SaveE
 fn follow_widths(columns: &mut Element, edit: &Edited) -> Visit {
     let mut by_column = std::collections::BTreeMap::new();
     for (index, entry) in columns.elements().enumerate() {
-        let olds =
-            entry.number("min").unwrap_or(1).max(1) - 1..entry.number("max").unwrap_or(0).min(COLUMNS.max as u32);
-        by_column.extend(olds.filter_map(|old| edit.columns.place(old)).map(|new| (new, (index, false))));
+        let olds = entry.number("min").unwrap_or(1).max(1) - 1
+            ..entry.number("max").unwrap_or(0).min(COLUMNS.max as u32);
+        by_column.extend(
+            olds.filter_map(|old| edit.columns.place(old))
+                .map(|new| (new, (index, false))),
+        );
     }
     let mut neighbour = None;
     for (column, slot) in edit.change.after.columns.iter().zip(&edit.columns.slots) {
@@ -245,15 +352,18 @@ fn follow_widths(columns: &mut Element, edit: &Edited) -> Visit {
             None => by_column.extend(neighbour.map(|index| (*slot, (index, true)))),
         }
     }
-    let (entries, by_column): (Vec<&Element>, Vec<_>) = (columns.elements().collect(), by_column.into_iter().collect());
-    let runs = by_column.chunk_by(|left, right| left.0 + 1 == right.0 && left.1 == right.1).map(|run| {
-        let (first, (index, is_new)) = run[0];
-        let mut entry = entries[index].clone();
-        entry.set("min", first + 1);
-        entry.set("max", first + run.len() as u32);
-        is_new.then(|| entry.remove("hidden"));
-        entry
-    });
+    let entries: Vec<&Element> = columns.elements().collect();
+    let by_column: Vec<_> = by_column.into_iter().collect();
+    let runs = by_column
+        .chunk_by(|left, right| left.0 + 1 == right.0 && left.1 == right.1)
+        .map(|run| {
+            let (first, (index, is_new)) = run[0];
+            let mut entry = entries[index].clone();
+            entry.set("min", first + 1);
+            entry.set("max", first + run.len() as u32);
+            is_new.then(|| entry.remove("hidden"));
+            entry
+        });
     let runs = runs.collect();
     columns.replace_children(runs);
     Visit::Done

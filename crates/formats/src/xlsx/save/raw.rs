@@ -33,23 +33,46 @@ pub fn inside<'x>(xml: &'x str, prefix: &str, name: &str) -> Option<(&'x str, &'
     };
     let start = memchr::memchr_iter(b'<', xml.as_bytes()).find(is_tag)?;
     let (tag, rest) = xml[start..].split_at(xml[start..].find('>')? + 1);
-    Some((tag, if tag.ends_with("/>") { "" } else { &rest[..rest.find("</")?] }))
+    Some((
+        tag,
+        if tag.ends_with("/>") {
+            ""
+        } else {
+            &rest[..rest.find("</")?]
+        },
+    ))
 }
 
 impl<'x> RawCell<'x> {
     pub fn shared_string(&self, prefix: &str) -> Option<usize> {
-        self.is_shared_string.then(|| inside(self.inner, prefix, "v"))??.1.trim().parse().ok()
+        self.is_shared_string
+            .then(|| inside(self.inner, prefix, "v"))??
+            .1
+            .trim()
+            .parse()
+            .ok()
     }
 
     /// The `f` element, and the formula's text.
     pub fn formula(&self, prefix: &str) -> Option<(Element, String)> {
         let (tag, text) = (!self.is_plain).then(|| inside(self.inner, prefix, "f"))??;
-        let (Event::Start(start) | Event::Empty(start)) = Reader::from_str(tag).read_event().ok()? else { return None };
-        Some((Element::from(&start), escape::unescape(text).ok()?.into_owned()))
+        let (Event::Start(start) | Event::Empty(start)) =
+            Reader::from_str(tag).read_event().ok()?
+        else {
+            return None;
+        };
+        Some((
+            Element::from(&start),
+            escape::unescape(text).ok()?.into_owned(),
+        ))
     }
 
     pub fn value(&self, prefix: &str, strings: &SharedStrings) -> Option<String> {
-        let written = || inside(self.inner, prefix, "t").or(inside(self.inner, prefix, "v")).map(|(_, text)| text);
+        let written = || {
+            inside(self.inner, prefix, "t")
+                .or(inside(self.inner, prefix, "v"))
+                .map(|(_, text)| text)
+        };
         self.shared_string(prefix)
             .map_or_else(written, |index| strings.get(index))
             .filter(|text| !text.trim().is_empty())
@@ -57,16 +80,30 @@ impl<'x> RawCell<'x> {
     }
 
     /// Writes the opening tag at another place, less some attributes and its last bracket.
-    pub fn open_at(&self, writer: &CellWriter, place: (u32, u32), without: &[&str], out: &mut String) {
+    pub fn open_at(
+        &self,
+        writer: &CellWriter,
+        place: (u32, u32),
+        without: &[&str],
+        out: &mut String,
+    ) {
         writer.open(place, out);
         for attribute in self
             .start
             .attributes()
             .with_checks(false)
             .map_while(Result::ok)
-            .filter(|item| item.key.into_inner() != "r" && !without.contains(&item.key.into_inner()))
+            .filter(|item| {
+                item.key.into_inner() != "r" && !without.contains(&item.key.into_inner())
+            })
         {
-            out.extend([" ", attribute.key.into_inner(), "=\"", &attribute.value, "\""]);
+            out.extend([
+                " ",
+                attribute.key.into_inner(),
+                "=\"",
+                &attribute.value,
+                "\"",
+            ]);
         }
     }
 }
@@ -89,7 +126,9 @@ fn whole_rows(
     next_row: &mut u32,
     visit: &mut impl FnMut(u32, &BytesStart, &[RawCell]) -> Result<(), SaveError>,
 ) -> Result<usize, SaveError> {
-    let (mut reader, mut cells, mut whole) = (Reader::from_str(xml), Vec::new(), 0);
+    let mut reader = Reader::from_str(xml);
+    let mut cells = Vec::new();
+    let mut whole = 0;
     loop {
         cells.clear();
         let start = match reader.read_event() {
@@ -115,7 +154,11 @@ fn whole_rows(
 
 /// `None` if the row does not end.
 #[inline(never)]
-fn read_cells<'x>(reader: &mut Reader<&'x [u8]>, xml: &'x str, cells: &mut Vec<RawCell<'x>>) -> Option<()> {
+fn read_cells<'x>(
+    reader: &mut Reader<&'x [u8]>,
+    xml: &'x str,
+    cells: &mut Vec<RawCell<'x>>,
+) -> Option<()> {
     // After text, the parser may already have looked at the next tag.
     let mut after_tag = true;
     loop {
@@ -129,7 +172,11 @@ fn read_cells<'x>(reader: &mut Reader<&'x [u8]>, xml: &'x str, cells: &mut Vec<R
                 column,
                 start: BytesStart::from_content(&whole[1..cell.tag_end], 1),
                 whole,
-                inner: if cell.value.is_some() { &whole[cell.tag_end + 1..whole.len() - "</c>".len()] } else { "" },
+                inner: if cell.value.is_some() {
+                    &whole[cell.tag_end + 1..whole.len() - "</c>".len()]
+                } else {
+                    ""
+                },
                 style: cell.style,
                 is_shared_string: cell.kind == b"s",
                 is_plain: true,
@@ -150,10 +197,16 @@ fn read_cells<'x>(reader: &mut Reader<&'x [u8]>, xml: &'x str, cells: &mut Vec<R
                 continue;
             }
         };
-        let (mut column, mut style, mut is_shared_string) = (cells.last().map_or(0, |cell| cell.column + 1), 0, false);
+        let mut column = cells.last().map_or(0, |cell| cell.column + 1);
+        let mut style = 0;
+        let mut is_shared_string = false;
         for attribute in start.attributes().with_checks(false).map_while(Result::ok) {
             match attribute.key.into_inner() {
-                "r" => column = Corner::parse(&attribute.value).and_then(|corner| corner.column).unwrap_or(column),
+                "r" => {
+                    column = Corner::parse(&attribute.value)
+                        .and_then(|corner| corner.column)
+                        .unwrap_or(column)
+                }
                 "s" => style = attribute.value.parse().unwrap_or(0),
                 "t" => is_shared_string = attribute.value == "s",
                 _ => {}

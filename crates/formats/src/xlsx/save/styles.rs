@@ -18,7 +18,11 @@ pub struct Styles {
 
 impl Styles {
     pub fn new<R: Read + Seek>(parts: &mut Parts<R>) -> Result<Styles, SaveError> {
-        let name = parts.main_links("styles")?.pop().map(|link| link.part).unwrap_or_default();
+        let name = parts
+            .main_links("styles")?
+            .pop()
+            .map(|link| link.part)
+            .unwrap_or_default();
         Ok(Styles {
             part: parts.document(&name)?.map(|document| (name, document)),
             formats: parts.book.shared.formats.clone(),
@@ -27,12 +31,20 @@ impl Styles {
     }
 
     pub fn format(&self, style: u32) -> NumberFormat {
-        self.formats.get(style as usize).cloned().unwrap_or_default()
+        self.formats
+            .get(style as usize)
+            .cloned()
+            .unwrap_or_default()
     }
 
     /// The style that differs from this one only in its number format. `None` is General.
     pub fn with_format(&mut self, style: u32, code: Option<&str>) -> Result<u32, SaveError> {
-        if self.formats.get(style as usize).and_then(|format| format.code.as_deref()) == code {
+        if self
+            .formats
+            .get(style as usize)
+            .and_then(|format| format.code.as_deref())
+            == code
+        {
             return Ok(style);
         }
         let key = (style, code.map(str::to_owned));
@@ -52,33 +64,39 @@ impl Styles {
                     .filter_map(|format| format.number("numFmtId"))
                     .map(|id| id.saturating_add(1))
                     .fold(FIRST_CUSTOM_FORMAT, u32::max);
-                let format = root.make("numFmt", &[("numFmtId", &id.to_string()), ("formatCode", code)]);
+                let format = root.make(
+                    "numFmt",
+                    &[("numFmtId", &id.to_string()), ("formatCode", code)],
+                );
                 if root.child("numFmts").is_none() {
                     root.insert_before(
                         &["fonts", "fills", "borders", "cellStyleXfs", "cellXfs"],
                         root.make("numFmts", &[("count", "0")]),
                     );
                 }
-                root.child("numFmts").into_iter().for_each(|formats| {
+                if let Some(formats) = root.child("numFmts") {
                     formats.push(format.clone());
                     formats.recount();
-                });
+                }
                 id
             }
         };
         let Some(styles) = root.child("cellXfs") else {
             return obstacle("it has no styles to give a date or amount its format");
         };
-        let (mut new, index) = (
-            styles.elements().nth(style as usize).cloned().unwrap_or_else(|| styles.make("xf", &[])),
-            styles.elements().count(),
-        );
+        let mut new = styles
+            .elements()
+            .nth(style as usize)
+            .cloned()
+            .unwrap_or_else(|| styles.make("xf", &[]));
+        let index = styles.elements().count();
         new.set("numFmtId", id);
         new.set("applyNumberFormat", 1);
         styles.push(new);
         styles.recount();
         self.formats.resize(index, NumberFormat::default());
-        self.formats.push(NumberFormat::parse(code.unwrap_or_default()));
+        self.formats
+            .push(NumberFormat::parse(code.unwrap_or_default()));
         self.added.insert(key, index as u32);
         Ok(index as u32)
     }

@@ -23,17 +23,30 @@ struct Surveyed {
     strings: Vec<usize>,
 }
 
-fn survey(frame: &Frame, part: impl Read, sheet: &str, alive: &dyn Fn()) -> Result<Surveyed, SaveError> {
+fn survey(
+    frame: &Frame,
+    part: impl Read,
+    sheet: &str,
+    alive: &dyn Fn(),
+) -> Result<Surveyed, SaveError> {
     let mut found = Surveyed::default();
     each_row(frame.rows(part)?, |row, _, cells| {
         alive();
-        found.strings.extend(cells.iter().filter_map(|cell| cell.shared_string(&frame.prefix)));
-        for (_, formula) in
-            cells.iter().filter_map(|cell| cell.formula(&frame.prefix)).filter(|(_, formula)| !formula.is_empty())
+        found.strings.extend(
+            cells
+                .iter()
+                .filter_map(|cell| cell.shared_string(&frame.prefix)),
+        );
+        for (_, formula) in cells
+            .iter()
+            .filter_map(|cell| cell.formula(&frame.prefix))
+            .filter(|(_, formula)| !formula.is_empty())
         {
             let reads = Reads::of(&formula, sheet, row);
             found.reads_anything |= reads.anything || !reads.headers.is_empty();
-            found.reads.extend(reads.sheets.iter().map(|sheet| sheet.to_lowercase()));
+            found
+                .reads
+                .extend(reads.sheets.iter().map(|sheet| sheet.to_lowercase()));
         }
         Ok(())
     })?;
@@ -47,14 +60,19 @@ pub fn apply<R: Read + Seek>(
     styles: &mut Styles,
     notes: &mut Vec<String>,
 ) -> Result<HashMap<(String, u32, u32), String>, SaveError> {
-    let (sheets, progress) = (parts.book.sheets.clone(), parts.progress);
+    let sheets = parts.book.sheets.clone();
+    let progress = parts.progress;
     let ticks = std::cell::Cell::new(0u32);
     let alive = || {
-        if ticks.replace(ticks.get().wrapping_add(1)).is_multiple_of(256) {
+        if ticks
+            .replace(ticks.get().wrapping_add(1))
+            .is_multiple_of(256)
+        {
             progress(0.3);
         }
     };
-    let (mut surveys, mut frames) = (HashMap::new(), Vec::new());
+    let mut surveys = HashMap::new();
+    let mut frames = Vec::new();
     for (info, part) in &sheets {
         let frame = Frame::read(parts.book.archive.part(part)?)?;
         match edits.iter_mut().find(|edit| edit.sheet == info.name) {
@@ -67,12 +85,16 @@ pub fn apply<R: Read + Seek>(
         frames.push(frame);
     }
     let edits = &*edits;
-    if let Some(edit) = edits.iter().find(|edit| sheets.iter().all(|(info, _)| info.name != edit.sheet)) {
+    if let Some(edit) = edits
+        .iter()
+        .find(|edit| sheets.iter().all(|(info, _)| info.name != edit.sheet))
+    {
         return super::obstacle(format!("it has no sheet {}", quoted(&edit.sheet)));
     }
 
     // Whatever reads an outdated sheet is outdated too, pivot tables included.
-    let mut outdated: BTreeSet<String> = edits.iter().map(|edit| edit.sheet.to_lowercase()).collect();
+    let mut outdated: BTreeSet<String> =
+        edits.iter().map(|edit| edit.sheet.to_lowercase()).collect();
     let pivots = pivots::find(parts)?;
     loop {
         let readers = surveys
@@ -80,7 +102,12 @@ pub fn apply<R: Read + Seek>(
             .filter(|(_, own)| own.reads_anything || !own.reads.is_disjoint(&outdated))
             .map(|(name, _)| name.clone());
         let more: Vec<String> = readers
-            .chain(pivots.iter().filter(|pivot| pivot.reads(&outdated)).map(|pivot| pivot.sheet.to_lowercase()))
+            .chain(
+                pivots
+                    .iter()
+                    .filter(|pivot| pivot.reads(&outdated))
+                    .map(|pivot| pivot.sheet.to_lowercase()),
+            )
             .filter(|name| !outdated.contains(name))
             .collect();
         if more.is_empty() {
@@ -90,18 +117,36 @@ pub fn apply<R: Read + Seek>(
     }
     let refreshed = pivots::refresh(parts, &pivots, &outdated, edits, notes)?;
 
-    let mut findings = Findings { strings_kept: vec![false; parts.book.shared.strings.count()], ..Findings::default() };
+    let mut findings = Findings {
+        strings_kept: vec![false; parts.book.shared.strings.count()],
+        ..Findings::default()
+    };
     for ((info, part), mut frame) in sheets.iter().zip(frames) {
-        let (before, key) = (frame.document.clone(), info.name.to_lowercase());
+        let before = frame.document.clone();
+        let key = info.name.to_lowercase();
         describe_hidden(&frame, &info.name, notes);
-        ranges::follow(parts, part, &mut frame.document.root, &info.name, edits, notes)?;
+        ranges::follow(
+            parts,
+            part,
+            &mut frame.document.root,
+            &info.name,
+            edits,
+            notes,
+        )?;
         tables::follow(parts, part, &info.name, edits)?;
         attached::follow(parts, part, &info.name, edits, notes)?;
         let mut rows = frame.rows(parts.book.archive.part(part)?)?;
         let packed = if outdated.contains(&key) {
-            let cleared =
-                refreshed.iter().filter(|(sheet, _)| *sheet == info.name).map(|(_, area)| area.clone()).collect();
-            let writer = CellWriter { prefix: frame.prefix.clone(), since_1904: parts.book.shared.since_1904, styles };
+            let cleared = refreshed
+                .iter()
+                .filter(|(sheet, _)| *sheet == info.name)
+                .map(|(_, area)| area.clone())
+                .collect();
+            let writer = CellWriter {
+                prefix: frame.prefix.clone(),
+                since_1904: parts.book.shared.since_1904,
+                styles,
+            };
             let mut rewriter = Rewriter {
                 sheet: &info.name,
                 edits,
@@ -112,49 +157,83 @@ pub fn apply<R: Read + Seek>(
             };
             Some(frame.pack(|out| rewriter.rewrite(&mut rows, out, &alive))?)
         } else {
-            surveys.get(&key).iter().flat_map(|own| &own.strings).for_each(|index| findings.keep_string(*index));
-            (frame.document != before).then(|| frame.pack(|out| Ok(io::copy(&mut rows, out).map(drop)?))).transpose()?
+            for index in surveys.get(&key).iter().flat_map(|own| &own.strings) {
+                findings.keep_string(*index);
+            }
+            (frame.document != before)
+                .then(|| frame.pack(|out| Ok(io::copy(&mut rows, out).map(drop)?)))
+                .transpose()?
         };
         drop(rows);
-        packed.into_iter().for_each(|packed| parts.put_packed(part, packed));
+        if let Some(packed) = packed {
+            parts.put_packed(part, packed);
+        }
     }
     attached::follow_charts(parts, edits, &outdated)?;
     follow_workbook(parts, edits, findings.has_formulas)?;
     strings::forget_unused(parts, &findings)?;
 
     let mut note = |items: &[String], words: &dyn Fn(String, String) -> String| {
-        notes.extend((!items.is_empty()).then(|| words(counted(items.len(), "cell"), listed(items))))
+        if !items.is_empty() {
+            notes.push(words(counted(items.len(), "cell"), listed(items)));
+        }
     };
-    note(&findings.overwritten, &|cells, list| format!("Formulas become values in {cells}: {list}."));
+    note(&findings.overwritten, &|cells, list| {
+        format!("Formulas become values in {cells}: {list}.")
+    });
     note(&findings.lost, &|cells, list| {
-        format!("The deleted rows and columns take with them {cells} that the table did not show: {list}.")
+        format!(
+            "The deleted rows and columns take with them {cells} that the table did not show: \
+             {list}."
+        )
     });
     note(&findings.broken, &|cells, list| {
         format!(
-            "Formulas in {cells} refer to what is deleted: {list}. As in Excel, they and whatever reads them will show #REF!."
+            "Formulas in {cells} refer to what is deleted: {list}. As in Excel, they and whatever \
+             reads them will show #REF!."
         )
     });
     note(&findings.misled, &|cells, list| {
-        format!("Formulas in {cells} point at one place in the table, where the sort puts another row: {list}.")
+        format!(
+            "Formulas in {cells} point at one place in the table, where the sort puts another \
+             row: {list}."
+        )
     });
-    note(&findings.filled, &|cells, list| format!("New rows take their column's formula, in {cells}: {list}."));
+    note(&findings.filled, &|cells, list| {
+        format!("New rows take their column's formula, in {cells}: {list}.")
+    });
     note(&findings.unlike, &|cells, list| {
-        format!("Check {cells} whose formula is unlike the rest of its column, and may pass over a new row: {list}.")
+        format!(
+            "Check {cells} whose formula is unlike the rest of its column, and may pass over a \
+             new row: {list}."
+        )
     });
-    notes.extend(findings.has_formulas.then(|| "Formulas are worked out again when the workbook is opened. Until then, those that may have changed are empty.".to_owned()));
-    notes.extend(edits.iter().any(|edit| edit.rows.reordered).then(|| "As in Excel, anything outside the table that points at one of its cells keeps pointing at the same place after a sort.".to_owned()));
+    if findings.has_formulas {
+        notes.push(
+            "Formulas are worked out again when the workbook is opened. Until then, those that \
+             may have changed are empty."
+                .to_owned(),
+        );
+    }
+    if edits.iter().any(|edit| edit.rows.reordered) {
+        notes.push(
+            "As in Excel, anything outside the table that points at one of its cells keeps \
+             pointing at the same place after a sort."
+                .to_owned(),
+        );
+    }
     Ok(findings.formulas)
 }
 
 fn describe_hidden(frame: &Frame, sheet: &str, notes: &mut Vec<String>) {
-    let hidden = frame
-        .document
-        .root
-        .all("col")
-        .into_iter()
-        .filter(|column| column.get("hidden").is_some_and(|flag| crate::xml::is_true(&flag)));
-    let letters =
-        |column: &super::dom::Element, end| origin::column_letters(column.number(end).unwrap_or(1).saturating_sub(1));
+    let hidden = frame.document.root.all("col").into_iter().filter(|column| {
+        column
+            .get("hidden")
+            .is_some_and(|flag| crate::xml::is_true(&flag))
+    });
+    let letters = |column: &super::dom::Element, end| {
+        origin::column_letters(column.number(end).unwrap_or(1).saturating_sub(1))
+    };
     let columns = listed(hidden.map(|column| {
         if column.get("min") == column.get("max") {
             letters(column, "min")
@@ -168,21 +247,40 @@ fn describe_hidden(frame: &Frame, sheet: &str, notes: &mut Vec<String>) {
             .into_iter()
             .chain((!columns.is_empty()).then(|| format!("column {columns}"))),
     );
-    notes.extend((!what.is_empty()).then(|| format!("Hidden in {}, and staying in it: {what}.", quoted(sheet))));
+    if !what.is_empty() {
+        notes.push(format!(
+            "Hidden in {}, and staying in it: {what}.",
+            quoted(sheet)
+        ));
+    }
 }
 
-fn follow_workbook<R: Read + Seek>(parts: &mut Parts<R>, edits: &[Edited], recalculate: bool) -> Result<(), SaveError> {
+fn follow_workbook<R: Read + Seek>(
+    parts: &mut Parts<R>,
+    edits: &[Edited],
+    recalculate: bool,
+) -> Result<(), SaveError> {
     // The calculation chain lists formula cells by place, and Excel rebuilds it.
     for chain in parts.main_links("calcChain")?.iter().filter(|_| {
         recalculate
-            || edits
-                .iter()
-                .any(|edit| !edit.still || edit.change.before.columns.iter().any(|column| column.formulas.is_some()))
+            || edits.iter().any(|edit| {
+                !edit.still
+                    || edit
+                        .change
+                        .before
+                        .columns
+                        .iter()
+                        .any(|column| column.formulas.is_some())
+            })
     }) {
         parts.remove(chain)?;
     }
     parts.edit(&parts.main.clone(), |workbook| {
-        for name in workbook.child("definedNames").into_iter().flat_map(|names| names.elements_mut()) {
+        for name in workbook
+            .child("definedNames")
+            .into_iter()
+            .flat_map(|names| names.elements_mut())
+        {
             name.set_text(&formulas::moved(&name.text(), Home::default(), edits)?);
         }
         if recalculate && workbook.child("calcPr").is_none() {

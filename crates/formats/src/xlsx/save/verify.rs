@@ -39,7 +39,11 @@ fn compare(
             .zip(rows.clone())
             .find(|(id, row)| !agrees(column.cells.get(**id), column, grid.cell(*row, place)))
         {
-            return obstacle(format!("{} of {} did not read back as approved", cell_name(row, place), quoted(sheet)));
+            return obstacle(format!(
+                "{} of {} did not read back as approved",
+                cell_name(row, place),
+                quoted(sheet)
+            ));
         }
     }
     Ok(())
@@ -62,7 +66,8 @@ pub fn read_back<'a>(
             .and_then(|index| book.grid(index, true))
     };
     for edit in edits {
-        let (grid, table) = (grid_of(&edit.sheet)?, &edit.change.after);
+        let grid = grid_of(&edit.sheet)?;
+        let table = &edit.change.after;
         compare(
             &grid,
             &edit.sheet,
@@ -73,19 +78,29 @@ pub fn read_back<'a>(
         )?;
         for (column, place) in table.columns.iter().zip(&edit.columns.slots) {
             let name_differs = edit.header.is_some_and(|row| {
-                grid.cell(row, *place).text != column.header && !grid.cell(row, *place).tag.is_formula()
+                grid.cell(row, *place).text != column.header
+                    && !grid.cell(row, *place).tag.is_formula()
             });
             // The reader keeps the first of each run of like formulas.
-            let mut runs = grid.columns.get(*place as usize).into_iter().flat_map(|read| &read.formulas);
+            let mut runs = grid
+                .columns
+                .get(*place as usize)
+                .into_iter()
+                .flat_map(|read| &read.formulas);
             let formula_differs = runs.any(|run| {
                 formulas
                     .get(&(edit.sheet.clone(), *run.rows.start(), *place))
                     .is_some_and(|written| !written.replace("\r\n", "\n").starts_with(&run.example))
             });
             if name_differs || formula_differs {
-                return obstacle(format!("the column {} did not read back as approved", quoted(&column.name)));
+                return obstacle(format!(
+                    "the column {} did not read back as approved",
+                    quoted(&column.name)
+                ));
             }
         }
     }
-    added.into_iter().try_for_each(|(name, table)| compare(&grid_of(name)?, name, table, 1.., 0.., progress))
+    added
+        .into_iter()
+        .try_for_each(|(name, table)| compare(&grid_of(name)?, name, table, 1.., 0.., progress))
 }
