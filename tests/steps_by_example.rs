@@ -4,8 +4,7 @@ use serde_json::{Value, json};
 #[track_caller]
 pub fn gives(source: &str, steps: Value, expected: &str) -> Vec<String> {
     let other = csv(
-        "id,rate,day\n007,\"1,5\",27.02.2025\n8,\"2,25\",28.02.2025\n8,\"2,25\",01.03.2025\nx9,3,\\
-         n",
+        "id,rate,day\n007,\"1,5\",27.02.2025\n8,\"2,25\",28.02.2025\n8,\"2,25\",01.03.2025\nx9,3,\n",
     );
     let (table, notes) = try_run(
         &csv(source),

@@ -37,7 +37,7 @@ impl<H: Host> Asker<'_, H> {
 
     pub(super) async fn take_reply(&mut self, mut task: Task, reply: Reply) -> Outcome {
         let heard = task.conversation.hear(reply).await;
-        for sent in self.asking.sent.last_mut() {
+        if let Some(sent) = self.asking.sent.last_mut() {
             sent.budget = budget(&task);
         }
         self.asking.task = heard.is_ok().then(|| task.clone());
