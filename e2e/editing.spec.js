@@ -47,6 +47,28 @@ test("Enter on the last row goes on to a new one, and arrows end the typing", as
   expect((await app.rows()).slice(2)).toEqual(["Stool|55", "Rug|8", "Mat|9", "Bieen|"]);
 });
 
+test("Tab goes on from the last column to the next row", async ({ app }) => {
+  await app.import(input("mine.csv"));
+  await cell(app, "Chair").click();
+  await keys(app, "<ArrowDown>Rug<Tab>8<Tab>Mat<Tab>9<Enter>");
+  expect((await app.rows()).slice(3)).toEqual(["Rug|8", "Mat|9"]);
+});
+
+test("a double click opens its own cell, although its first press widens a column", async ({
+  app,
+  page,
+}) => {
+  await app.import(input("stock.csv"));
+  await cell(app, "A1").click();
+  await keys(app, "A rather long code");
+  await page.mouse.click(...(await centre(cell(app, "50"))));
+  await app.settled();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await keys(app, "5<Enter>");
+  expect((await app.rows())[2]).toBe("C3|Cherry|50 → 505|open|n3");
+});
+
 test("cut, paste over a selection, undo and redo work on edits and on steps", async ({
   app,
   page,

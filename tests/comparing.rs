@@ -77,3 +77,45 @@ fn a_repeated_row_does_not_pair_unrelated_ones() {
     ];
     assert_eq!(lines, expected);
 }
+
+fn compared_texts(old: &str, new: &str, keys: &[&str], tolerance: &str) -> (Tab, Vec<Alert>) {
+    let tab = Tab::with("old.csv", old);
+    tab.import("new.csv", new);
+    let screen = tab.send(Command::Compare(Comparison {
+        old: (tab.id("old"), None),
+        new: (tab.id("new"), None),
+        keys: keys.iter().map(|key| key.to_string()).collect(),
+        tolerance: tolerance.into(),
+    }));
+    (tab, screen.review().unwrap().alerts.clone())
+}
+
+#[test]
+fn totals_are_those_of_the_two_files() {
+    let (_, alerts) = compared_texts(
+        "Id,Price\nA,$10.00\nB,$20.00\n",
+        "Id,Price\nA,€10.00\nB,€21.00\n",
+        &[],
+        "",
+    );
+    has(alerts, "from $30.00 to €31.00");
+    let (_, alerts) = compared_texts(
+        "Id;Sum\nA;10,00\nB;20,00\n",
+        "Id;Sum\nA;10,04\nB;20,10\n",
+        &[],
+        "0,05",
+    );
+    has(alerts, "from 30,00 to 30,14");
+}
+
+#[test]
+fn rows_that_share_a_key_are_told_apart_by_their_other_cells() {
+    let (tab, alerts) = compared_texts(
+        "Account,Item,Sum\nX,a,10\nX,b,20\nX,c,30\n",
+        "Account,Item,Sum\nX,b,21\nX,c,30\n",
+        &["Account"],
+        "",
+    );
+    assert_eq!(tab.grid(), "-X|a|10 / X|b|20>21 / X|c|30");
+    has(alerts, "the same key");
+}

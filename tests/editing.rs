@@ -204,7 +204,9 @@ fn a_paste_passes_over_deleted_rows_and_is_taken_back_whole() {
     tab.send(Command::Undo);
     assert_eq!(tab.grid(), "Desk|100 / -Lamp|20 / Chair|55");
     tab.send(Command::Undo);
-    assert!(tab.screen().browse().unwrap().has_undone);
+    assert!(tab.screen().browse().is_some() && tab.screen().can_redo);
+    // Once too often offers to undo the import, and loses nothing.
+    tab.send(Command::Undo);
     tab.send(Command::Redo);
     tab.send(Command::Redo);
     assert_eq!(tab.grid(), "Desk|100>1 / -Lamp|20 / Chair|55>2 / +|3");
@@ -288,4 +290,85 @@ fn a_mistake_in_a_form_leaves_the_plan_as_it_was() {
         assert!(screen.plan().is_none());
         has(screen.notice, cause);
     }
+}
+
+#[test]
+fn removing_the_only_step_can_be_undone() {
+    let tab = opened("mine.csv");
+    let typed = tab.type_at(0, 0, "Table").plan().unwrap().steps[0].id;
+    assert!(tab.plan(PlanCommand::Remove(typed)).plan().is_none());
+    tab.send(Command::Undo);
+    has(tab.grid(), "Desk>Table");
+}
+
+#[test]
+fn a_row_that_comes_back_returns_to_its_place_in_a_sorted_view() {
+    let tab = opened("mine.csv");
+    tab.view(ViewCommand::Sort(Some((1, false))));
+    tab.edit_at(1, 0, EditCommand::InsertRowsAbove);
+    tab.edit_at(1, 0, EditCommand::DeleteRows);
+    tab.send(Command::Undo);
+    assert_eq!(tab.grid(), "Lamp|20 / +| / Chair|55 / Desk|100");
+}
+
+#[test]
+fn a_typed_value_follows_a_column_that_its_step_renames() {
+    let tab = opened("mine.csv");
+    let id = tab.preview(set("One", "1")).plan().unwrap().steps[0].id;
+    tab.type_at(0, 2, "9");
+    tab.plan(PlanCommand::Submit {
+        steps: vec![set("Uno", "1")[0].clone()],
+        replaces: Some(id),
+    });
+    assert_eq!(tab.grid(), "Desk|100|9 / Lamp|20|1 / Chair|55|1");
+}
+
+#[test]
+fn a_table_is_not_downloaded_from_under_unapproved_edits() {
+    let tab = opened("mine.csv");
+    tab.type_at(0, 0, "Table");
+    let screen = tab.send(Command::Export(Export::Table(Default::default())));
+    assert!(screen.plan().is_some() && screen.notice.unwrap().is_error);
+}
+
+#[test]
+fn a_filter_reads_a_number_as_its_column_does() {
+    let tab = opened("prices-april-eu.csv");
+    tab.view(ViewCommand::Filter(Some((2, ">1.000".into()))));
+    assert_eq!(tab.grid(), "006|Lock|1.300,00|each");
+}
+
+#[test]
+fn digits_typed_among_padded_numbers_are_padded_numbers() {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let sheet = book.add_worksheet();
+    sheet
+        .write_column(0, 1, ["Name", "Ada", "Ben"])
+        .unwrap()
+        .write(0, 0, "Id")
+        .unwrap();
+    for row in 1..3 {
+        sheet
+            .write_with_format(
+                row,
+                0,
+                row,
+                &rust_xlsxwriter::Format::new().set_num_format("00000"),
+            )
+            .unwrap();
+    }
+    let tab = Tab::with("t.xlsx", book.save_to_buffer().unwrap());
+    paste(&tab, 1, 0, "00007\n9\n000010\n");
+    tab.approve();
+    assert_eq!(tab.grid(), "00001|Ada / 00007|Ben / 00009| / 000010|");
+    let saved = part(
+        &tab.download(Export::Table(TableExport {
+            format: Some(ExportFormat::Workbook),
+            ..Default::default()
+        })),
+        "xl/worksheets/sheet1.xml",
+    );
+    has(&saved, "<v>7</v>");
+    has(&saved, "<v>9</v>");
+    has(&saved, ">000010</t>");
 }

@@ -66,3 +66,46 @@ fn a_sheet_with_no_key_shows_both_values_of_a_clash() {
         "Acme|100|open / Acme|225|open / Birch|345|paid / Birch|460|open"
     );
 }
+
+#[test]
+fn my_edit_never_moves_to_a_record_that_replaced_mine() {
+    for (before, after, merged) in [
+        (
+            "No,Client,Sum,Paid\nI-101,Ada,500,no\nI-102,Ben,250,no\nI-103,Cy,120,no\n",
+            "No,Client,Sum,Paid\nI-101,Ada,500,no\nI-103,Cy,120,no\nI-105,Zoe,250,no\n",
+            "I-101|Ada|500|no / I-102|Ben|250|yes / I-103|Cy|120|no / I-105|Zoe|250|no",
+        ),
+        (
+            "No,Client,Sum,Paid\nI-101,Ada,500,no\nI-102,Ben,250,no\nI-103,Cy,120,no\n",
+            "No,Client,Sum,Paid\nI-101,Ada,500,no\nI-103,Cy,120,no\nI-105,Ben,250,no\n",
+            "I-101|Ada|500|no / I-102|Ben|250|yes / I-103|Cy|120|no / I-105|Ben|250|no",
+        ),
+        (
+            "Name,Paid\nAda,no\nBen,no\nCy,no\n",
+            "Name,Paid\nAda,no\nCy,no\nZoe,no\n",
+            "Ada|no / Ben|yes / Cy|no / Zoe|no",
+        ),
+        (
+            "Name,Paid\nAda,no\nBen,no\nCy,no\n",
+            "Name,Paid\nAda,no\nZoe,no\nCy,no\n",
+            "Ada|no / Ben|yes / Zoe|no / Cy|no",
+        ),
+        (
+            "Name,Sum,Paid\nAda,1,no\nAda,2,no\nCy,3,no\n",
+            "Name,Sum,Paid\nAda,1,no\nCy,3,no\nAda,9,no\n",
+            "Ada|1|no / Ada|2|yes / Cy|3|no / Ada|9|no",
+        ),
+    ] {
+        let tab = Tab::open(Disk::default());
+        tab.import_sheet(before);
+        tab.type_at(
+            1,
+            tab.screen().grid.unwrap().columns.len() as u32 - 1,
+            "yes",
+        );
+        tab.approve();
+        assert_eq!(clashes(&tab.refresh_sheet(after)).len(), 1, "{after}");
+        tab.approve();
+        assert_eq!(tab.grid(), merged);
+    }
+}

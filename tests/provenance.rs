@@ -156,3 +156,45 @@ fn a_recipe_reads_its_other_table_as_it_did_before() {
     tab.plan(PlanCommand::UseTable(tab.id("new rates")));
     has(tab.grid(), "Ada|3|1500|4500");
 }
+
+#[test]
+fn a_recipe_runs_although_a_rename_that_its_steps_saw_was_taken_back() {
+    let tab = opened("mine.csv");
+    tab.edit(json!([{"op": "rename", "column": "Cost", "to": "Price"}]));
+    let rename = latest(&tab);
+    tab.edit(set("Twice", "[Price] * 2"));
+    tab.history(HistoryCommand::UndoAlone(rename));
+    tab.save_recipe("r");
+    tab.import("next.csv", "Item,Cost\nRug,4\n");
+    tab.run_recipe("r");
+    tab.approve();
+    assert_eq!(tab.text(), "Item,Cost,Twice\nRug,4,8\n");
+}
+
+#[test]
+fn a_summary_that_was_deleted_or_made_again_goes_into_a_recipe_once() {
+    let tab = opened("amounts.csv");
+    for by in ["Name", "Id", "Status"] {
+        tab.open_table("amounts");
+        tab.edit(summary("Totals", &[by], "Amount"));
+        if by == "Name" {
+            tab.history(HistoryCommand::DeleteTable(tab.id("Totals")));
+        }
+    }
+    let listed = tab.save_recipe("r");
+    assert_eq!(
+        listed
+            .iter()
+            .map(|change| change.concerns_current)
+            .collect::<Vec<_>>(),
+        [false, false, true]
+    );
+    let commits = listed.into_iter().map(|change| change.commit).collect();
+    tab.history(HistoryCommand::SaveRecipe {
+        name: "all".into(),
+        commits,
+    });
+    tab.import("next.csv", input("amounts.csv"));
+    assert_eq!(tab.run_recipe("r").review().unwrap().tabs.len(), 1);
+    assert_eq!(tab.run_recipe("all").review().unwrap().tabs.len(), 3);
+}

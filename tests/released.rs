@@ -150,3 +150,16 @@ fn a_newer_recipe_is_refused() {
         "version",
     );
 }
+
+#[test]
+fn a_step_that_version_1_took_back_stays_out_of_a_recipe() {
+    let tab = Tab::with("w.zip", fixture("taken-back-v1.zip"));
+    let listed = tab.save_recipe("r");
+    assert_eq!(
+        listed
+            .iter()
+            .map(|change| &*change.title)
+            .collect::<Vec<_>>(),
+        ["Tidies 2 cells in “name”."]
+    );
+}

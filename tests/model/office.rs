@@ -184,7 +184,12 @@ impl Office {
             return;
         }
         world.did("undo", ());
-        self.users[who].tab.turn(Command::Undo);
+        let tab = &self.users[who].tab;
+        // This lets go of a plan that was emptied, which Undo would otherwise bring back.
+        tab.send(Command::Open(Place::Table(
+            tab.screen().workspace.current.unwrap(),
+        )));
+        tab.turn(Command::Undo);
         self.undoable -= 1;
         let undone = self.history.pop().unwrap();
         self.committed(who, undone.before);

@@ -71,18 +71,6 @@ pub fn Root() -> impl IntoView {
     }
 }
 
-fn can_undo(screen: &Screen) -> bool {
-    screen.plan().is_some() || screen.workspace.can_undo
-}
-
-fn can_redo(screen: &Screen) -> bool {
-    match &screen.activity {
-        Activity::Planning(plan) => plan.can_redo,
-        Activity::Browsing(browse) if browse.has_undone => true,
-        _ => screen.workspace.can_redo,
-    }
-}
-
 fn can_download(screen: &Screen) -> bool {
     match &screen.activity {
         Activity::Browsing(_) | Activity::Scripting(_) | Activity::Reviewing(_) => {
@@ -138,8 +126,8 @@ fn top_bar() -> impl IntoView {
                 "Attach files"<input id="attach" type="file" multiple on:change=choose />
             </label>
             {button("", "From the web", move || app.open_dialog(Dialog::Address))}
-            {turn_button("Undo", Command::Undo, app.part(can_undo))}
-            {turn_button("Redo", Command::Redo, app.part(can_redo))}
+            {turn_button("Undo", Command::Undo, app.part(|screen| screen.can_undo))}
+            {turn_button("Redo", Command::Redo, app.part(|screen| screen.can_redo))}
             <span class="spring"></span>
             <button
                 type="button"

@@ -60,7 +60,7 @@ pub fn submit_and_go(command: Command) {
 pub fn turn(command: Command) {
     let is_planning = app().screen.read_untracked().plan().is_some();
     // An edit that is still on its way may be about to begin a plan.
-    if is_planning || app().waiting.get_untracked() {
+    if is_planning || app().has_edit_on_its_way.get_untracked() {
         app().close_dialog();
         send(command);
     } else {
@@ -74,7 +74,7 @@ pub fn discard() {
         .read_untracked()
         .plan()
         .is_some_and(|plan| plan.has_handwork);
-    if !has_handwork
+    if !(has_handwork || app().has_edit_on_its_way.get_untracked())
         || browser::confirm(
             "Discard the changes that you made by hand? They cannot be brought back.",
         )

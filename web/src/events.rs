@@ -30,6 +30,7 @@ fn show(screen: Screen) {
     let is_first = screen.settled && connection::note_started();
     if screen.settled && screen.handled >= connection::commands_sent() {
         app.waiting.set(false);
+        app.has_edit_on_its_way.set(false);
         if !device::is_running() {
             app.busy.set(None);
         }

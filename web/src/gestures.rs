@@ -53,15 +53,15 @@ impl Press {
 /// The first press can bring a new button under the pointer or the focus. The user has not yet seen
 /// what it decides.
 fn ignore_repeated_presses() {
-    let mut earlier = None;
+    let earlier = StoredValue::new_local(None);
     let on_click = browser::listener(move |click: ev::MouseEvent| {
         let label = closest(&click, "button").and_then(|button| button.text_content());
         let press = Press { click, label };
-        if is_within(&press.click, DECISIVE) && press.is_second(earlier.as_ref()) {
+        if is_within(&press.click, DECISIVE) && press.is_second(earlier.read_value().as_ref()) {
             press.click.prevent_default();
             press.click.stop_propagation();
         } else {
-            earlier = Some(press);
+            earlier.set_value(Some(press));
         }
     });
     let on_key = browser::listener(|key: ev::KeyboardEvent| {
@@ -69,6 +69,8 @@ fn ignore_repeated_presses() {
             key.prevent_default();
         }
     });
+    // Presses with something else between them are two.
+    window_event_listener(ev::change, move |_| earlier.set_value(None));
     let _ = window().add_event_listener_with_callback_and_bool("click", &on_click, true);
     let _ = window().add_event_listener_with_callback_and_bool("keydown", &on_key, true);
 }

@@ -41,6 +41,8 @@ pub struct App {
     pub catalogue: RwSignal<Catalogue>,
     /// From sending a command until the engine has settled. Approving waits for it.
     pub waiting: RwSignal<bool>,
+    /// An edit has been sent, and no screen shows it yet.
+    pub has_edit_on_its_way: RwSignal<bool>,
     pub busy: RwSignal<Option<Busy>>,
     pub notice: RwSignal<Option<Notice>>,
     pub dialog: RwSignal<Option<Dialog>>,
@@ -92,6 +94,7 @@ impl App {
 
     pub fn has_unapproved_work(self) -> bool {
         match &self.screen.read_untracked().activity {
+            _ if self.has_edit_on_its_way.get_untracked() => true,
             Activity::Planning(plan) => !plan.only_answer,
             Activity::Scripting(_) => true,
             Activity::Downloading(download) => download.covers_work,

@@ -20,8 +20,6 @@ messages! {
     #[derive(Default)]
     pub struct Browse {
         pub suggestions: Vec<Suggestion>,
-        /// A plan was taken back to nothing, and Redo would bring it back.
-        pub has_undone: bool,
     }
 
     pub struct Proposed {
@@ -89,7 +87,6 @@ messages! {
         pub conflict: Option<String>,
         /// Something was typed, pasted or left out, which could not simply be picked again.
         pub has_handwork: bool,
-        pub can_redo: bool,
         pub review: Option<Review>,
         pub approval: Option<Approval>,
     }

@@ -14,6 +14,9 @@ messages! {
         /// Shown in place of the grid.
         pub page: Option<Page>,
         pub activity: Activity,
+        /// In the plan if there is one, and otherwise in the history.
+        pub can_undo: bool,
+        pub can_redo: bool,
         pub ask: Ask,
         pub notice: Option<Notice>,
     }

@@ -74,6 +74,10 @@ impl Column {
             if let Some(value) = value {
                 return Ok(Some(self.spell(value, old, out)));
             }
+            if let Some((tag, width)) = self.padded_code(text, old) {
+                out.push_str(&format!("{text:0>width$}"));
+                return Ok(Some(tag));
+            }
             out.push_str(text);
             Ok(Some(if old.tag.kind() == Kind::Quoted {
                 old.tag

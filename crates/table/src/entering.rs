@@ -3,8 +3,11 @@
 use crate::reading::date::{self, Order};
 use crate::reading::number::{self, Amount};
 use crate::reading::{NumberStyle, Reading};
-use crate::{Cell, Column, Decimal, RowId, Value};
+use crate::{Cell, Column, Decimal, Kind, RowId, Tag, Value};
 use jiff::civil::DateTime;
+
+/// How far down a column to look for a cell whose format a new one can take.
+const MAX_MODEL_ROWS: RowId = 100;
 
 impl Column {
     /// How a pasted block is written, if it shows that this is not how the column is: `04/01`
@@ -64,6 +67,29 @@ impl Column {
         let loses_digits =
             (is_padded && !format.starts_with("00")) || crate::significant(number) != number;
         (!loses_digits).then_some(value)
+    }
+
+    /// For digits that are typed among a workbook's zero-padded numbers: their tag and width.
+    pub(crate) fn padded_code(&self, text: &str, old: Cell) -> Option<(Tag, usize)> {
+        let model = if old.is_blank() {
+            self.first_number()?
+        } else {
+            old
+        };
+        let format = self
+            .format_of(model.tag)
+            .filter(|_| model.tag.kind() == Kind::Number)?;
+        let is_padding = format.len() > 1 && format.bytes().all(|byte| byte == b'0');
+        // Further leading zeros, or digits past the fifteenth, would be lost in a number.
+        let fits = text.len() <= format.len() || !text.starts_with('0');
+        let is_code =
+            (1..=15).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit());
+        (is_padding && fits && is_code).then_some((model.tag.with_formula(false), format.len()))
+    }
+
+    fn first_number(&self) -> Option<Cell<'_>> {
+        let mut cells = (0..MAX_MODEL_ROWS).map(|row| self.cells.get(row));
+        cells.find(|cell| cell.tag.kind() == Kind::Number)
     }
 
     fn entered_number(&self, text: &str, style: &NumberStyle, format: &str) -> Option<Decimal> {

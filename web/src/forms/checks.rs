@@ -6,27 +6,22 @@ use serde_json::Value;
 /// The formats of text that name something, and so cannot be empty.
 const NAMING_FORMATS: [&str; 3] = ["column", "other-column", "table"];
 
-fn whole_number(label: &str, min: i64, max: i64) -> String {
-    let is_open_ended = max >= i64::from(i32::MAX);
-    match min {
-        ..0 if is_open_ended => format!("“{label}” needs a whole number."),
-        _ if is_open_ended => format!("“{label}” needs a whole number, {min} or more."),
-        _ => format!(
-            "“{label}” needs a whole number from {min} to {}.",
+fn fault_in_whole_number(label: &str, value: &Value, min: i64, max: i64) -> Option<String> {
+    match value.as_i64() {
+        None => Some(format!("“{label}” needs a whole number.")),
+        Some(number) if number < min => Some(format!("“{label}” must be {min} or more.")),
+        Some(number) if number > max => Some(format!(
+            "“{label}” can be at most {}.",
             grouped(max.unsigned_abs())
-        ),
+        )),
+        Some(_) => None,
     }
 }
 
 fn fault(field: &Field, shape: &Shape, value: &Value) -> Option<String> {
     let label = &field.label;
     match shape {
-        Shape::Integer { min, max } => {
-            let fits = value
-                .as_i64()
-                .is_some_and(|number| (*min..=*max).contains(&number));
-            (!fits).then(|| whole_number(label, *min, *max))
-        }
+        Shape::Integer { min, max } => fault_in_whole_number(label, value, *min, *max),
         Shape::Text(format)
             if field.required && NAMING_FORMATS.contains(&&**format) && value == "" =>
         {

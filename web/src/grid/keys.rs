@@ -43,6 +43,9 @@ fn target(sheet: Sheet, press: &Press, (line, column): Place) -> Option<Place> {
         ("ArrowUp", _) => (line.saturating_sub(1), column),
         ("Enter", false) if press.shift => (line.saturating_sub(1), column),
         ("ArrowDown" | "Enter", false) => (line + 1, column),
+        // Staying in the cell would let the next value overwrite the one that was just typed.
+        ("Tab", _) if press.shift && column == 0 && line > 0 => (line - 1, sheet.last_column()),
+        ("Tab", _) if !press.shift && column == sheet.last_column() => (line + 1, 0),
         ("ArrowLeft", _) => (line, column.saturating_sub(1)),
         ("Tab", _) if press.shift => (line, column.saturating_sub(1)),
         ("ArrowRight" | "Tab", _) => (line, column + 1),
@@ -97,8 +100,7 @@ fn select_between(sheet: Sheet, active: Place, corner: Place) {
 
 fn while_selecting(sheet: Sheet, press: &Press) -> bool {
     let (line, column) = sheet.active();
-    let is_in_run =
-        sheet.run_start.get_value().is_some() && column < sheet.last_column() && !press.shift;
+    let is_in_run = sheet.run_start.get_value().is_some() && !press.shift;
     match (&*press.key, press.control) {
         ("Tab", _) if !is_in_run => {
             LEAVING.set(true);
@@ -128,6 +130,9 @@ fn while_selecting(sheet: Sheet, press: &Press) -> bool {
         ("x" | "X", true) => sheet.edit(EditCommand::Cut),
         ("f" | "F", true) => focus_now("#find"),
         _ if move_cursor(sheet, press) => _ = editor::cancel(sheet),
+        (key, false) if key.chars().count() == 1 && !sheet.grid.read_untracked().editable => {
+            super::refuse_edit();
+        }
         _ => return false,
     }
     true

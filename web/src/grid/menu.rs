@@ -45,6 +45,18 @@ fn profile(profile: Profile, close: impl Fn() + Copy + 'static) -> AnyView {
     .into_any()
 }
 
+/// A filter that is refused leaves the menu open, with its text.
+pub fn close_when_applied(sheet: Sheet) {
+    let arrangement = Memo::new(move |_| sheet.grid.read().arrangement);
+    Effect::new(move || {
+        arrangement.with(|_| ());
+        if sheet.menu.get_untracked().is_some() {
+            sheet.menu.set(None);
+            sheet.focus();
+        }
+    });
+}
+
 pub fn menu(sheet: Sheet, id: u32) -> Option<AnyView> {
     let grid = sheet.grid.get();
     let index = grid.columns.iter().position(|column| column.id == id)?;
@@ -147,7 +159,7 @@ pub fn menu(sheet: Sheet, id: u32) -> Option<AnyView> {
                         "Show rows with (text, or >100)",
                         filter,
                         false,
-                        move |text| look(ViewCommand::Filter(Some((id, text)))),
+                        move |text| send(Command::View(ViewCommand::Filter(Some((id, text))))),
                     )}
                 </div>
                 {grid.editable.then(|| crate::forms::step_menu(Some(name.clone()), close))}

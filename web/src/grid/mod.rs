@@ -48,14 +48,19 @@ impl Sheet {
 
     fn edit(self, command: EditCommand) {
         if self.grid.read_untracked().editable {
+            app().has_edit_on_its_way.set(true);
             send(Command::Edit(self.cursor.get_untracked(), command));
         } else {
-            app().tell(
-                "Approve or discard what is on screen before editing cells.",
-                false,
-            );
+            refuse_edit();
         }
     }
+}
+
+fn refuse_edit() {
+    app().tell(
+        "Approve or discard what is on screen before editing these cells.",
+        false,
+    );
 }
 
 fn ends_in_hand_edits(screen: &Screen) -> bool {
@@ -105,6 +110,7 @@ pub fn sheet() -> impl IntoView {
         table.with(|_| ());
         widths.update(HashMap::clear);
     });
+    menu::close_when_applied(sheet);
     cursor::follow_the_grid(sheet);
     reveal_changed_columns(sheet);
     view! {

@@ -26,6 +26,10 @@ pub fn press(sheet: Sheet, event: &ev::MouseEvent) {
         return;
     };
     event.prevent_default();
+    // The first press may have ended an edit and moved the columns. The second is meant for the same cell.
+    if event.detail() > 1 && !event.shift_key() {
+        return;
+    }
     editor::commit(sheet);
     sheet.run_start.set_value(None);
     sheet.focus();

@@ -1,6 +1,5 @@
 //! Looking at a stored table, with nothing waiting for approval.
 
-use super::planning::Revision;
 use crate::context::Context;
 use crate::pane::Pane;
 use crate::view::{self, Placement};
@@ -14,8 +13,6 @@ const MAX_SUGGESTED_COLUMNS: usize = 60;
 #[derive(Default)]
 pub struct Browsing {
     pub pane: Pane,
-    /// A plan that was taken back to nothing, for Redo.
-    pub undone: Vec<Revision>,
     suggestions: Vec<Suggestion>,
     /// The next column to look at for suggestions. The whole table comes after the last.
     examined: usize,
@@ -59,7 +56,6 @@ impl Browsing {
     pub fn describe(&self) -> Browse {
         Browse {
             suggestions: self.suggestions.clone(),
-            has_undone: !self.undone.is_empty(),
         }
     }
 

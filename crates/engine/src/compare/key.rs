@@ -89,7 +89,7 @@ fn without_repeated_rows<'a>(pairing: &Pairing<'a>) -> Option<Pairing<'a>> {
     (size(&distinct) < size(pairing)).then_some(distinct)
 }
 
-fn counts_up(column: &Column, table: &Table) -> bool {
+pub fn counts_up(column: &Column, table: &Table) -> bool {
     let follows = |rows: &[RowId]| match (column.value(rows[0]), column.value(rows[1])) {
         (Value::Number(one), Value::Number(next)) => next.checked_sub(one) == Some(Decimal::ONE),
         _ => false,
@@ -124,11 +124,25 @@ pub fn pair_by_best_key(unpaired: Pairing<'_>) -> (Pairing<'_>, Key<'_>) {
     (other, other_key)
 }
 
+pub fn is_unique(pairing: &Pairing, key: &[ColumnPair]) -> bool {
+    overlap(pairing, key).shared.is_some()
+}
+
 pub fn pair_by<'a>(mut pairing: Pairing<'a>, key: &[ColumnPair]) -> Pairing<'a> {
     let shared = pairing.shared.clone();
     // Where a key repeats, rows that are the same throughout belong together.
-    if key.is_empty() || overlap(&pairing, key).shared.is_none() {
+    let repeats = !key.is_empty() && !is_unique(&pairing, key);
+    if key.is_empty() || repeats {
         pairing.link_all(&shared, true);
+    }
+    if repeats {
+        // So do those that share something more than the key.
+        let others = shared
+            .iter()
+            .filter(|[old, _]| key.iter().all(|[own, _]| own.id != old.id));
+        for other in others.take(MAX_COLUMNS_TRIED) {
+            pairing.link_all(&[key, &[*other]].concat(), false);
+        }
     }
     if !key.is_empty() {
         pairing.link_all(key, false);

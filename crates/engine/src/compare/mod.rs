@@ -3,6 +3,7 @@
 mod key;
 mod pairing;
 
+pub(crate) use key::counts_up;
 pub(crate) use pairing::{ColumnPair, Pairing};
 
 use crate::EngineError;
@@ -17,6 +18,10 @@ pub struct Compared {
     pub change: Change,
     /// The columns that rows were matched by. With none, they were matched by their contents.
     pub keys: Vec<ColumnId>,
+    /// The user named a key that some rows share, or lack.
+    pub key_repeats: bool,
+    /// With a tolerance, the change with every difference in it, for its totals.
+    pub exact: Option<Change>,
 }
 
 impl Compared {
@@ -49,18 +54,26 @@ pub fn compare(
     let new_settled = settled_like(new, old);
     let shared = shared_columns(&old_settled, &new_settled);
     let unpaired = Pairing::new(&old_settled, &new_settled, shared.clone(), tolerance);
+    let mut key_repeats = false;
     let (pairing, key) = if keys.is_empty() {
         key::pair_by_best_key(unpaired)
     } else {
         let key = chosen_key(&shared, keys)?;
+        key_repeats = !key::is_unique(&unpaired, &key);
         (key::pair_by(unpaired, &key), key)
     };
     refuse_doubtful_readings(old, new, &pairing)?;
-    let aligned = align(&old_settled, &new_settled, &pairing, tolerance);
-    let keys = key.iter().map(|[old, _]| old.id).collect();
+    let change = |tolerance| {
+        Change::between(
+            &old_settled,
+            &align(&old_settled, &new_settled, &pairing, tolerance),
+        )
+    };
     Ok(Compared {
-        change: Change::between(&old_settled, &aligned),
-        keys,
+        change: change(tolerance),
+        keys: key.iter().map(|[old, _]| old.id).collect(),
+        key_repeats,
+        exact: tolerance.map(|_| change(None)),
     })
 }
 
@@ -151,6 +164,11 @@ fn currency(column: &Column) -> &str {
     }
 }
 
+fn currencies_differ(old: &Column, new: &Column) -> bool {
+    let currencies = [currency(old), currency(new)];
+    currencies[0] != currencies[1] && !currencies.contains(&"")
+}
+
 /// Cells are compared as written, unless the files spell their values differently or a tolerance is
 /// given.
 fn is_same(
@@ -168,11 +186,9 @@ fn is_same(
     {
         return was.text == is.text;
     }
-    let currencies = [currency(old), currency(new)];
-    let currencies_differ = currencies[0] != currencies[1] && !currencies.contains(&"");
     match (old.reading.value(was), new.reading.value(is), tolerance) {
         (Value::Text(_), _, _) | (_, Value::Text(_), _) => was.text == is.text,
-        (Value::Number(_), _, _) if currencies_differ => false,
+        (Value::Number(_), _, _) if currencies_differ(old, new) => false,
         (Value::Number(was), Value::Number(is), Some(tolerance)) => was
             .checked_sub(is)
             .is_some_and(|gap| gap.abs() <= tolerance),
@@ -208,7 +224,9 @@ fn align(old: &Table, new: &Table, pairing: &Pairing, tolerance: Option<Decimal>
             .map(|[was, _]| *was);
         // One column must not hold two decimal marks or date orders, so new values are written as
         // the old ones are.
-        let model = was.filter(|was| was.reading.type_name() == column.reading.type_name());
+        let model = was.filter(|was| {
+            was.reading.type_name() == column.reading.type_name() && !currencies_differ(was, column)
+        });
         let restyles =
             model.filter(|was| was.reading != column.reading && column.alternative.is_none());
         let mut formats = was.map(|was| was.formats.clone()).unwrap_or_default();

@@ -3,6 +3,7 @@
 //! A sheet has no ids of its own, and any cell may have been corrected, so no column is trusted as
 //! a key.
 
+use super::likeness::Likeness;
 use crate::compare::{ColumnPair, Pairing, shared_columns};
 use origin::{HasOrigin, Origin};
 use std::collections::{HashMap, HashSet};
@@ -144,34 +145,32 @@ fn pair_rows<'a>(base: &Table, fresh: &Table, columns: Vec<ColumnPair<'a>>) -> P
         .copied()
         .collect();
     let mut pairing = Pairing::new(base, fresh, columns, None);
-    link_unique(&mut pairing, &entered, 0, &entered);
-    let identical = same_place(
-        base,
-        fresh,
-        &pairing,
-        |in_common| in_common == entered.len(),
-        &entered,
-    );
-    pairing.join(&identical);
+    let likeness = Likeness::new(base, &entered);
+    link_unique(&mut pairing, &entered, |_, _| true);
+    link_in_place(base, fresh, &mut pairing, |pairing, (old_row, new_row)| {
+        pairing.cells_in_common(&entered, old_row, new_row) == entered.len()
+    });
     pairing.link_all(&entered, true);
-    for at_least in [entered.len().saturating_sub(1), entered.len().div_ceil(2)] {
+    for at_least in [entered.len().saturating_sub(1), 1] {
         for pair in entered.iter().take(MAX_COLUMNS_TRIED) {
-            link_unique(&mut pairing, &[*pair], at_least, &entered);
+            link_unique(&mut pairing, &[*pair], |pairing, rows| {
+                pairing.cells_in_common(&entered, rows.0, rows.1) >= at_least
+                    && likeness.is_same_record(pairing, rows, true)
+            });
         }
     }
-    let alike = same_place(
-        base,
-        fresh,
-        &pairing,
-        |in_common| in_common > 0 || entered.len() == 1,
-        &entered,
-    );
-    pairing.join(&alike);
+    link_in_place(base, fresh, &mut pairing, |pairing, rows| {
+        likeness.is_same_record(pairing, rows, false)
+    });
     pairing
 }
 
-/// Matches open rows whose key no other open row has, if they agree in enough of `judged`.
-fn link_unique(pairing: &mut Pairing, key: &[ColumnPair], at_least: usize, judged: &[ColumnPair]) {
+/// Matches open rows whose key no other open row has, where `accept` agrees.
+fn link_unique(
+    pairing: &mut Pairing,
+    key: &[ColumnPair],
+    accept: impl Fn(&Pairing, (RowId, RowId)) -> bool,
+) {
     let Keys { codes, count } = pairing.keys(key, true);
     let mut uses = vec![[0u32; 2]; count + 1];
     for side in 0..2 {
@@ -181,24 +180,19 @@ fn link_unique(pairing: &mut Pairing, key: &[ColumnPair], at_least: usize, judge
     }
     pairing.link(key, true, |pairing, old_row, new_row| {
         let code = codes[1][new_row as usize] as usize;
-        let is_alike =
-            at_least == 0 || pairing.cells_in_common(judged, old_row, new_row) >= at_least;
-        code != 0 && uses[code] == [1, 1] && is_alike
+        code != 0 && uses[code] == [1, 1] && accept(pairing, (old_row, new_row))
     });
 }
 
-fn same_place(
+fn link_in_place(
     base: &Table,
     fresh: &Table,
-    pairing: &Pairing,
-    is_enough: impl Fn(usize) -> bool,
-    judged: &[ColumnPair],
-) -> Vec<(RowId, RowId)> {
+    pairing: &mut Pairing,
+    accept: impl Fn(&Pairing, (RowId, RowId)) -> bool,
+) {
     let mut matches = in_same_place(&base.rows, &fresh.rows, |row| pairing.partner(row));
-    matches.retain(|(old_row, new_row)| {
-        is_enough(pairing.cells_in_common(judged, *old_row, *new_row))
-    });
-    matches
+    matches.retain(|rows| accept(pairing, *rows));
+    pairing.join(&matches);
 }
 
 /// Pairs the unmatched ids that follow the same matched one, where both sides have as many there.

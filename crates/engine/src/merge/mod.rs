@@ -2,6 +2,7 @@
 //! is reported.
 
 mod align;
+mod likeness;
 
 use crate::EngineError;
 use formats::sheets::{same_entries, same_entry};

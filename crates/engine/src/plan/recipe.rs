@@ -36,7 +36,7 @@ fn named_after(recipe: &Plan, input: &str) -> Vec<Step> {
         let (Step::NewTable { name } | Step::Chart { title: name, .. }) = &mut steps[index] else {
             continue;
         };
-        let Some(renamed) = replace_word(name, &recipe.input, input) else {
+        let Some(renamed) = name_after(name, &recipe.input, input) else {
             continue;
         };
         let earlier = std::mem::replace(name, renamed.as_str().into());
@@ -49,8 +49,39 @@ fn named_after(recipe: &Plan, input: &str) -> Vec<Step> {
     steps
 }
 
+fn words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+}
+
+/// Whether a result's name has a word of its table's name in it.
+pub fn is_named_after(result: &str, input: &str) -> bool {
+    words(result).any(|word| words(input).any(|own| own.to_lowercase() == word.to_lowercase()))
+}
+
+/// A result's name, with the earlier table's name, or the words in which the two tables' names differ, replaced.
+fn name_after(result: &str, earlier: &str, input: &str) -> Option<String> {
+    if let Some(renamed) = replace_word(result, earlier, input) {
+        return Some(renamed);
+    }
+    if words(earlier).count() != words(input).count() {
+        return None;
+    }
+    let mut renamed = String::new();
+    for piece in result.split_inclusive(|c: char| !c.is_alphanumeric()) {
+        let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
+        let mut differing = words(earlier)
+            .zip(words(input))
+            .filter(|(old, new)| old != new);
+        let found = differing.find(|(old, _)| old.to_lowercase() == word.to_lowercase());
+        renamed.push_str(found.map_or(word, |(_, new)| new));
+        renamed.push_str(&piece[word.len()..]);
+    }
+    (renamed != result).then_some(renamed)
+}
+
 /// `None` unless `word` stands in the text, and not inside a longer word.
-pub fn replace_word(text: &str, word: &str, with: &str) -> Option<String> {
+fn replace_word(text: &str, word: &str, with: &str) -> Option<String> {
     let sides = |(at, _): (usize, &str)| (&text[..at], &text[at + word.len()..]);
     let stands_alone = |(before, after): &(&str, &str)| {
         !word.is_empty()
@@ -117,7 +148,17 @@ pub fn reading_steps(table: &Table, options: &ReadOptions) -> Vec<Step> {
 
 #[cfg(test)]
 mod tests {
-    use super::replace_word;
+    use super::{name_after, replace_word};
+
+    #[test]
+    fn the_words_that_tell_two_months_apart_are_replaced() {
+        let renamed = |result| name_after(result, "Sales Jan 2026", "Sales Feb 2026");
+        assert_eq!(
+            renamed("By region, JAN 2026").as_deref(),
+            Some("By region, Feb 2026")
+        );
+        assert_eq!(renamed("Sales by region"), None);
+    }
 
     #[test]
     fn only_a_whole_name_is_replaced() {

@@ -59,7 +59,7 @@ pub struct HandEdits {
     pub edits: Vec<Rc<Edit>>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Edit {
     /// The block of texts is repeated to fill the rows and columns.
     Set {
@@ -80,7 +80,7 @@ pub enum Edit {
 
 /// Cells that the plan leaves as they were. With no rows it is whole columns, and with no columns
 /// whole rows.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mark {
     pub id: EntryId,
     pub scope: Option<Scope>,
@@ -138,6 +138,50 @@ impl Record {
         self.entries.splice(place..place, entries);
     }
 
+    /// If the step fills one column and now calls it something else, edits and marks follow it.
+    pub fn replace_step(&mut self, index: usize, step: Step) {
+        let by = self.entries[index].id;
+        let only_column = |step: &Step| match step.access().writes {
+            steps::Writes::Columns(filled) => match filled.names() {
+                [name] => Some(ColumnRef::Made {
+                    by,
+                    name: name.clone(),
+                }),
+                _ => None,
+            },
+            _ => None,
+        };
+        if let Some((from, to)) = self.entries[index]
+            .step()
+            .and_then(only_column)
+            .zip(only_column(&step))
+        {
+            self.redirect_column(&from, &to);
+        }
+        self.entries[index] = Entry::new(by, Action::Step(step));
+    }
+
+    fn redirect_column(&mut self, from: &ColumnRef, to: &ColumnRef) {
+        let redirect = |columns: &mut Vec<ColumnRef>| {
+            for column in columns.iter_mut().filter(|column| *column == from) {
+                *column = to.clone();
+            }
+        };
+        for mark in &mut self.marks {
+            redirect(&mut Rc::make_mut(mark).columns);
+        }
+        for entry in &mut self.entries {
+            let Action::Edits(own) = &mut entry.action else {
+                continue;
+            };
+            for edit in &mut own.edits {
+                if let Edit::Set { columns, .. } = Rc::make_mut(edit) {
+                    redirect(columns);
+                }
+            }
+        }
+    }
+
     pub fn steps(&self) -> Vec<Step> {
         self.entries
             .iter()
@@ -181,6 +225,21 @@ impl Record {
         }
         if self.table == from {
             self.table = to.to_owned();
+        }
+    }
+
+    /// Gives another name to a table that the plan itself makes.
+    pub fn rename_made_table(&mut self, from: &str, to: &str) {
+        let mut is_made = false;
+        for entry in &mut self.entries {
+            match &mut entry.action {
+                Action::Step(Step::NewTable { name }) if name.trim() == from => {
+                    *name = to.into();
+                    is_made = true;
+                }
+                Action::Step(step) if is_made => step.rename_table(from, to),
+                _ => {}
+            }
         }
     }
 

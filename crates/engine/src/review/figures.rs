@@ -1,8 +1,9 @@
 //! What a change does to totals, and to the cells that they would add up.
 
 use table::change::Change;
+use table::reading::NumberStyle;
 use table::text::{counted, quoted};
-use table::{Column, Reading, RowId, Rows, Value};
+use table::{Column, Decimal, Reading, RowId, Rows, Value};
 
 pub fn about_subtotals(change: &Change) -> Option<String> {
     let has_subtotals = !change.before.columns.is_empty()
@@ -52,27 +53,31 @@ pub fn moved_total(change: &Change, old: &Column, new: &Column) -> Option<String
     }
     let was = old.total(&change.before.data_rows())?;
     let is = new.total(&change.after.data_rows())?;
-    let Reading::Number(style) = &new.reading else {
+    let places = was.scale().max(is.scale()).min(2);
+    let was_spelt = spelt(was, old, places)?;
+    let is_spelt = spelt(is, new, places)?;
+    (was != is).then(|| {
+        format!(
+            "The total of {} goes from {was_spelt} to {is_spelt}.",
+            quoted(&new.name)
+        )
+    })
+}
+
+/// In the column's own currency and marks, with thousands marked.
+fn spelt(total: Decimal, column: &Column, places: u32) -> Option<String> {
+    let Reading::Number(style) = &column.reading else {
         return None;
     };
-    let style = table::reading::NumberStyle {
-        thousands: style
-            .thousands
-            .or(Some(if style.decimal_comma { '.' } else { ',' })),
-        places: style.places.max(was.scale().max(is.scale()).min(2)),
+    let usual_mark = if style.decimal_comma { '.' } else { ',' };
+    let style = NumberStyle {
+        thousands: style.thousands.or(Some(usual_mark)),
+        places: style.places.max(places),
         ..style.clone()
     };
     let model = Column {
         reading: Reading::Number(style),
-        ..new.clone()
+        ..column.clone()
     };
-    let spelt = |number| model.shown(Value::Number(number));
-    (was != is).then(|| {
-        format!(
-            "The total of {} goes from {} to {}.",
-            quoted(&new.name),
-            spelt(was),
-            spelt(is)
-        )
-    })
+    Some(model.shown(Value::Number(total)))
 }

@@ -42,6 +42,8 @@ pub struct Tab {
     pub change: Rc<Change>,
     /// The columns that name a record, if they are known.
     pub key: Vec<ColumnId>,
+    /// What totals are taken from, if `change` passes over small differences.
+    pub exact: Option<Rc<Change>>,
     /// Each removed duplicate, with the row that was kept.
     pub twins: Rc<[(RowId, RowId)]>,
     /// For a table of a plan.
@@ -58,6 +60,7 @@ impl Tab {
             name: name.to_owned(),
             change: Rc::new(change),
             key: Vec::new(),
+            exact: None,
             twins: Rc::default(),
             identities: None,
             editable: false,
@@ -72,6 +75,7 @@ impl Tab {
     pub fn compared(id: TableId, name: &str, compared: Compared) -> Tab {
         Tab {
             key: compared.keys,
+            exact: compared.exact.map(Rc::new),
             ..Tab::new(id, name, compared.change)
         }
     }
@@ -202,21 +206,12 @@ impl Reviewed {
         if let Some(text) = about_subtotals(change) {
             self.warn(text);
         }
-        let rows_moved = change.rows_added + change.rows_removed > 0;
+        self.add_totals(&tab);
         let added = change.added_rows();
         for place in change.columns.iter().take(MAX_COLUMNS_CHECKED) {
             let (Some(old), Some(new)) = change.sides(place) else {
                 continue;
             };
-            if (rows_moved || place.changed > 0 || old.reading != new.reading)
-                && let Some(text) = moved_total(change, old, new)
-            {
-                self.info.alerts.push(Alert {
-                    text,
-                    warning: place.changed > 0,
-                    focus: None,
-                });
-            }
             if let Some((text, misfits)) = new_misfits(new, &added) {
                 self.warn_of_rows(text, tab.id, &misfits);
             }
@@ -225,6 +220,27 @@ impl Reviewed {
             }
         }
         self.tabs.push(tab);
+    }
+
+    fn add_totals(&mut self, tab: &Tab) {
+        let change = tab.exact.as_ref().unwrap_or(&tab.change);
+        let rows_moved = change.rows_added + change.rows_removed > 0;
+        let places = change
+            .columns
+            .iter()
+            .filter(|place| !tab.key.contains(&place.id));
+        for place in places.take(MAX_COLUMNS_CHECKED) {
+            if let (Some(old), Some(new)) = change.sides(place)
+                && (rows_moved || place.changed > 0 || old.reading != new.reading)
+                && let Some(text) = moved_total(change, old, new)
+            {
+                self.info.alerts.push(Alert {
+                    text,
+                    warning: place.changed > 0,
+                    focus: None,
+                });
+            }
+        }
     }
 
     fn add_group(

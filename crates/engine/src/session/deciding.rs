@@ -74,6 +74,7 @@ impl<H: Host> Session<H> {
         context.current = to_open.or(context.current);
         context.tell(format!("Saved. {title}"));
         self.asking.end_task();
+        self.set_aside = Default::default();
         let (document, replay) = match std::mem::take(&mut self.activity) {
             Activity::Planning(own) => (own.pane.page, None),
             Activity::Scripting(own) => (own.pane.page, None),

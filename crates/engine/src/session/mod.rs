@@ -4,15 +4,16 @@
 mod deciding;
 mod history;
 mod starting;
+mod turning;
 
 pub use starting::Checkpoint;
 
 use crate::activity::browsing::{Browsing, Search};
 use crate::activity::connecting::Connecting;
 use crate::activity::importing::Importing;
-use crate::activity::planning::Planning;
+use crate::activity::planning::{Planning, SetAside};
 use crate::activity::restoring::Restoring;
-use crate::activity::reviewing::{comparing, undo};
+use crate::activity::reviewing::comparing;
 use crate::activity::scripting::Scripting;
 use crate::activity::{Activity, downloading};
 use crate::ask::{Asker, Asking};
@@ -32,6 +33,8 @@ pub struct Session<H: Host> {
     activity: Activity<H::File>,
     /// A conversation goes on beside whatever activity it leads to.
     asking: Asking,
+    /// It is kept until the user commits, or turns to another table or plan.
+    set_aside: SetAside,
     handled: u32,
 }
 
@@ -50,6 +53,7 @@ impl<H: Host> Session<H> {
             context,
             activity: Activity::default(),
             asking: Asking::default(),
+            set_aside: SetAside::default(),
             handled: 0,
         }
     }
@@ -180,13 +184,12 @@ impl<H: Host> Session<H> {
     /// Finishes what a command began. A review is shown first, so that it can be read while its
     /// hashes are worked out.
     async fn settle(&mut self) -> Outcome {
-        if let Activity::Planning(planning) = &mut self.activity
-            && planning.is_empty()
-        {
-            let undone = std::mem::take(&mut planning.redo);
-            self.browse(Placement::Kept).await?;
-            if let Activity::Browsing(browsing) = &mut self.activity {
-                browsing.undone = undone;
+        if let Activity::Planning(planning) = &mut self.activity {
+            if planning.is_empty() {
+                self.set_aside = planning.set_aside();
+                self.browse(Placement::Kept).await?;
+            } else {
+                self.set_aside = SetAside::default();
             }
         }
         let awaits_proposal = match &self.activity {
@@ -215,10 +218,20 @@ impl<H: Host> Session<H> {
         context.shared.view.replace(pane.view.clone());
         let grid = pane.view.as_ref().map(|view| view.grid());
         let page = pane.page.clone();
+        let workspace = context.workspace.describe(context.current);
+        let (can_undo, can_redo) = match self.activity.beneath_download() {
+            Activity::Planning(planning) => (true, planning.can_redo()),
+            _ => (
+                workspace.can_undo || !self.set_aside.undo.is_empty(),
+                workspace.can_redo || !self.set_aside.redo.is_empty(),
+            ),
+        };
         let screen = Screen {
             settled,
             handled: self.handled,
-            workspace: context.workspace.describe(context.current),
+            workspace,
+            can_undo,
+            can_redo,
             grid,
             page,
             activity: self.activity.describe(&context.workspace.tables()),
@@ -305,45 +318,6 @@ impl<H: Host> Session<H> {
         planning.edit(context, &view, selection, command).await
     }
 
-    async fn undo(&mut self) -> Outcome {
-        self.activity.close_download();
-        let context = &mut self.context;
-        if let Activity::Planning(planning) = &mut self.activity {
-            return planning.step_back(context).await;
-        }
-        context.catch_up().await?;
-        let reviewing = context
-            .shared
-            .clone()
-            .stoppable("Working it out", undo::undo(context))
-            .await??;
-        self.activity = Activity::Reviewing(Box::new(reviewing));
-        Ok(())
-    }
-
-    async fn redo(&mut self) -> Outcome {
-        self.activity.close_download();
-        let context = &mut self.context;
-        if let Activity::Browsing(browsing) = &mut self.activity
-            && !browsing.undone.is_empty()
-        {
-            self.activity = Activity::Planning(
-                Planning::of_undone(context, std::mem::take(&mut browsing.undone)).await?,
-            );
-        }
-        if let Activity::Planning(planning) = &mut self.activity {
-            return planning.step_forward(context).await;
-        }
-        context.catch_up().await?;
-        let reviewing = context
-            .shared
-            .clone()
-            .stoppable("Working it out", undo::redo(context))
-            .await??;
-        self.activity = Activity::Reviewing(Box::new(reviewing));
-        Ok(())
-    }
-
     async fn attach(&mut self, mut files: Vec<Attached<H::File>>) -> Outcome {
         let context = &mut self.context;
         if let Activity::Downloading(own) = &mut self.activity
@@ -378,6 +352,14 @@ impl<H: Host> Session<H> {
     }
 
     async fn export(&mut self, export: Export) -> Outcome {
+        if matches!(
+            (&export, &self.activity),
+            (Export::Table(_), Activity::Planning(_))
+        ) {
+            return Err(EngineError::Needs(
+                "Approve or discard your changes, and then download.",
+            ));
+        }
         downloading::begin(&mut self.activity, &mut self.context, export).await;
         // The choices can be changed while the file is being made.
         self.show(false);
@@ -395,6 +377,7 @@ impl<H: Host> Session<H> {
                 context.workspace.table_item(id)?;
                 context.current = Some(id);
                 self.asking.end_task();
+                self.set_aside = SetAside::default();
                 context.host().emit(Event::Busy {
                     label: "Opening".into(),
                     stoppable: true,

@@ -63,19 +63,34 @@ pub fn arranged(tab: &Tab, options: &Options) -> Result<Vec<Line>, EngineError> 
     Ok(lines)
 }
 
-/// The earlier view's lines, less rows that are gone. New rows go at `inserted_at`, or last.
+/// The earlier view's lines, less rows that are gone. New rows go at `inserted_at`, or else above
+/// the row that follows them in the table.
 pub fn kept(earlier: &View, change: &Change, inserted_at: Option<u32>) -> Vec<Line> {
     let has =
         |change: &Change, row: RowId| change.before.rows.holds(row) || change.after.rows.holds(row);
     let mut lines = earlier.listing.lines.clone();
     lines.retain(|line| has(change, line.row));
-    let new_rows = change
-        .after
-        .rows
-        .iter()
-        .filter(|row| !has(&earlier.tab.change, **row));
+    let mut above = HashMap::<RowId, Vec<Line>>::new();
+    let mut waiting = Vec::new();
+    for row in change.after.rows.iter().copied() {
+        if !has(&earlier.tab.change, row) {
+            waiting.push(Line::of(row));
+        } else if inserted_at.is_none() && !waiting.is_empty() {
+            above.insert(row, std::mem::take(&mut waiting));
+        }
+    }
+    if !above.is_empty() {
+        for line in std::mem::take(&mut lines) {
+            lines.extend(above.remove(&line.row).unwrap_or_default());
+            lines.push(line);
+        }
+        // The rows that these stand above are out of view.
+        let mut stranded: Vec<Line> = above.into_values().flatten().collect();
+        stranded.sort_by_key(|line| line.row);
+        lines.extend(stranded);
+    }
     let place = inserted_at.map_or(lines.len(), |line| lines.len().min(line as usize));
-    lines.splice(place..place, new_rows.copied().map(Line::of));
+    lines.splice(place..place, waiting);
     lines
 }
 
@@ -104,7 +119,14 @@ fn matching(table: &Table, filter: &str) -> Result<Vec<bool>, EngineError> {
         return Ok(containing(column, &table.rows, filter));
     };
     // It means what it would if it were typed into the column.
-    let value = match column.entered_value(text, Cell::BLANK) {
+    let as_written = || {
+        column
+            .reading
+            .value(Cell::written(text))
+            .detached()
+            .filter(|value| matches!(value, Value::Number(_)))
+    };
+    let value = match column.entered_value(text, Cell::BLANK).or_else(as_written) {
         Some(Value::Number(number)) => number
             .to_string()
             .parse()

@@ -29,6 +29,25 @@ impl Standing {
     }
 }
 
+/// Finds what each version 1 commit took back: the latest change before it that has that title.
+fn cancel_by_title(newest_first: &mut [Standing]) {
+    for place in (0..newest_first.len()).rev() {
+        let (later, earlier) = newest_first.split_at_mut(place + 1);
+        let undoing = &mut later[place];
+        let Some(title) = undoing.commit.title_taken_back_in_v1() else {
+            continue;
+        };
+        if let Some(taken) = earlier
+            .iter_mut()
+            .find(|own| !own.is_cancelled && own.commit.title == title)
+        {
+            taken.is_cancelled = true;
+            undoing.is_cancelled = true;
+            undoing.commit.takes_back = Some(taken.digest);
+        }
+    }
+}
+
 impl<S: Store> Workspace<S> {
     pub async fn more_history(&mut self) -> Outcome {
         self.history_wanted *= 4;
@@ -92,6 +111,7 @@ impl<S: Store> Workspace<S> {
                 break;
             }
         }
+        cancel_by_title(&mut found);
         Ok(found)
     }
 

@@ -56,6 +56,15 @@ fn key_and_name(stored: &str) -> (Key, &str) {
     }
 }
 
+impl crate::Commit {
+    /// Version 1 recorded only the title of a change that it undid alone.
+    pub fn title_taken_back_in_v1(&self) -> Option<&str> {
+        let is_undo_alone = self.kind == Kind::Undo && self.turn == crate::Turn::Change;
+        let title = self.title.strip_prefix("Takes back: ");
+        title.filter(|_| is_undo_alone && self.takes_back.is_none())
+    }
+}
+
 impl Commit {
     pub fn migrate(self) -> crate::Commit {
         let items = self

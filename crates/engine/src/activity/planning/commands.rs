@@ -108,7 +108,7 @@ impl Planning {
             Some(id) => {
                 let index = record.position(id).ok_or(EngineError::MissingStep)?;
                 let step = Step::from_json(steps.pop().unwrap_or_default(), index)?;
-                record.entries[index] = Entry::new(id, Action::Step(step));
+                record.replace_step(index, step);
                 index..index + 1
             }
         };
@@ -156,6 +156,9 @@ impl Planning {
             .pop()
             .unwrap_or_else(|| without_last_change(self.record()));
         let placement = earlier.placement;
+        for id in earlier.record.tables.values() {
+            self.take_table(context, *id).await?;
+        }
         let record = self.run.revise(earlier.record);
         self.redo.push(Revision { record, placement });
         self.preview(context, placement).await

@@ -30,6 +30,13 @@ pub struct Revision {
     placement: Placement,
 }
 
+/// What is left of a plan that has become empty. Undo or Redo brings it back.
+#[derive(Default)]
+pub struct SetAside {
+    pub undo: Vec<Revision>,
+    pub redo: Vec<Revision>,
+}
+
 pub struct Planning {
     pub pane: Pane,
     pub proposal: Option<Pending<Write>>,
@@ -37,7 +44,7 @@ pub struct Planning {
     /// The stored tables that the plan works on, as they were when it took them.
     taken: Items,
     undo: Vec<Revision>,
-    pub redo: Vec<Revision>,
+    redo: Vec<Revision>,
     pub assumptions: Vec<String>,
     /// A plan that the user did not write waits to be run.
     pub previewed: bool,
@@ -125,17 +132,28 @@ impl Planning {
         Ok(planning)
     }
 
-    /// A plan that was taken back to nothing, ready for `step_forward`.
-    pub async fn of_undone<H: Host>(
+    pub fn set_aside(&mut self) -> SetAside {
+        SetAside {
+            undo: std::mem::take(&mut self.undo),
+            redo: std::mem::take(&mut self.redo),
+        }
+    }
+
+    /// An empty plan, ready for `step_back` or `step_forward`.
+    pub async fn resumed<H: Host>(
         context: &mut Context<H>,
-        undone: Vec<Revision>,
+        SetAside { undo, redo }: SetAside,
     ) -> Outcome<Box<Planning>> {
-        let start = undone
-            .last()
-            .map_or_else(|| context.current(), |next| Ok(next.record.start()))?;
+        let nearest = undo.last().or(redo.last());
+        let start = nearest.map_or_else(|| context.current(), |next| Ok(next.record.start()))?;
         let mut planning = Planning::of_steps(context, start, Vec::new()).await?;
-        planning.redo = undone;
+        planning.undo = undo;
+        planning.redo = redo;
         Ok(planning)
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
     }
 
     /// Starts from the version that the user is looking at, even if the workspace has moved on
@@ -236,7 +254,6 @@ impl Planning {
             question: self.question(tables),
             conflict: has_conflict.then(|| listed(&self.conflict)),
             has_handwork: self.record().has_handwork(),
-            can_redo: !self.redo.is_empty(),
             review: self.pane.review().cloned(),
             approval: self
                 .proposal

@@ -53,6 +53,12 @@ pub async fn show<H: Host>(context: &mut Context<H>, comparison: Comparison) -> 
                 listed(names.iter().map(|name| quoted(name)))
             ),
         });
+        if compared.key_repeats {
+            reviewed.warn("Some rows have the same key, or none. They are matched by their other cells, and then in order.");
+        }
+        if compared.exact.is_some() {
+            reviewed.note("A number within the tolerance is shown as it was. The totals count every difference.");
+        }
         Tab::compared(id, &new_item.name, compared)
     };
     reviewed.add_table(Tab {

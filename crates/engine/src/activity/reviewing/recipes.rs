@@ -6,13 +6,13 @@ use crate::plan::{Record, recipe};
 use crate::review::Reviewed;
 use crate::workspace::Standing;
 use crate::{EngineError, Host, Outcome};
-use ledger::{Base, Key, Kind, Source, Write};
+use ledger::{Base, Items, Key, Kind, Source, Write};
 use origin::ReadOptions;
 use protocol::Replayable;
 use std::collections::HashMap;
 use steps::{Plan, Step};
-use table::TableId;
 use table::text::{quoted, unused_name};
+use table::{ColumnId, TableId};
 
 /// The plans that were approved and still stand, oldest first.
 pub async fn standing_plans<H: Host>(context: &mut Context<H>) -> Outcome<Vec<Standing>> {
@@ -30,11 +30,22 @@ pub async fn list_replayable<H: Host>(context: &mut Context<H>) -> Outcome<Vec<R
     let family = context.current.map(|id| workspace.root_of(id));
     let describe = |change: Standing| {
         let table_of = |key: &Key| change.commit.items.get(key)?.started_on().or(key.table());
-        let concerns_current = change
-            .changed_keys()
+        let keys = change.changed_keys();
+        let is_in_family = keys
             .iter()
             .filter_map(table_of)
             .any(|id| Some(workspace.root_of(id)) == family);
+        // A result that has since been deleted, or made again, is not wanted next month.
+        let survives = |key: &Key| {
+            let versions = workspace.items().get(key).zip(change.commit.items.get(key));
+            versions.is_some_and(|(now, then)| now.record() == then.record())
+        };
+        let has_renamed_file =
+            |key: &Key| key.table().is_none() && is_still_stored(key, &change, workspace.items());
+        let concerns_current = is_in_family
+            && keys
+                .iter()
+                .any(|key| survives(key) || has_renamed_file(key));
         Replayable {
             commit: change.digest.to_string(),
             title: change.commit.title,
@@ -42,6 +53,59 @@ pub async fn list_replayable<H: Host>(context: &mut Context<H>) -> Outcome<Vec<R
         }
     };
     Ok(plans.into_iter().map(describe).collect())
+}
+
+fn tables_made(steps: &[Step]) -> Vec<String> {
+    let made = |step: &Step| match step {
+        Step::NewTable { name } => Some(name.trim().to_owned()),
+        _ => None,
+    };
+    steps.iter().filter_map(made).collect()
+}
+
+fn is_still_stored(key: &Key, change: &Standing, items: &Items) -> bool {
+    change
+        .commit
+        .items
+        .get(key)
+        .is_some_and(|then| items.values().any(|now| now.object == then.object))
+}
+
+/// A column's name that was given by a change that has been taken back.
+struct UndoneName {
+    table: TableId,
+    column: ColumnId,
+    given: String,
+    original: String,
+}
+
+async fn undone_names<H: Host>(context: &mut Context<H>) -> Outcome<Vec<UndoneName>> {
+    let workspace = &mut context.workspace;
+    let mut names = Vec::new();
+    for change in workspace.standing(None).await? {
+        let is_taken_back = change.is_cancelled && change.commit.takes_back.is_none();
+        for key in change.changed_keys().into_iter().filter(|_| is_taken_back) {
+            let (Some(table), Some(was), Some(is)) = (
+                key.table(),
+                change.before.get(&key),
+                change.commit.items.get(&key),
+            ) else {
+                continue;
+            };
+            let was = workspace.table_of(was, &[]).await?;
+            for new in &workspace.table_of(is, &[&was]).await?.columns {
+                if let Some(old) = was.column_by_id(new.id).filter(|old| old.name != new.name) {
+                    names.push(UndoneName {
+                        table,
+                        column: new.id,
+                        given: new.name.clone(),
+                        original: old.name.clone(),
+                    });
+                }
+            }
+        }
+    }
+    Ok(names)
 }
 
 /// Some changes as one plan.
@@ -53,6 +117,7 @@ pub struct Draft {
     names: HashMap<TableId, String>,
     /// The name of the table that the steps so far end on.
     at: String,
+    undone_names: Vec<UndoneName>,
 }
 
 impl Draft {
@@ -62,6 +127,7 @@ impl Draft {
             left_out: Vec::new(),
             names: HashMap::new(),
             at: steps::INPUT.into(),
+            undone_names: undone_names(context).await?,
         };
         for change in changes {
             if let Some(record) = context
@@ -107,7 +173,14 @@ impl Draft {
                 self.plan.read = options;
             }
         }
-        let steps = record.steps();
+        // Two changes may have made tables of one name, which one plan cannot.
+        for made in tables_made(&record.steps()) {
+            let taken = tables_made(&self.plan.steps);
+            let free_name = unused_name(&made, |name| taken.iter().any(|own| own == name));
+            record.rename_made_table(&made, &free_name);
+            self.note_made(change, &made, free_name);
+        }
+        let steps = self.under_undone_names(context, change, &record).await?;
         if self.at != record.table && !steps.is_empty() {
             self.at = record.table.clone();
             self.plan.steps.push(Step::UseTable {
@@ -116,7 +189,7 @@ impl Draft {
         }
         for mut step in steps {
             match &mut step {
-                Step::NewTable { name } => self.note_made(change, name.trim()),
+                Step::NewTable { name } => self.at = name.trim().to_owned(),
                 Step::UseTable { table } => self.at = table.0.clone(),
                 Step::Chart { x, y, .. }
                     if self.draws_whole_pivot(context, change, x, y).await? =>
@@ -135,7 +208,55 @@ impl Draft {
         Ok(())
     }
 
-    fn note_made(&mut self, change: &Standing, name: &str) {
+    /// The record's steps. A column that they know by a name that has been taken back has that name while they run.
+    async fn under_undone_names<H: Host>(
+        &self,
+        context: &mut Context<H>,
+        change: &Standing,
+        record: &Record,
+    ) -> Outcome<Vec<Step>> {
+        let key = Key::Table(record.start());
+        let mut steps = record.steps();
+        let is_used = |name: &&UndoneName| {
+            name.table == record.start() && record.may_name_column(&name.given)
+        };
+        let rename = |from: &str, to: &str| Step::Rename {
+            column: from.into(),
+            to: to.into(),
+        };
+        for name in self.undone_names.iter().filter(is_used) {
+            let mut has_name = [false; 2];
+            for (side, items) in [&change.before, &change.commit.items]
+                .into_iter()
+                .enumerate()
+            {
+                let Some(item) = items.get(&key) else {
+                    continue;
+                };
+                let table = context.workspace.table_of(item, &[]).await?;
+                has_name[side] = table
+                    .column_by_id(name.column)
+                    .is_some_and(|own| own.name == name.given);
+            }
+            if has_name[0] {
+                steps.insert(0, rename(&name.original, &name.given));
+            }
+            if has_name == [true; 2] {
+                if steps
+                    .iter()
+                    .any(|step| matches!(step, Step::NewTable { .. } | Step::UseTable { .. }))
+                {
+                    steps.push(Step::UseTable {
+                        table: record.table.as_str().into(),
+                    });
+                }
+                steps.push(rename(&name.given, &name.original));
+            }
+        }
+        Ok(steps)
+    }
+
+    fn note_made(&mut self, change: &Standing, name: &str, name_in_recipe: String) {
         let is_made = |key: &Key| {
             change.commit.items.get(key).is_some_and(|item| {
                 item.record() == change.commit.record || !change.before.contains_key(key)
@@ -153,9 +274,9 @@ impl Draft {
         let made = by_name.or(made
             .iter()
             .find(|key| change.commit.items[*key].name.starts_with(name)));
-        self.names
-            .extend(made.and_then(Key::table).map(|id| (id, name.to_owned())));
-        self.at = name.to_owned();
+        if let Some(id) = made.and_then(Key::table) {
+            self.names.insert(id, name_in_recipe);
+        }
     }
 
     fn id_of(&self, name: &str) -> Option<TableId> {
@@ -171,7 +292,7 @@ impl Draft {
             .before
             .get(&Key::Table(self.id_of(steps::INPUT)?))?
             .name;
-        recipe::replace_word(result, input, "").map(|_| input.clone())
+        recipe::is_named_after(result, input).then(|| input.clone())
     }
 
     /// Next month's pivot has other columns, so a chart of all of them should not name this
