@@ -217,8 +217,8 @@ pub fn approve_button(
 /// Why a table or file is out of date, as a warning.
 pub fn outdated(reasons: &[Outdated]) -> Option<AnyView> {
     let sentence = |reason: &Outdated| match reason {
-        Outdated::Changed(name) => format!("Made before the latest change to {name}."),
-        Outdated::Indirectly(name) => format!("Made from {name}, which is out of date."),
+        Outdated::Changed(name) => format!("Made before the latest change to “{name}”."),
+        Outdated::Indirectly(name) => format!("Made from “{name}”, which is out of date."),
         Outdated::Deleted => "Made from something that has since been deleted.".to_owned(),
     };
     let sentences: Vec<String> = reasons.iter().map(sentence).collect();

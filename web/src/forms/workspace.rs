@@ -50,7 +50,13 @@ pub fn compare() -> AnyView {
     let new = own_versions.next().unwrap_or(0);
     // The latest version in the history is the present one.
     let previous = own_versions.nth(1);
-    let other = (0..workspace.tables.len()).find(|index| !is_current(index));
+    // Last month's file is likely to be the table that was worked on before this one.
+    let recent = workspace.history.iter().flat_map(|entry| &entry.tables);
+    let place_of = |id: &TableId| workspace.tables.iter().position(|table| table.id == *id);
+    let mut others = recent
+        .filter_map(|(id, _)| place_of(id))
+        .chain(0..workspace.tables.len());
+    let other = others.find(|index| !is_current(index));
     let old = previous.or(other).unwrap_or(new);
 
     let sides = [RwSignal::new(old), RwSignal::new(new)];

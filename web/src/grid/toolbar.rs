@@ -125,11 +125,14 @@ pub fn toolbar(sheet: Sheet) -> impl IntoView {
                         |on| tell(ViewCommand::ChangesOnly(on)),
                     ))
             }}
-            {move || narrowings.get().into_iter().map(chip).collect_view()}
-            {move || has_drifted.get().then(apply_again)}
+
             <span class="spring"></span>
             {leave_out}
             <input id="find" type="search" placeholder="Find" aria-label="Find" on:keydown=find />
+        </div>
+        <div class="bar views" hidden=move || narrowings.read().is_empty()>
+            {move || narrowings.get().into_iter().map(chip).collect_view()}
+            {move || has_drifted.get().then(apply_again)}
         </div>
     }
 }
