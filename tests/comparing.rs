@@ -119,3 +119,15 @@ fn rows_that_share_a_key_are_told_apart_by_their_other_cells() {
     assert_eq!(tab.grid(), "-X|a|10 / X|b|20>21 / X|c|30");
     has(alerts, "the same key");
 }
+
+#[test]
+fn whole_amounts_that_happen_not_to_repeat_are_not_the_key() {
+    let old = "Id,Who,Sum\n1,Acme,100\n2,Bolt,200\n3,Cog,300\n3,Cog,50\n";
+    let new = "Id,Who,Sum\n1,Acme,200\n2,Bolt,100\n3,Cog,300\n3,Cog,60\n";
+    let (tab, alerts) = compared_texts(old, new, &[], "");
+    assert_eq!(
+        tab.grid(),
+        "1|Acme|100>200 / 2|Bolt|200>100 / 3|Cog|300 / 3|Cog|50>60"
+    );
+    has(alerts, "from 650 to 660");
+}

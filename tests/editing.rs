@@ -372,3 +372,39 @@ fn digits_typed_among_padded_numbers_are_padded_numbers() {
     has(&saved, "<v>9</v>");
     has(&saved, ">000010</t>");
 }
+
+#[test]
+fn what_was_typed_keeps_its_meaning_when_a_reformat_goes() {
+    let dates = json!({"op": "format_dates", "columns": ["Due"], "format": "mm/dd/yyyy"});
+    let numbers = json!({"op": "format_numbers", "columns": ["Sum"], "decimal_comma": true});
+    for is_approved in [false, true] {
+        let tab = Tab::with("t.csv", "Due,Sum\n25/04/2026,10.50\n03/04/2026,20.25\n");
+        let steps = tab
+            .preview(json!([dates, numbers]))
+            .plan()
+            .unwrap()
+            .steps
+            .clone();
+        if is_approved {
+            tab.approve();
+        }
+        let reformat = tab.screen().workspace.history[0].commit.clone();
+        for line in [1, 2] {
+            tab.type_at(line, 0, "09/10/2026");
+            tab.type_at(line, 1, "1,250");
+        }
+        if is_approved {
+            tab.approve();
+            tab.send(Command::History(HistoryCommand::UndoAlone(reformat)));
+        } else {
+            for step in steps {
+                tab.plan(PlanCommand::Remove(step.id));
+            }
+        }
+        tab.approve();
+        assert_eq!(
+            tab.grid(),
+            "25/04/2026|10.50 / 10/09/2026|1.250 / 10/09/2026|1.250"
+        );
+    }
+}

@@ -91,6 +91,16 @@ fn my_edit_never_moves_to_a_record_that_replaced_mine() {
             "Ada|no / Ben|yes / Zoe|no / Cy|no",
         ),
         (
+            "Name,Team,Sum,Paid\nAda,A,1,no\nJohn Smith,A,2,no\nCy,B,3,no\n",
+            "Name,Team,Sum,Paid\nAda,A,1,no\nJoan Smith,A,9,no\nCy,B,3,no\n",
+            "Ada|A|1|no / John Smith|A|2|yes / Joan Smith|A|9|no / Cy|B|3|no",
+        ),
+        (
+            "No,Client,Paid\nI-1,Ada,no\nI-2,Ben,no\nI-3,Cy,no\n",
+            "No,Client,Paid\nI-1,Ada,no\nI-5,Ben,no\nI-3,Cy,no\n",
+            "I-1|Ada|no / I-2|Ben|yes / I-5|Ben|no / I-3|Cy|no",
+        ),
+        (
             "Name,Sum,Paid\nAda,1,no\nAda,2,no\nCy,3,no\n",
             "Name,Sum,Paid\nAda,1,no\nCy,3,no\nAda,9,no\n",
             "Ada|1|no / Ada|2|yes / Cy|3|no / Ada|9|no",
@@ -108,4 +118,17 @@ fn my_edit_never_moves_to_a_record_that_replaced_mine() {
         tab.approve();
         assert_eq!(tab.grid(), merged);
     }
+}
+
+#[test]
+fn their_new_row_is_read_the_sheets_way_after_i_have_reformatted() {
+    let sheet = "Id,Due,Sum\nA,25/04/2026,10.50\nB,03/04/2026,2.25\n";
+    let tab = Tab::open(Disk::default());
+    tab.import_sheet(sheet);
+    tab.edit(serde_json::json!([
+        {"op": "format_dates", "columns": ["Due"], "format": "mm/dd/yyyy"},
+        {"op": "format_numbers", "columns": ["Sum"], "decimal_comma": true},
+    ]));
+    tab.refresh_sheet(&format!("{sheet}C,05/06/2026,1.500\n"));
+    has(tab.grid(), "+C|06/05/2026|1,5");
 }

@@ -97,6 +97,19 @@ impl User {
         self.look();
     }
 
+    /// Builds a longer plan, types into its last column, and then changes its steps.
+    pub fn rework_plan(&mut self, world: &mut World, stored: &Naive) {
+        for _ in 0..3 {
+            self.add_step(world);
+        }
+        if let Some((line, _)) = self.some_cell(world) {
+            let column = self.columns.len() - 1;
+            let selection = self.tab.cell(line as u32, column as u32);
+            self.type_into(world, selection, self.lines[line], self.columns[column]);
+        }
+        self.edit_steps(world, stored);
+    }
+
     pub fn edit_steps(&mut self, world: &mut World, stored: &Naive) {
         let Some(plan) = self.tab.screen().plan().cloned() else {
             return;

@@ -1,5 +1,6 @@
 //! What a person means by the text that they type or paste into a cell.
 
+use crate::convention::order_shown_by;
 use crate::reading::date::{self, Order};
 use crate::reading::number::{self, Amount};
 use crate::reading::{NumberStyle, Reading};
@@ -12,7 +13,7 @@ const MAX_MODEL_ROWS: RowId = 100;
 impl Column {
     /// How a pasted block is written, if it shows that this is not how the column is: `04/01`
     /// beside `04/20`.
-    pub(crate) fn foreign_reading(&self, texts: &[&str]) -> Option<Reading> {
+    pub fn foreign_reading(&self, texts: &[&str]) -> Option<Reading> {
         if texts.len() < 2 || self.alternative.is_some() {
             return None;
         }
@@ -119,20 +120,9 @@ impl Column {
 fn entered_date(text: &str, format: &str) -> Option<DateTime> {
     let day_first = date::parse(text, Order::DayFirst);
     let month_first = date::parse(text, Order::MonthFirst);
-    // The standard short date is shown as ISO, and a locale in brackets has letters of its own.
-    let shown = if format.starts_with(date::SHORT_DATE) {
-        None
-    } else {
-        format.rsplit(']').next()
-    };
-    match shown
-        .unwrap_or_default()
-        .to_lowercase()
-        .chars()
-        .find(|letter| "dmy".contains(*letter))
-    {
-        Some('d') => day_first,
-        Some('m') => month_first,
+    match order_shown_by(format) {
+        Some(Order::DayFirst) => day_first,
+        Some(Order::MonthFirst) => month_first,
         _ if day_first == month_first => day_first,
         _ => day_first.xor(month_first),
     }

@@ -101,7 +101,18 @@ fn pair_by_found_key(pairing: Pairing<'_>) -> (Pairing<'_>, Key<'_>) {
     let key = find_key(&pairing)
         .or_else(|| find_key(&without_repeated_rows(&pairing)?))
         .unwrap_or_default();
-    (pair_by(pairing, &key), key)
+    let by_key = pair_by(pairing.clone(), &key);
+    // A column of whole numbers may be quantities that happen not to repeat. The other columns show which.
+    let may_be_figures = |[old, _]: &ColumnPair| {
+        matches!(old.reading, Reading::Number(_)) && pairing.shared[0][0].id != old.id
+    };
+    if key.iter().any(may_be_figures) {
+        let by_contents = pair_by(pairing, &[]);
+        if by_contents.agreement(&by_key.shared) > by_key.agreement(&by_key.shared) {
+            return (by_contents, Vec::new());
+        }
+    }
+    (by_key, key)
 }
 
 pub fn pair_by_best_key(unpaired: Pairing<'_>) -> (Pairing<'_>, Key<'_>) {

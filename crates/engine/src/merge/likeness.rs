@@ -9,7 +9,7 @@ use table::text::match_key;
 use table::{Reading, RowId, Table};
 
 const LEAST_SIMILARITY: f64 = 0.7;
-/// A row that has moved, and no longer has its name, must still have this many values of its own.
+/// A row that has another number, or another name and place, must keep this many values of its own.
 const OWN_VALUES_NEEDED: usize = 3;
 
 pub struct Likeness<'a> {
@@ -20,16 +20,14 @@ pub struct Likeness<'a> {
     naming_column: OnceCell<Option<usize>>,
 }
 
+fn digits(text: &str) -> String {
+    text.chars().filter(char::is_ascii_digit).collect()
+}
+
 /// A misspelling put right. Another number makes another invoice.
 fn is_respelt(old: &str, new: &str) -> bool {
-    let digits = |text: &str| {
-        text.chars()
-            .filter(char::is_ascii_digit)
-            .collect::<String>()
-    };
-    digits(old) == digits(new)
-        && strsim::normalized_damerau_levenshtein(&match_key(old), &match_key(new))
-            >= LEAST_SIMILARITY
+    let similarity = strsim::normalized_damerau_levenshtein(&match_key(old), &match_key(new));
+    digits(old) == digits(new) && similarity >= LEAST_SIMILARITY
 }
 
 impl<'a> Likeness<'a> {
@@ -94,9 +92,16 @@ impl<'a> Likeness<'a> {
             return true;
         }
         let new_name = self.columns[name][1].cells.get(new_row).text;
-        let needed = if has_moved { OWN_VALUES_NEEDED } else { 1 };
-        (half_agree && is_respelt(old_text(name), new_name))
-            || (differs_once && own_values >= needed)
+        if is_respelt(old_text(name), new_name) {
+            return differs_once || (half_agree && own_values > 0);
+        }
+        let is_renumbered = digits(old_text(name)) != digits(new_name);
+        let needed = if has_moved || is_renumbered {
+            OWN_VALUES_NEEDED
+        } else {
+            1
+        };
+        differs_once && own_values >= needed
     }
 }
 

@@ -302,6 +302,15 @@ impl Merger<'_> {
                 column.header = their.header.clone();
             }
         }
+        // The sheet may no longer hold the cell that showed how its text is read.
+        let sheet_way = if their.alternative.is_some() {
+            was
+        } else {
+            their
+        };
+        let conventions = my.convention().zip(sheet_way.convention());
+        let is_restyled =
+            my.reading != was.reading || conventions.is_some_and(|(mine, theirs)| mine != theirs);
         let Ok(cells) = my.cells.rewrite_rows(rows, |row, cell, text| {
             let we_changed = versions.has_changed(Side::Mine, row, my.id);
             let they_changed = versions.has_changed(Side::Theirs, row, my.id);
@@ -316,6 +325,9 @@ impl Merger<'_> {
                 (false, false) => cell.tag.is_formula(),
             };
             let theirs = their.cells.get(row);
+            if takes_theirs && is_restyled && !theirs.tag.is_typed() && !theirs.tag.is_formula() {
+                return Ok(Some(steps::carry(sheet_way, theirs, my, cell, text)));
+            }
             text.push_str(theirs.text);
             Ok::<_, Infallible>(
                 takes_theirs.then(|| their.carry_tag(theirs.tag, &mut column.formats)),

@@ -2,12 +2,13 @@
 
 use super::{ColumnRef, Edit, HandEdits, Identities, Mark, RowRef};
 use origin::HasOrigin;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use steps::{Note, Report};
 use table::limits::TooLarge;
 use table::text::{counted, quoted};
 use table::veto::Veto;
-use table::{ColumnId, RowId, Table};
+use table::{ColumnId, Convention, RowId, Table};
 
 /// The last text typed for each cell that the table no longer has.
 type Homeless<'a> = BTreeMap<(String, String), &'a str>;
@@ -37,7 +38,18 @@ impl HandEdits {
                     rows,
                     columns,
                     texts,
-                } => set(table, identities, (rows, columns), texts, &mut homeless)?,
+                    typed_as,
+                } => set(
+                    table,
+                    identities,
+                    Block {
+                        rows,
+                        columns,
+                        texts,
+                        typed_as,
+                    },
+                    &mut homeless,
+                )?,
                 Edit::Insert { id, before, count } => {
                     let before = before.as_ref().and_then(|row| identities.row(row));
                     let added = table.insert_rows(before, *count)?;
@@ -72,11 +84,22 @@ impl HandEdits {
     }
 }
 
+struct Block<'a> {
+    rows: &'a [RowRef],
+    columns: &'a [ColumnRef],
+    texts: &'a [Vec<String>],
+    typed_as: &'a [Option<Convention>],
+}
+
 fn set<'a>(
     table: &mut Table,
     identities: &Identities,
-    (rows, columns): (&[RowRef], &[ColumnRef]),
-    texts: &'a [Vec<String>],
+    Block {
+        rows,
+        columns,
+        texts,
+        typed_as,
+    }: Block<'a>,
     homeless: &mut Homeless<'a>,
 ) -> Result<(), TooLarge> {
     let width = texts.iter().map(Vec::len).max().unwrap_or(1).max(1);
@@ -94,13 +117,27 @@ fn set<'a>(
                 continue;
             };
             match row_id.zip(*column_id) {
-                Some((row_id, column_id)) => cells.push((row_id, column_id, text.as_str())),
+                Some((row_id, column_id)) => {
+                    let typed_as = typed_as.get(across).copied().flatten();
+                    let column = table.column_by_id(column_id).zip(typed_as);
+                    let restated =
+                        column.and_then(|(column, typed_as)| column.restated(text, typed_as));
+                    cells.push((
+                        row_id,
+                        column_id,
+                        restated.map_or(Cow::Borrowed(text.as_str()), Cow::Owned),
+                    ));
+                }
                 None => {
                     homeless.insert((format!("{row:?}"), format!("{:?}", columns[across])), text);
                 }
             }
         }
     }
+    let cells: Vec<_> = cells
+        .iter()
+        .map(|(row, column, text)| (*row, *column, &**text))
+        .collect();
     table.enter(&cells)
 }
 

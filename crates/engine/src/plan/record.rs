@@ -7,7 +7,7 @@ use std::rc::Rc;
 use steps::{Fixed, Step};
 use table::groups::ChangeKind;
 use table::text::match_key;
-use table::{ColumnId, Table, TableId};
+use table::{ColumnId, Convention, Table, TableId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
@@ -66,6 +66,8 @@ pub enum Edit {
         rows: Vec<RowRef>,
         columns: Vec<ColumnRef>,
         texts: Vec<Vec<String>>,
+        /// For each column, how its texts were read when they were typed.
+        typed_as: Vec<Option<Convention>>,
     },
     /// Before a row, or at the end.
     Insert {

@@ -409,6 +409,16 @@ impl PlanRun {
             .map_or(&column.name, |stored| &stored.name)
     }
 
+    pub fn under_true_names(&self, id: TableId, table: &Table) -> Table {
+        let mut table = table.clone();
+        if !self.record.aliases.is_empty() {
+            for column in &mut table.columns {
+                column.name = self.true_name(id, column).to_owned();
+            }
+        }
+        table
+    }
+
     /// Each table that the plan changed or made, the one that it ended on first.
     pub fn results(&self) -> Vec<TableResult> {
         let state = self.latest();
@@ -416,12 +426,7 @@ impl PlanRun {
         for (name, table) in state.context.tables() {
             let identities = state.identities_of(name);
             let id = identities.scope.table;
-            let mut table = table.clone();
-            if !self.record.aliases.is_empty() {
-                for column in &mut table.columns {
-                    column.name = self.true_name(id, column).to_owned();
-                }
-            }
+            let table = self.under_true_names(id, table);
             let stored = self.stored.get(&id);
             let change = stored.map_or_else(
                 || Change::creating(&table),

@@ -53,9 +53,21 @@ mirror! {
     }
 
     enum Edit for super::Edit {
-        Set { rows: Vec<RowRef>, columns: Vec<ColumnRef>, texts: Vec<Vec<String>> },
+        Set {
+            rows: Vec<RowRef>,
+            columns: Vec<ColumnRef>,
+            texts: Vec<Vec<String>>,
+            typed_as: Vec<Option<Convention>>
+        },
         Insert { id: EntryId, before: Option<RowRef>, count: u32 },
         Delete { rows: Vec<RowRef> },
+    }
+
+    enum Convention for table::Convention {
+        DecimalPoint,
+        DecimalComma,
+        DayFirst,
+        MonthFirst,
     }
 
     struct Mark for super::Mark {

@@ -86,6 +86,7 @@ impl Edit {
                     rows,
                     columns: vec![ColumnRef::Stored(column)],
                     texts,
+                    typed_as: vec![None],
                 };
                 by_column.into_iter().map(set).collect()
             }

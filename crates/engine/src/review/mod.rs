@@ -225,10 +225,12 @@ impl Reviewed {
     fn add_totals(&mut self, tab: &Tab) {
         let change = tab.exact.as_ref().unwrap_or(&tab.change);
         let rows_moved = change.rows_added + change.rows_removed > 0;
-        let places = change
+        // Numbers that stand first and tell the rows apart are ids.
+        let has_ids = change
             .columns
-            .iter()
-            .filter(|place| !tab.key.contains(&place.id));
+            .first()
+            .is_some_and(|place| tab.key.contains(&place.id));
+        let places = change.columns.iter().skip(usize::from(has_ids));
         for place in places.take(MAX_COLUMNS_CHECKED) {
             if let (Some(old), Some(new)) = change.sides(place)
                 && (rows_moved || place.changed > 0 || old.reading != new.reading)

@@ -205,6 +205,9 @@ impl<H: Host> Session<H> {
             Activity::Importing(own) if awaits_proposal => own.propose(&mut self.context).await,
             _ => Ok(()),
         };
+        if outcome.is_err() && matches!(self.activity, Activity::Importing(_)) {
+            self.browse(Placement::Rearranged).await?;
+        }
         // A plan announces itself before each run.
         if !matches!(self.activity.beneath_download(), Activity::Planning(_)) {
             Checkpoint::announce(&self.context, None);

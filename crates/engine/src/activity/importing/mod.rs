@@ -27,8 +27,6 @@ pub struct Importing<F> {
     shown: Option<TableId>,
     left_out: Vec<String>,
     shows_first_rows: bool,
-    /// Checking was stopped, and waits for the user to change something.
-    is_stopped: bool,
 }
 
 struct File<F> {
@@ -91,7 +89,6 @@ impl<F: Clone> Importing<F> {
             shown: None,
             left_out: Vec::new(),
             shows_first_rows,
-            is_stopped: false,
         })
     }
 
@@ -114,7 +111,6 @@ impl<F: Clone> Importing<F> {
     pub fn awaits_proposal(&self) -> bool {
         let has_question = |item: &Item| matches!(&item.content, Content::Table(found) if found.undecided_hidden.is_some());
         self.proposal.is_none()
-            && !self.is_stopped
             && self.wanted().next().is_some()
             && !self.wanted().any(has_question)
     }
@@ -205,7 +201,6 @@ impl<F: Clone> Importing<F> {
         command: ImportCommand,
     ) -> Outcome {
         self.proposal = None;
-        self.is_stopped = false;
         match command {
             ImportCommand::Show(id) => self.shown = Some(id),
             ImportCommand::Include(id, included) => {
@@ -286,7 +281,6 @@ impl<F: Clone> Importing<F> {
             .stoppable("Checking", self.stage(context))
             .await
             .flatten();
-        self.is_stopped = write.is_err();
         let write = write?;
         let base = Base::of_write(&write, [], &ledger::Items::new());
         self.proposal = Some(context.propose(write, base, "import"));

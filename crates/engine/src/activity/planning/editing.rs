@@ -9,6 +9,7 @@ use crate::{EngineError, Host, Outcome};
 use protocol::{Area, EditCommand, EntryId, Event, Extent, Selection};
 use std::ops::Range;
 use std::rc::Rc;
+use table::{Column, Convention};
 
 const MAX_CELLS_AT_ONCE: usize = 1_000_000;
 
@@ -43,6 +44,32 @@ impl Grid<'_> {
         places
             .filter(|place| place.after.is_some())
             .map(|place| self.identities.column_ref(place.id))
+    }
+
+    /// How each of so many columns reads what goes into it. A block that shows its own way needs none.
+    fn conventions(
+        &self,
+        first: u32,
+        width: usize,
+        texts: &[Vec<String>],
+    ) -> Vec<Option<Convention>> {
+        let change = &self.view.tab.change;
+        let block_width = texts.iter().map(Vec::len).max().unwrap_or(1).max(1);
+        let convention = |(across, column): (usize, &Column)| {
+            let own = texts
+                .iter()
+                .filter_map(|line| line.get(across % block_width));
+            let own: Vec<&str> = own.map(String::as_str).collect();
+            column
+                .convention()
+                .filter(|_| column.foreign_reading(&own).is_none())
+        };
+        let columns = change
+            .columns
+            .iter()
+            .skip(first as usize)
+            .filter_map(|place| change.sides(place).1);
+        columns.take(width).enumerate().map(convention).collect()
     }
 
     /// Refuses a cell that is being removed, since whatever went into it would be lost.
@@ -101,10 +128,12 @@ impl Grid<'_> {
                 count,
             });
         }
+        let typed_as = self.conventions(column, width, &texts);
         edits.push(Edit::Set {
             rows,
             columns,
             texts,
+            typed_as,
         });
         Ok(edits)
     }
@@ -150,6 +179,7 @@ impl Grid<'_> {
             rows,
             columns,
             texts: vec![vec![String::new()]],
+            typed_as: Vec::new(),
         }])
     }
 

@@ -131,11 +131,9 @@ impl Planning {
                 .is_some_and(|own| own.scope == last.identities().scope)
         };
         if reviewed.tabs.is_empty() && results.files.is_empty() {
-            let tab = Tab::unchanged(
-                last.identities().scope.table,
-                &last.context.name,
-                &last.context.table,
-            );
+            let id = last.identities().scope.table;
+            let table = self.run.under_true_names(id, &last.context.table);
+            let tab = Tab::unchanged(id, &last.context.name, &table);
             reviewed.tabs.push(Tab {
                 identities: Some(last.identities()),
                 ..tab

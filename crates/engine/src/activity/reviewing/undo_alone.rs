@@ -278,13 +278,24 @@ fn is_independent(taken: &Change, without: &Table, with: &Table) -> bool {
         .into_iter()
         .all(|row| matches!(gap.fate(row), Fate::Same | Fate::Changed) || is_row_of_taken(row));
     let columns_agree = gap.columns.iter().all(|place| {
-        let own = taken.columns.iter().find(|own| own.id == place.id).map(|own| taken.sides(own));
-        let (Some(one), Some(other)) = gap.sides(place) else { return matches!(own, Some((None, _) | (_, None))) };
-        let was_changed =
-            |row| matches!(own, Some((Some(old), Some(new))) if old.cells.get(row).differs(new.cells.get(row)));
+        let own = taken
+            .columns
+            .iter()
+            .find(|own| own.id == place.id)
+            .map(|own| taken.sides(own));
+        let (Some(one), Some(other)) = gap.sides(place) else {
+            return matches!(own, Some((None, _) | (_, None)));
+        };
+        let was_changed = |row| match own {
+            Some((Some(old), Some(new))) => old.cells.get(row).differs(new.cells.get(row)),
+            _ => false,
+        };
+        // What was typed after a reformat is written in whichever format the column then has.
+        let is_respelt = |row| one.reading != other.reading && one.value(row) == other.value(row);
         let mut agree = true;
         one.cells.differences(&other.cells, |row| {
-            agree &= !without.rows.holds(row) || !with.rows.holds(row) || was_changed(row)
+            let is_in_both = without.rows.holds(row) && with.rows.holds(row);
+            agree &= !is_in_both || was_changed(row) || is_respelt(row)
         });
         agree
     });
