@@ -192,15 +192,16 @@ async function reopen(): Promise<Figure[]> {
   });
 }
 
-/** From the click on Stop to the frame that says so, at several moments of a sort of 5,000,000 rows. */
+/** From the click on Stop to the frame that says so, at several moments of a calculation on 5,000,000 rows. */
 async function stop(): Promise<Figure[]> {
   return inProfile(async (context) => {
     const page = await Ours.start(context, origin);
     await page.import(csvFile("mixed", 5_000_000));
     const laps: number[] = [];
     for (const delay of [300, 700, 1200]) {
-      await page.idle();
-      await page.press(/^email/, "Sort");
+      await page.press("Add a step", "Calculate a column");
+      await page.field("Column to fill").fill("label");
+      await page.page.getByLabel(/^Formula/).fill("PROPER([email]) & [amount] / 7");
       await page.button("Preview").click();
       await page.page.waitForTimeout(delay);
       laps.push(await page.page.evaluate(timeStop));

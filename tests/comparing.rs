@@ -131,3 +131,18 @@ fn whole_amounts_that_happen_not_to_repeat_are_not_the_key() {
     );
     has(alerts, "from 650 to 660");
 }
+
+#[test]
+fn line_numbers_are_seen_through_wherever_a_long_list_shifts() {
+    let list = |skipped: u32| {
+        let items = (0..12_000).filter(|item| *item != skipped);
+        let lines = (1..)
+            .zip(items)
+            .map(|(line, item)| format!("{line},P{item},{}\n", item % 3));
+        csv(&format!("No,Code,Bin\n{}", lines.collect::<String>()))
+    };
+    for skipped in [0, 6_000, 11_990] {
+        let compared = engine::compare::compare(&list(u32::MAX), &list(skipped), &[], "").unwrap();
+        assert_eq!(compared.key_names(), ["Code"]);
+    }
+}

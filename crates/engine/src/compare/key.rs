@@ -7,6 +7,7 @@ use table::{Column, Decimal, Reading, RowId, Table, Value};
 
 /// Pairs of columns are tried as a key among this many of the most varied.
 const KEY_CANDIDATES: usize = 5;
+const TRIAL_ROWS: usize = 5_000;
 const MAX_COLUMNS_TRIED: usize = 50;
 
 type Key<'a> = Vec<ColumnPair<'a>>;
@@ -127,12 +128,51 @@ pub fn pair_by_best_key(unpaired: Pairing<'_>) -> (Pairing<'_>, Key<'_>) {
     if !key.iter().any(is_count) || uncounted.shared.is_empty() {
         return (pairing, key);
     }
+    if !pairs_better_without_key(&pairing, uncounted.clone()) {
+        return (pairing, key);
+    }
     let (mut other, other_key) = pair_by_found_key(uncounted);
     if other.agreement(&other.shared) <= pairing.agreement(&other.shared) {
         return (pairing, key);
     }
     other.shared = unpaired.shared;
     (other, other_key)
+}
+
+/// Tries it on the first rows that the key pairs badly or not at all, since a search of all of them is slow.
+fn pairs_better_without_key(keyed: &Pairing, mut trial: Pairing) -> bool {
+    let width = trial.shared.len();
+    let mut is_sampled = trial
+        .open
+        .each_ref()
+        .map(|table| vec![false; table.rows.held().len()]);
+    let mut sampled = 0;
+    let mut agreement = 0;
+    for new_row in trial.open[1].rows.iter().copied() {
+        let Some(old_row) = keyed.partner(new_row) else {
+            continue;
+        };
+        let in_common = keyed.cells_in_common(&trial.shared, old_row, new_row);
+        if in_common < width {
+            is_sampled[0][old_row as usize] = true;
+            is_sampled[1][new_row as usize] = true;
+            agreement += in_common;
+            sampled += 1;
+        }
+        if sampled == TRIAL_ROWS {
+            break;
+        }
+    }
+    for (side, is_sampled) in is_sampled.iter_mut().enumerate() {
+        for row in keyed.open[side].rows.iter().take(TRIAL_ROWS) {
+            is_sampled[*row as usize] = true;
+        }
+        trial.open[side].keep_rows(|row| is_sampled[row as usize]);
+    }
+    // Where the first rows are not all there are, a moved row's partner may lie beyond them.
+    let is_hopeless = sampled == TRIAL_ROWS && agreement * 2 < sampled * width;
+    let (trial, _) = pair_by_found_key(trial);
+    is_hopeless || trial.agreement(&trial.shared) > agreement
 }
 
 pub fn is_unique(pairing: &Pairing, key: &[ColumnPair]) -> bool {

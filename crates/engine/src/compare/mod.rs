@@ -179,11 +179,11 @@ fn is_same(
 ) -> bool {
     let was = old.cells.get(old_row);
     let is = new.cells.get(new_row);
-    let spelt_alike = old.reading == new.reading && was.tag.is_typed() == is.tag.is_typed();
-    if (spelt_alike && was.text == is.text)
-        || old.alternative.is_some()
-        || new.alternative.is_some()
-    {
+    let is_typed_alike = was.tag.is_typed() == is.tag.is_typed();
+    if was.text == is.text && is_typed_alike && old.reading.choice() == new.reading.choice() {
+        return true;
+    }
+    if old.alternative.is_some() || new.alternative.is_some() {
         return was.text == is.text;
     }
     match (old.reading.value(was), new.reading.value(is), tolerance) {
@@ -192,7 +192,7 @@ fn is_same(
         (Value::Number(was), Value::Number(is), Some(tolerance)) => was
             .checked_sub(is)
             .is_some_and(|gap| gap.abs() <= tolerance),
-        (was, is, _) => was == is && !spelt_alike,
+        (was, is, _) => was == is && !(is_typed_alike && old.reading == new.reading),
     }
 }
 
