@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { Ours, UNTIL } from "./ours.ts";
+import { exportAs, Ours, UNTIL } from "./ours.ts";
 import {
   COMMAND,
   csvFile,
@@ -31,11 +31,6 @@ const STEPS: Record<string, object[]> = {
   pivot: [{ op: "pivot", by: ["city"], across: "status", fn: "sum", column: "amount" }],
   javascript: [{ op: "compute", column: "total", js: "row => row.amount * row.qty" }],
 };
-const exportAs = (format: string): object => ({
-  Export: {
-    Table: { format, with_surround: true, changed_only: false, also: [], as_new_sheet: false },
-  },
-});
 
 async function pageTimes(page: Ours, size: number): Promise<Record<string, number>> {
   const times: Record<string, number> = {};

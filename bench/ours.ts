@@ -11,6 +11,12 @@ export const UNTIL = {
   settled: '"settled":true',
 };
 
+export const exportAs = (format: string): object => ({
+  Export: {
+    Table: { format, with_surround: true, changed_only: false, also: [], as_new_sheet: false },
+  },
+});
+
 interface Probe {
   engine?: Worker;
   /** Each event, with when it came. */

@@ -5,7 +5,7 @@ import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import type { BrowserContext } from "@playwright/test";
 import type { Shape } from "../tools/data.ts";
-import { Ours, UNTIL } from "./ours.ts";
+import { exportAs, Ours, UNTIL } from "./ours.ts";
 import {
   COMMAND,
   csvFile,
@@ -43,11 +43,6 @@ const table = async (shape: Shape, share: number): Promise<string[]> => [
 const workbook = async (shape: Shape, share: number): Promise<string[]> => [
   await xlsxFile(shape, share * 100_000),
 ];
-const exportAs = (format: string): object => ({
-  Export: {
-    Table: { format, with_surround: true, changed_only: false, also: [], as_new_sheet: false },
-  },
-});
 
 async function read(page: Ours, files: string[]): Promise<Lap> {
   await page.choose(...files);

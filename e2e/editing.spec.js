@@ -3,7 +3,6 @@ import { App } from "../tools/app.ts";
 import { caseFile, expect, test } from "./support/fixtures.js";
 
 const input = (name) => caseFile(`editing/${name}`);
-const cell = (app, text) => app.page.getByRole("gridcell", { name: text, exact: true });
 
 /** Words are typed, and names in angle brackets are pressed. Nothing waits for the page. */
 async function keys(app, text) {
@@ -21,7 +20,7 @@ async function centre(locator) {
 test("rows stay put in a sorted view until it is applied again", async ({ app }) => {
   await app.import(input("stock.csv"));
   await app.press(/^Qty/, "View ascending");
-  await cell(app, "10").click();
+  await app.cell("10").click();
   await keys(app, "99<Tab>recount<Enter>");
   await app.press("Insert rows above");
   await keys(app, "<Home>N1<Enter>");
@@ -40,7 +39,7 @@ test("rows stay put in a sorted view until it is applied again", async ({ app })
 
 test("Enter on the last row goes on to a new one, and arrows end the typing", async ({ app }) => {
   await app.import(input("mine.csv"));
-  await cell(app, "Chair").click();
+  await app.cell("Chair").click();
   await keys(app, "Stool<Enter>Rug<ArrowRight>8<ArrowLeft><ArrowDown>Mat<Tab>9<Enter>Bin<Enter>");
   await keys(app, "<ArrowUp><F2><ArrowLeft>ee<Enter>");
   await app.press("Approve changes");
@@ -49,7 +48,7 @@ test("Enter on the last row goes on to a new one, and arrows end the typing", as
 
 test("Tab goes on from the last column to the next row", async ({ app }) => {
   await app.import(input("mine.csv"));
-  await cell(app, "Chair").click();
+  await app.cell("Chair").click();
   await keys(app, "<ArrowDown>Rug<Tab>8<Tab>Mat<Tab>9<Enter>");
   expect((await app.rows()).slice(3)).toEqual(["Rug|8", "Mat|9"]);
 });
@@ -59,9 +58,9 @@ test("a double click opens its own cell, although its first press widens a colum
   page,
 }) => {
   await app.import(input("stock.csv"));
-  await cell(app, "A1").click();
+  await app.cell("A1").click();
   await keys(app, "A rather long code");
-  await page.mouse.click(...(await centre(cell(app, "50"))));
+  await page.mouse.click(...(await centre(app.cell("50"))));
   await app.settled();
   await page.mouse.down({ clickCount: 2 });
   await page.mouse.up({ clickCount: 2 });
@@ -74,7 +73,7 @@ test("cut, paste over a selection, undo and redo work on edits and on steps", as
   page,
 }) => {
   await app.import(input("mine.csv"));
-  await cell(app, "100").click();
+  await app.cell("100").click();
   await keys(app, "<Control+x>");
   await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toMatch(/^100/);
   await keys(app, "<ArrowDown><Shift+ArrowDown><Control+v>");
@@ -92,7 +91,7 @@ test("cut, paste over a selection, undo and redo work on edits and on steps", as
 test("a selection is left out, and what is then typed in it stands", async ({ app }) => {
   await app.import(input("mine.csv"));
   await app.preview({ op: "calculate", column: "Cost", formula: "[Cost] * 2" });
-  await cell(app, "100 → 200").click();
+  await app.cell("100 → 200").click();
   await keys(app, "<Shift+ArrowDown>");
   await app.press("Leave out these cells");
   await expect(app.panel.locator(".group")).toContainText("1 cell in “Cost”");
@@ -108,7 +107,7 @@ test("typing lands on its record when another tab sorts the table meanwhile", as
 }) => {
   await app.import(input("mine.csv"));
   const other = await App.open(await context.newPage(), site);
-  await cell(app, "100").click();
+  await app.cell("100").click();
   await keys(app, "12");
   await other.edit({ op: "sort", by: [{ column: "Cost" }] });
   await expect.poll(async () => (await app.rows())[0]).toBe("Lamp|20");
@@ -177,7 +176,7 @@ test("Stop ends a step on 5,000,000 rows, offers no result and keeps the plan", 
     (_, row) => `k${(row * 7919) % 4_999_999},${row % 97}\n`,
   );
   await app.import(onDisk("tall.csv", `key,n\n${rows.join("")}`));
-  await cell(app, "k0").click();
+  await app.cell("k0").click();
   await keys(app, "typed<Enter>");
   await app.press("Add a step", "Calculate a column");
   await app.field("Column to fill").fill("slow");

@@ -1,8 +1,6 @@
 import AxeBuilder from "@axe-core/playwright";
 import { expect, PEOPLE, test, TIDY } from "./support/fixtures.js";
 
-const cell = (app, text) => app.page.getByRole("gridcell", { name: text, exact: true });
-
 test("three destructive changes among 100,000 harmless ones come first, and can be left out", async ({
   app,
 }) => {
@@ -31,10 +29,10 @@ test("three destructive changes among 100,000 harmless ones come first, and can 
 test("one cell and one row are left out of a change", async ({ app }) => {
   await app.import(PEOPLE);
   await app.preview({ op: "change_case", columns: ["name"], to: "upper" }, TIDY[2]);
-  await cell(app, "Ada → ADA").click();
+  await app.cell("Ada → ADA").click();
   await app.settled();
   await app.press("Leave out this cell");
-  await cell(app, "void").click();
+  await app.cell("void").click();
   await app.settled();
   await app.press("Leave out this row", "Approve changes");
   expect((await app.rows()).map((row) => row.split("|")[0])).toEqual(["Ada", "Ben", "CY"]);
@@ -45,7 +43,7 @@ test("typing, composing, pasting and row edits make one draft, and leaving it as
   page,
 }) => {
   await app.import(PEOPLE);
-  await cell(app, "Ada").click();
+  await app.cell("Ada").click();
   const input = await page.context().newCDPSession(page);
   await input.send("Input.imeSetComposition", {
     text: "やまだ",
@@ -95,7 +93,7 @@ test("a selection has its count and sum and copies, and viewing changes nothing"
   page,
 }) => {
   await app.import(PEOPLE);
-  await cell(app, "1").click();
+  await app.cell("1").click();
   await page.keyboard.press("Control+Shift+ArrowDown");
   await expect(page.getByText("Count 3 · Sum 6")).toBeVisible();
   await page.keyboard.press("Control+c");
@@ -128,9 +126,9 @@ test("the scrollbar reaches row 5,000,000, and the wheel still moves by rows", a
 }) => {
   await app.attach(onDisk("tall.csv", `n,x\n${"1,a\n".repeat(4_999_999)}2,last\n`));
   await app.scrollTo(1);
-  await expect(cell(app, "last")).toBeInViewport();
+  await expect(app.cell("last")).toBeInViewport();
   await expect(page.getByRole("rowheader").last()).toHaveText("5,000,000");
-  await cell(app, "last").hover();
+  await app.cell("last").hover();
   await page.mouse.wheel(0, -280);
   await expect(page.getByRole("rowheader").last()).toHaveText(/4,999,99[01]/);
 });

@@ -262,17 +262,7 @@ fn a_recipe_is_saved_from_history_and_asks_about_what_is_missing() {
     let tab = Tab::with("jan.csv", TABLE);
     tab.edit(set("qty", "[qty] * 10"));
     tab.edit(json!([{"op": "filter", "js": "row => row.qty > 10"}]));
-    let commits = tab
-        .screen()
-        .workspace
-        .history
-        .into_iter()
-        .map(|entry| entry.commit)
-        .collect();
-    tab.history(HistoryCommand::SaveRecipe {
-        name: "Monthly".into(),
-        commits,
-    });
+    tab.save_recipe("Monthly");
     tab.import("feb.csv", "name,Units\nAl,1\nBo,5\n");
     let plan = tab.run_recipe("Monthly").plan().cloned().unwrap();
     assert!(

@@ -27,6 +27,7 @@ mod step_access;
 mod step_laws;
 mod steps_by_example;
 mod stopping;
+mod suggestions;
 mod support;
 mod workbook;
 mod workbook_new_rows;

@@ -10,17 +10,7 @@ fn worked() -> Tab {
     tab.import("t.csv", format!("Stock\n{TABLE}Total,6\n"));
     tab.edit(set("qty", "[qty] * 10"));
     tab.edit(drop_canary());
-    let commits = tab
-        .screen()
-        .workspace
-        .history
-        .into_iter()
-        .map(|entry| entry.commit)
-        .collect();
-    tab.history(HistoryCommand::SaveRecipe {
-        name: "Monthly".into(),
-        commits,
-    });
+    tab.save_recipe("Monthly");
     tab
 }
 

@@ -53,16 +53,10 @@ fn a_new_engine_takes_over_the_plan_of_one_that_was_ended() {
     let tab = Tab::with("t.csv", TABLE);
     tab.type_at(3, 0, "Di");
     tab.preview(set("qty", "7"));
-    let checkpoint = tab
-        .host()
-        .events
-        .take()
-        .into_iter()
-        .rev()
-        .find_map(|event| match event {
-            Event::Checkpoint(checkpoint) => Some(checkpoint),
-            _ => None,
-        });
+    let checkpoint = tab.latest_event(|event| match event {
+        Event::Checkpoint(checkpoint) => Some(checkpoint),
+        _ => None,
+    });
     let next = tab.reopened();
     let screen = next.send(Command::Start(checkpoint));
     has(&screen.notice, "Stopped");

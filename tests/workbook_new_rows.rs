@@ -1,8 +1,8 @@
 //! The formulas that new rows take in the user's own workbook.
 
+use crate::support::orders::SHEET;
 use crate::support::tab::Tab;
 use crate::support::*;
-use crate::workbook::SHEET;
 use protocol::*;
 use rust_xlsxwriter::{Formula, Workbook};
 use serde_json::json;

@@ -1,8 +1,8 @@
 //! Working on a workbook in a tab, from its import to its download.
 
+use crate::support::orders::{SHEET, orders, without};
 use crate::support::tab::Tab;
 use crate::support::*;
-use crate::workbook::{SHEET, orders, without};
 use protocol::*;
 use rust_xlsxwriter::Workbook;
 use serde_json::json;

@@ -53,6 +53,10 @@ export class App {
     return this.page.getByRole("button", { name, exact: true });
   }
 
+  cell(text: string): Locator {
+    return this.page.getByRole("gridcell", { name: text, exact: true });
+  }
+
   field(label: string): Locator {
     return this.page.getByLabel(label, { exact: true }).filter({ visible: true });
   }

@@ -1,4 +1,6 @@
+pub mod chat;
 mod disk;
+pub mod orders;
 mod sheet;
 pub mod tab;
 

@@ -279,20 +279,18 @@ impl Tab {
         self.approve();
     }
 
+    pub fn latest_event<T>(&self, pick: impl Fn(Event) -> Option<T>) -> Option<T> {
+        self.host().events.take().into_iter().rev().find_map(pick)
+    }
+
     /// Saves what the form would tick.
     #[track_caller]
     pub fn save_recipe(&self, name: &str) -> Vec<Replayable> {
         self.send(Command::History(HistoryCommand::ListReplayable));
-        let listed = self
-            .host()
-            .events
-            .take()
-            .into_iter()
-            .rev()
-            .find_map(|event| match event {
-                Event::Replayable(changes) => Some(changes),
-                _ => None,
-            });
+        let listed = self.latest_event(|event| match event {
+            Event::Replayable(changes) => Some(changes),
+            _ => None,
+        });
         let listed = listed.unwrap();
         let ticked = listed.iter().filter(|change| change.concerns_current);
         let commits = ticked.map(|change| change.commit.clone()).collect();

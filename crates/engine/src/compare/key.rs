@@ -128,7 +128,7 @@ pub fn pair_by_best_key(unpaired: Pairing<'_>) -> (Pairing<'_>, Key<'_>) {
     if !key.iter().any(is_count) || uncounted.shared.is_empty() {
         return (pairing, key);
     }
-    if !pairs_better_without_key(&pairing, uncounted.clone()) {
+    if !may_pair_better_without_key(&pairing, uncounted.clone()) {
         return (pairing, key);
     }
     let (mut other, other_key) = pair_by_found_key(uncounted);
@@ -139,8 +139,9 @@ pub fn pair_by_best_key(unpaired: Pairing<'_>) -> (Pairing<'_>, Key<'_>) {
     (other, other_key)
 }
 
-/// Tries it on the first rows that the key pairs badly or not at all, since a search of all of them is slow.
-fn pairs_better_without_key(keyed: &Pairing, mut trial: Pairing) -> bool {
+/// Judged on the first rows that the key pairs badly or not at all, since a search of all of them
+/// is slow.
+fn may_pair_better_without_key(keyed: &Pairing, mut trial: Pairing) -> bool {
     let width = trial.shared.len();
     let mut is_sampled = trial
         .open
@@ -163,16 +164,18 @@ fn pairs_better_without_key(keyed: &Pairing, mut trial: Pairing) -> bool {
             break;
         }
     }
+    // Where the first rows are not all there are, a moved row's partner may lie beyond them.
+    if sampled == TRIAL_ROWS && agreement * 2 < sampled * width {
+        return true;
+    }
     for (side, is_sampled) in is_sampled.iter_mut().enumerate() {
         for row in keyed.open[side].rows.iter().take(TRIAL_ROWS) {
             is_sampled[*row as usize] = true;
         }
         trial.open[side].keep_rows(|row| is_sampled[row as usize]);
     }
-    // Where the first rows are not all there are, a moved row's partner may lie beyond them.
-    let is_hopeless = sampled == TRIAL_ROWS && agreement * 2 < sampled * width;
     let (trial, _) = pair_by_found_key(trial);
-    is_hopeless || trial.agreement(&trial.shared) > agreement
+    trial.agreement(&trial.shared) > agreement
 }
 
 pub fn is_unique(pairing: &Pairing, key: &[ColumnPair]) -> bool {

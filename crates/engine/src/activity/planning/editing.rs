@@ -9,6 +9,7 @@ use crate::{EngineError, Host, Outcome};
 use protocol::{Area, EditCommand, EntryId, Event, Extent, Selection};
 use std::ops::Range;
 use std::rc::Rc;
+use table::change::ColumnChange;
 use table::{Column, Convention};
 
 const MAX_CELLS_AT_ONCE: usize = 1_000_000;
@@ -32,18 +33,15 @@ impl Grid<'_> {
         live.map(|line| self.identities.row_ref(line.row))
     }
 
-    fn columns(&self, places: Range<u32>) -> impl Iterator<Item = ColumnRef> {
-        let places = self
-            .view
-            .tab
-            .change
-            .columns
-            .iter()
-            .take(places.end as usize)
-            .skip(places.start as usize);
-        places
-            .filter(|place| place.after.is_some())
-            .map(|place| self.identities.column_ref(place.id))
+    /// The grid's columns in this range, removed ones too.
+    fn places(&self, range: &Range<u32>) -> impl Iterator<Item = &ColumnChange> + use<'_> {
+        let columns = self.view.tab.change.columns.iter();
+        columns.take(range.end as usize).skip(range.start as usize)
+    }
+
+    fn columns(&self, range: Range<u32>) -> impl Iterator<Item = ColumnRef> {
+        let kept = self.places(&range).filter(|place| place.after.is_some());
+        kept.map(|place| self.identities.column_ref(place.id))
     }
 
     /// How each of so many columns reads what goes into it. A block that shows its own way needs none.
@@ -64,10 +62,8 @@ impl Grid<'_> {
                 .convention()
                 .filter(|_| column.foreign_reading(&own).is_none())
         };
-        let columns = change
-            .columns
-            .iter()
-            .skip(first as usize)
+        let columns = self
+            .places(&(first..u32::MAX))
             .filter_map(|place| change.sides(place).1);
         columns.take(width).enumerate().map(convention).collect()
     }
@@ -184,14 +180,7 @@ impl Grid<'_> {
     }
 
     fn mark(&self, area: &Area, extent: Extent) -> Outcome<Mark> {
-        let places = self
-            .view
-            .tab
-            .change
-            .columns
-            .iter()
-            .take(area.columns.end as usize)
-            .skip(area.columns.start as usize);
+        let places = self.places(&area.columns);
         let lines = if extent == Extent::Columns {
             &[]
         } else {
