@@ -1,16 +1,9 @@
 // The keys and clicks of someone who is used to a spreadsheet.
 import { App } from "../tools/app.ts";
 import { caseFile, expect, test } from "./support/fixtures.js";
+import { keys } from "./support/keys.js";
 
 const input = (name) => caseFile(`editing/${name}`);
-
-/** Words are typed, and names in angle brackets are pressed. Nothing waits for the page. */
-async function keys(app, text) {
-  for (const [, key, words] of text.matchAll(/<([^>]+)>|([^<]+)/g)) {
-    await (key ? app.page.keyboard.press(key) : app.page.keyboard.type(words));
-  }
-  await app.settled();
-}
 
 async function centre(locator) {
   const { x, y, width, height } = await locator.boundingBox();
@@ -77,15 +70,15 @@ test("cut, paste over a selection, undo and redo work on edits and on steps", as
   await keys(app, "<Control+x>");
   await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toMatch(/^100/);
   await keys(app, "<ArrowDown><Shift+ArrowDown><Control+v>");
-  const pasted = ["Desk|100 → (blank)", "Lamp|20 → 100", "Chair|55 → 100"];
-  expect((await app.rows()).slice(1)).toEqual(pasted.slice(1));
+  const pasted = ["Desk|100 → blank", "Lamp|20 → 100", "Chair|55 → 100"];
+  expect(await app.rows()).toEqual(pasted);
   await keys(app, "<Control+z><Control+z>");
   expect(await app.rows()).toEqual(["Desk|100", "Lamp|20", "Chair|55"]);
   await keys(app, "<Control+y><Control+Shift+Z>");
   await app.press(/^Item/, "Change case", "Preview");
   await expect(app.panel.locator(".steps > li")).toHaveCount(2);
   await keys(app, "<Control+z>");
-  expect((await app.rows()).slice(1)).toEqual(pasted.slice(1));
+  expect(await app.rows()).toEqual(pasted);
 });
 
 test("a selection is left out, and what is then typed in it stands", async ({ app }) => {

@@ -25,13 +25,6 @@ fn selected(tab: &Tab, selection: Selection) -> Selected {
     selected
 }
 
-fn copied(tab: &Tab, selection: Selection) -> String {
-    let Some(Event::Clipboard(Some(text))) = tab.ask(Query::Copy(selection)) else {
-        panic!()
-    };
-    text
-}
-
 #[test]
 fn rows_stay_put_until_the_view_is_applied_again() {
     for view in [
@@ -96,7 +89,7 @@ fn cells_are_edited_copied_and_found_as_they_are_shown_with_every_digit() {
     let tab = formatted_workbook();
     assert_eq!(selected(&tab, tab.cell(1, 0)).text, "120%");
     assert_eq!(selected(&tab, tab.cell(2, 0)).text, "12.345%");
-    let block = copied(&tab, tab.range((0, 0), (1, 2)));
+    let block = tab.copy(tab.range((0, 0), (1, 2)));
     assert_eq!(
         block,
         "100%\t£1,300.00\t03/04/2025\r\n120%\t£20.126\t03/05/2025\r\n"
@@ -112,13 +105,39 @@ fn cells_are_edited_copied_and_found_as_they_are_shown_with_every_digit() {
     let review = paste(&tab, 1, 0, &block).review().cloned().unwrap();
     has(&review.groups, "120%");
     tab.approve();
-    assert_eq!(copied(&tab, tab.range((1, 0), (2, 2))), block);
+    assert_eq!(tab.copy(tab.range((1, 0), (2, 2))), block);
     assert_eq!(
         selected(&tab, tab.range((0, 1), (2, 1))).sum.unwrap(),
         "£2,620.126"
     );
     tab.view(ViewCommand::Filter(Some((2, "/05/".into()))));
     assert_eq!(tab.grid(), "120%|£20.13|03/05/2025");
+}
+
+#[test]
+fn keys_that_outrun_the_page_amend_the_cell_as_it_is_shown() {
+    let tab = formatted_workbook();
+    let left = Keystroke::Move(Reach {
+        unit: TextUnit::Character,
+        backwards: true,
+    });
+    let untouched = tab.edit_at(1, 0, EditCommand::Amend(vec![left.clone()]));
+    assert!(untouched.plan().is_none());
+    let digit = Keystroke::Insert("6".into());
+    tab.edit_at(2, 0, EditCommand::Amend(vec![left, digit]));
+    tab.approve();
+    assert_eq!(selected(&tab, tab.cell(2, 0)).text, "12.3456%");
+}
+
+#[test]
+fn the_last_copy_can_be_pasted_until_the_workspace_changes() {
+    let tab = opened("mine.csv");
+    tab.edit_at(0, 0, EditCommand::Cut);
+    tab.edit_at(1, 0, EditCommand::PasteLastCopy);
+    tab.approve();
+    let refused = tab.edit_at(2, 0, EditCommand::PasteLastCopy);
+    has(refused.notice, "Copy the cells again");
+    assert_eq!(tab.grid(), "|100 / Desk|20 / Chair|55");
 }
 
 #[test]
@@ -136,7 +155,7 @@ fn pasting_what_was_copied_changes_nothing() {
         let grid = tab.screen().grid.unwrap();
         let all = tab.range((0, 0), (grid.lines - 1, grid.columns.len() as u32 - 1));
         let before = tab.grid();
-        let screen = paste(&tab, 0, 0, &copied(&tab, all));
+        let screen = paste(&tab, 0, 0, &tab.copy(all));
         assert_eq!((tab.grid(), screen.approval()), (before, None));
     }
 }

@@ -96,12 +96,7 @@ fn edits_by_hand_collect_in_one_draft() {
     );
     tab.approve();
     let all = tab.range((0, 0), (2, 1));
-    assert_eq!(
-        tab.ask(Query::Copy(all)),
-        Some(Event::Clipboard(Some(
-            "1\t東京\r\n7\t\"p\nq\"\r\n8\t'=r\r\n".into()
-        )))
-    );
+    assert_eq!(tab.copy(all), "1\t東京\r\n7\t\"p\nq\"\r\n8\t'=r\r\n");
     assert!(
         matches!(tab.ask(Query::Select(all)), Some(Event::Selected(Selected { count: 6, sum: Some(sum), .. })) if sum == "16")
     );

@@ -1,5 +1,6 @@
 pub mod chat;
 mod disk;
+mod grid;
 pub mod orders;
 mod sheet;
 pub mod tab;

@@ -1,6 +1,5 @@
 //! Small things that only the page can do.
 
-use crate::state::app;
 use js_sys::{Array, Function, Promise, Reflect};
 use leptos::prelude::*;
 use std::time::Duration;
@@ -45,26 +44,6 @@ pub fn work_offline() {
             &["offline.js".into()],
         )
         .await
-    });
-}
-
-pub fn copy(text: String) {
-    app().copied.set(text.clone());
-    leptos::task::spawn_local(async move {
-        match call(
-            &property(&window().navigator(), "clipboard"),
-            "writeText",
-            &[text.into()],
-        )
-        .await
-        {
-            Ok(_) => app().tell("Copied.", false),
-            Err(_) => app().tell(
-                "The browser did not allow copying. Allow the clipboard for this site, and try \
-                 again.",
-                true,
-            ),
-        }
     });
 }
 

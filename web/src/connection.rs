@@ -6,7 +6,7 @@ use crate::{browser, events};
 use js_sys::{Array, Promise, Reflect};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use protocol::Command;
+use protocol::{Command, EditCommand};
 use std::cell::RefCell;
 use std::time::Duration;
 use wasm_bindgen::prelude::*;
@@ -27,6 +27,8 @@ struct Connection {
     has_started: bool,
     /// To the present worker, counted as `Screen::handled` is.
     commands_sent: u32,
+    /// The number of the last of those that copies cells.
+    last_copy_sent: u32,
     checkpoint: Option<String>,
     stop_timer: Option<TimeoutHandle>,
 }
@@ -45,6 +47,13 @@ pub fn post_command(command: &Command, files: &Array, key: &str) {
         CONNECTION.with_borrow_mut(|connection| connection.commands_sent += 1);
         app().waiting.set(true);
     }
+    if matches!(
+        command,
+        Command::Copy(_) | Command::Edit(_, EditCommand::Cut)
+    ) {
+        CONNECTION
+            .with_borrow_mut(|connection| connection.last_copy_sent = connection.commands_sent);
+    }
     let json = serde_json::to_string(command).unwrap_or_default();
     post(Array::of3(&json.into(), files, &key.into()));
 }
@@ -55,6 +64,10 @@ fn post_plain(command: Command) {
 
 pub fn commands_sent() -> u32 {
     CONNECTION.with_borrow(|connection| connection.commands_sent)
+}
+
+pub fn last_copy_sent() -> u32 {
+    CONNECTION.with_borrow(|connection| connection.last_copy_sent)
 }
 
 /// Notes that the engine has opened the workspace. Returns whether that is news.
@@ -115,6 +128,7 @@ fn end_engine() -> bool {
             worker.terminate();
         }
         connection.commands_sent = 0;
+        connection.last_copy_sent = 0;
         std::mem::take(&mut connection.has_started)
     })
 }

@@ -1,7 +1,7 @@
 //! What the page does with each thing that the engine says.
 
 use crate::state::{Busy, Dialog, FormState, app};
-use crate::{browser, connection, device};
+use crate::{browser, clipboard, connection, device};
 use js_sys::Array;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -102,7 +102,7 @@ pub fn receive(message: &Array) {
             "That is more than 2,000,000 cells. Download the table instead.",
             true,
         ),
-        Event::Clipboard(Some(text)) => browser::copy(text),
+        Event::Clipboard(Some(text)) => clipboard::copy(text),
         Event::Download { name } => browser::save(&name, &message.get(1).unchecked_into()),
         Event::OnDevice { prompt, constraint } => spawn_local(device::answer(prompt, constraint)),
         Event::Models { provider, models } => list_models(&provider, models),

@@ -3,6 +3,7 @@
 
 mod app;
 mod browser;
+mod clipboard;
 mod commands;
 mod connection;
 mod controls;

@@ -4,7 +4,7 @@ use crate::engine::Shared;
 use crate::workspace::Workspace;
 use crate::{EngineError, Host, Outcome, Outgoing};
 use ledger::{Base, Effect, Object, Permit, Policy, Proposal, Snapshot};
-use protocol::{Approval, Notice};
+use protocol::{Approval, Event, Notice};
 use std::collections::HashMap;
 use std::io::Write;
 use std::rc::Rc;
@@ -21,6 +21,8 @@ pub struct Context<H: Host> {
     /// Attached workbooks by their SHA-256. They are never stored.
     pub originals: HashMap<String, H::File>,
     pub notice: Option<Notice>,
+    /// The cells that were last copied or cut, until the workspace changes.
+    pub last_copy: Option<String>,
 }
 
 /// A proposal that is waiting for the user.
@@ -58,6 +60,12 @@ impl<H: Host> Context<H> {
         });
     }
 
+    /// `None` if the cells were too many.
+    pub fn copy_cells(&mut self, text: Option<String>) {
+        self.last_copy.clone_from(&text);
+        self.host().emit(Event::Clipboard(text));
+    }
+
     pub fn current(&self) -> Outcome<TableId> {
         self.current.ok_or(EngineError::Needs(
             "Attach a file and approve its import first.",
@@ -87,6 +95,7 @@ impl<H: Host> Context<H> {
 
     /// Catches up with the store, and keeps a table open if there is one.
     pub async fn catch_up(&mut self) -> Outcome {
+        self.last_copy = None;
         self.workspace.catch_up().await?;
         if self
             .current

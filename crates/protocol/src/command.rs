@@ -1,4 +1,4 @@
-use crate::{Area, Choice, EntryId, GroupId, ReadOptions, Selection, TableId, messages};
+use crate::{Area, Choice, EntryId, GroupId, Keystroke, ReadOptions, Selection, TableId, messages};
 use serde_json::Value;
 
 messages! {
@@ -26,6 +26,8 @@ messages! {
         Plan(PlanCommand),
         RunRecipe(String),
         Edit(Selection, EditCommand),
+        /// Not a query, because it must see the edits that were sent before it.
+        Copy(Selection),
         History(HistoryCommand),
         Restore(RestoreMode),
         /// Whose side to take in one clash with a Google Sheet, or in all of them.
@@ -95,7 +97,6 @@ messages! {
     pub enum Query {
         Window(Area),
         Select(Selection),
-        Copy(Selection),
         Find { text: String, after: (u32, u32), backwards: bool },
         /// These two name a column by its id.
         Profile(u32),
@@ -138,7 +139,11 @@ messages! {
     pub enum EditCommand {
         /// Into the active cell.
         Type(String),
+        /// Changes the active cell's own text.
+        Amend(Vec<Keystroke>),
         Paste(String),
+        /// Follows a copy or a cut so closely that the clipboard does not hold it yet.
+        PasteLastCopy,
         Cut,
         Clear,
         InsertRowsAbove,

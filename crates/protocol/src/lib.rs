@@ -5,12 +5,14 @@ mod activity;
 mod command;
 mod form;
 mod grid;
+mod keystrokes;
 mod screen;
 
 pub use activity::*;
 pub use command::*;
 pub use form::*;
 pub use grid::*;
+pub use keystrokes::*;
 pub use origin::ReadOptions;
 pub use screen::*;
 pub use table::TableId;

@@ -22,7 +22,7 @@ impl Sheet {
     }
 
     pub fn last_line(self) -> u32 {
-        self.grid.read_untracked().lines.saturating_sub(1)
+        self.new_line().saturating_sub(1)
     }
 
     pub fn last_column(self) -> u32 {

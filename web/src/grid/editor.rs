@@ -4,30 +4,12 @@
 //! lets an input method start composing at the first key.
 
 use super::Sheet;
+use super::opening::{self, Amending};
+use crate::clipboard;
 use crate::state::app;
 use leptos::ev;
 use leptos::prelude::*;
-use protocol::{Area, EditCommand};
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Amending {
-    #[default]
-    No,
-    AwaitingText,
-    Yes,
-}
-
-/// Opens the active cell with its text in it.
-pub fn amend(sheet: Sheet) {
-    if sheet.grid.read_untracked().editable && sheet.amending.get_untracked() == Amending::No {
-        let is_typing = sheet.is_editing.get_untracked();
-        sheet.amending.set(if is_typing {
-            Amending::Yes
-        } else {
-            Amending::AwaitingText
-        });
-    }
-}
+use protocol::{Amended, Area, EditCommand};
 
 /// Closes the editor, and returns what was in it.
 pub fn cancel(sheet: Sheet) -> Option<String> {
@@ -43,15 +25,32 @@ pub fn cancel(sheet: Sheet) -> Option<String> {
 }
 
 pub fn commit(sheet: Sheet) {
+    let keystrokes = opening::waiting_keystrokes(sheet);
     let Some(text) = cancel(sheet) else { return };
-    if untrack(|| sheet.settled_selection()).is_some_and(|selected| selected.text == text) {
-        return;
+    match keystrokes {
+        Some(keystrokes) if keystrokes.is_empty() => {}
+        Some(keystrokes) => {
+            expect_row(sheet, &Amended::new("", &keystrokes).text());
+            sheet.edit(EditCommand::Amend(keystrokes));
+        }
+        None if is_unchanged(sheet, &text) => {}
+        None => {
+            expect_row(sheet, &text);
+            sheet.edit(EditCommand::Type(text));
+        }
     }
+}
+
+fn is_unchanged(sheet: Sheet, text: &str) -> bool {
+    untrack(|| sheet.settled_selection()).is_some_and(|selected| selected.text == text)
+}
+
+/// Text on the line under the last row adds a row, which the cursor can pass before it is drawn.
+fn expect_row(sheet: Sheet, text: &str) {
     let (line, _) = sheet.active();
     if line >= sheet.new_line() && !text.is_empty() {
         sheet.lines_typed.set_value(line + 1);
     }
-    sheet.edit(EditCommand::Type(text));
 }
 
 pub fn insert_line_break(sheet: Sheet) {
@@ -98,24 +97,14 @@ fn label(sheet: Sheet) -> String {
 }
 
 pub fn editor(sheet: Sheet) -> impl IntoView {
-    Effect::new(move || {
-        if sheet.amending.get() == Amending::AwaitingText
-            && let Some(selected) = sheet.settled_selection()
-            && let Some(editor) = sheet.editor.get_untracked()
-        {
-            // Keys that were pressed while the text was on its way go after it.
-            editor.set_value(&(selected.text + &editor.value()));
-            sheet.amending.set(Amending::Yes);
-            sheet.is_editing.set(true);
-        }
-    });
+    opening::fill_when_text_arrives(sheet);
     let paste = move |event: ev::ClipboardEvent| {
         let text = event
             .clipboard_data()
             .and_then(|data| data.get_data("text/plain").ok());
         if let Some(text) = text.filter(|_| !sheet.is_editing.get_untracked()) {
             event.prevent_default();
-            sheet.edit(EditCommand::Paste(text));
+            sheet.edit(clipboard::paste(text));
         }
     };
     let begin = move |_| {

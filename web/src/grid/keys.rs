@@ -1,12 +1,12 @@
 //! The grid's keys, which are a spreadsheet's.
 
-use super::editor::{self, Amending};
-use super::{Place, Sheet};
+use super::opening::{self, Amending};
+use super::{Place, Sheet, editor};
 use crate::browser::focus_now;
-use crate::commands::query;
+use crate::commands::send;
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use protocol::{EditCommand, Query};
+use protocol::{Command, EditCommand};
 use std::cell::Cell;
 
 thread_local! {
@@ -81,7 +81,7 @@ fn while_typing(sheet: Sheet, press: &Press) -> bool {
             editor::cancel(sheet);
             sheet.run_start.set_value(None);
         }
-        "F2" => editor::amend(sheet),
+        "F2" => opening::amend(sheet),
         "Enter" if press.alt => editor::insert_line_break(sheet),
         "ArrowLeft" | "ArrowRight" if is_amending || press.shift || press.control => return false,
         "Enter" | "Tab" | "ArrowUp" | "ArrowDown" | "ArrowLeft" | "ArrowRight" => {
@@ -121,12 +121,12 @@ fn while_selecting(sheet: Sheet, press: &Press) -> bool {
                     .map(|column| column.id),
             );
         }
-        ("F2", _) => editor::amend(sheet),
+        ("F2", _) => opening::amend(sheet),
         ("Delete" | "Backspace", _) => sheet.edit(EditCommand::Clear),
         ("a" | "A", true) => select_between(sheet, (0, 0), (u32::MAX, u32::MAX)),
         (" ", true) => select_between(sheet, (0, column), (u32::MAX, column)),
         (" ", false) if press.shift => select_between(sheet, (line, 0), (line, u32::MAX)),
-        ("c" | "C", true) => query(Query::Copy(sheet.cursor.get_untracked())),
+        ("c" | "C", true) => send(Command::Copy(sheet.cursor.get_untracked())),
         ("x" | "X", true) => sheet.edit(EditCommand::Cut),
         ("f" | "F", true) => focus_now("#find"),
         _ if move_cursor(sheet, press) => _ = editor::cancel(sheet),
@@ -151,7 +151,7 @@ pub fn key(sheet: Sheet, event: &KeyboardEvent) {
     };
     let is_typing = sheet.is_editing.get_untracked();
     let is_used = if is_typing {
-        while_typing(sheet, &press)
+        opening::keep_for_later(sheet, event) || while_typing(sheet, &press)
     } else {
         while_selecting(sheet, &press)
     };

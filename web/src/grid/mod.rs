@@ -5,6 +5,7 @@ mod cursor;
 mod editor;
 mod keys;
 mod menu;
+mod opening;
 mod pointer;
 mod toolbar;
 mod viewport;
@@ -27,7 +28,7 @@ struct Sheet {
     cursor: RwSignal<Selection>,
     is_editing: RwSignal<bool>,
     /// The cell's own text is being edited, or has been asked for, so arrow keys move within it.
-    amending: RwSignal<editor::Amending>,
+    amending: RwSignal<opening::Amending>,
     /// While a row is being typed across with Tab, the column that it started in.
     run_start: StoredValue<Option<u32>>,
     /// How many lines there will be once the rows typed under the last one have landed.

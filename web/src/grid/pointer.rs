@@ -1,6 +1,6 @@
 //! Selecting with the mouse.
 
-use super::{Place, Sheet, editor};
+use super::{Place, Sheet, editor, opening};
 use leptos::ev;
 use leptos::prelude::*;
 use std::cell::Cell;
@@ -53,6 +53,6 @@ pub fn press(sheet: Sheet, event: &ev::MouseEvent) {
 
 pub fn double_click(sheet: Sheet, event: &ev::MouseEvent) {
     if sheet.view.place_at(event, false).is_some() {
-        editor::amend(sheet);
+        opening::amend(sheet);
     }
 }

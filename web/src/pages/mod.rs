@@ -4,6 +4,7 @@ mod audit;
 mod storage;
 
 use crate::browser::{self, text_file};
+use crate::clipboard;
 use crate::commands::{attach, go};
 use crate::controls::{button, command_button, details, message, outdated, verbatim};
 use crate::state::{Dialog, app};
@@ -183,7 +184,7 @@ pub fn page() -> impl IntoView {
                 );
                 frame(
                     "Usage report".into(),
-                    button("", "Copy", move || browser::copy(copied.clone())),
+                    button("", "Copy", move || clipboard::copy(copied.clone())),
                     body.into_any(),
                 )
             }

@@ -48,6 +48,7 @@ impl<H: Host> Session<H> {
             current: None,
             originals: Default::default(),
             notice: None,
+            last_copy: None,
         };
         Session {
             context,
@@ -66,7 +67,10 @@ impl<H: Host> Session<H> {
     ) {
         let is_in_background = matches!(
             command,
-            Command::Refresh | Command::Load(_) | Command::Ask(AskCommand::Compose { .. })
+            Command::Refresh
+                | Command::Load(_)
+                | Command::Copy(_)
+                | Command::Ask(AskCommand::Compose { .. })
         );
         if !is_in_background {
             self.context.notice = None;
@@ -125,6 +129,12 @@ impl<H: Host> Session<H> {
                 self.activity.begin_plan(context, planning).await
             }
             (Command::Edit(selection, command), _) => self.edit(selection, command).await,
+            (Command::Copy(selection), activity) => {
+                if let Some(view) = &activity.pane().view {
+                    context.copy_cells(view.copy(&view.follow(selection).0.area()));
+                }
+                Ok(())
+            }
             (Command::History(command), _) => {
                 let reviewing = shared
                     .stoppable(

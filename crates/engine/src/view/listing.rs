@@ -89,7 +89,7 @@ impl View {
 
     /// Where the cursor should be: on the same cells if that can be, and otherwise near where it
     /// was.
-    pub(super) fn follow(&self, selection: Selection) -> (Selection, bool) {
+    pub fn follow(&self, selection: Selection) -> (Selection, bool) {
         let active_alone = Selection {
             corner: selection.active,
             ..selection

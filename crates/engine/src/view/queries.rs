@@ -22,7 +22,6 @@ impl View {
         Some(match query {
             Query::Window(area) => Event::Window(self.window(area)),
             Query::Select(selection) => Event::Selected(self.select(selection)),
-            Query::Copy(selection) => Event::Clipboard(self.copy(&self.follow(selection).0.area())),
             Query::Find {
                 text,
                 after,
@@ -107,6 +106,14 @@ impl View {
         })))
     }
 
+    /// A cell as it is edited: as shown, with any digits that the grid rounds away.
+    pub fn text_at(&self, (line, index): (u32, u32)) -> String {
+        let line = self.listing.lines.get(line as usize);
+        line.zip(ColumnView::new(self, index))
+            .map(|(line, column)| column.in_full(line.row))
+            .unwrap_or_default()
+    }
+
     fn select(&self, asked: Selection) -> Selected {
         let (now, is_lost) = self.follow(asked);
         let (count, sum) = self.count_and_sum(&now.area());
@@ -115,6 +122,7 @@ impl View {
             asked,
             now,
             is_lost,
+            text: self.text_at(now.active),
             count,
             sum,
             ..Selected::default()
@@ -126,7 +134,6 @@ impl View {
             .get(line as usize)
             .zip(ColumnView::new(self, index))
         {
-            selected.text = column.in_full(line.row);
             selected.old = column
                 .cell(line.row)
                 .0

@@ -2,7 +2,8 @@
 
 mod settings;
 
-use crate::browser::{self, prefer, preference};
+use crate::browser::{prefer, preference};
+use crate::clipboard;
 use crate::commands::{send, send_with};
 use crate::controls::*;
 use crate::state::app;
@@ -81,7 +82,7 @@ fn paste_box(settings: RwSignal<AskSettings>) -> impl IntoView {
         {details(
             "Copy it again",
             (
-                button("", "Copy", || browser::copy(app().copied.get_untracked())),
+                button("", "Copy", || clipboard::copy(app().copied.get_untracked())),
                 verbatim("The request", app().copied.get_untracked()),
             ),
         )}

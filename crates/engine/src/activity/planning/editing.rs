@@ -6,7 +6,7 @@ use crate::context::Context;
 use crate::plan::{Action, ColumnRef, Edit, Entry, HandEdits, Identities, Mark, Record, RowRef};
 use crate::view::{Placement, View};
 use crate::{EngineError, Host, Outcome};
-use protocol::{Area, EditCommand, EntryId, Event, Extent, Selection};
+use protocol::{Amended, Area, EditCommand, EntryId, Extent, Keystroke, Selection};
 use std::ops::Range;
 use std::rc::Rc;
 use table::change::ColumnChange;
@@ -132,6 +132,23 @@ impl Grid<'_> {
             typed_as,
         });
         Ok(edits)
+    }
+
+    fn type_in(&self, place: (u32, u32), text: String) -> Outcome<Vec<Edit>> {
+        if text.is_empty() && place.0 >= self.view.line_count() {
+            return Ok(Vec::new());
+        }
+        self.check_writable(place)?;
+        self.fill(place, (1, 1), vec![vec![text]])
+    }
+
+    fn amend(&self, place: (u32, u32), keystrokes: &[Keystroke]) -> Outcome<Vec<Edit>> {
+        let before = self.view.text_at(place);
+        let after = Amended::new(&before, keystrokes).text();
+        if after == before {
+            return Ok(Vec::new());
+        }
+        self.type_in(place, after)
     }
 
     /// As in a spreadsheet, a block is repeated over a selection that holds it a whole number of
@@ -278,20 +295,19 @@ impl Planning {
                 self.revise(record, Placement::Marked);
                 return self.preview(context, Placement::Marked).await;
             }
-            EditCommand::Type(text)
-                if text.is_empty() && selection.active.0 >= view.line_count() =>
-            {
-                Vec::new()
-            }
-            EditCommand::Type(text) => {
-                grid.check_writable(selection.active)?;
-                grid.fill(selection.active, (1, 1), vec![vec![text]])?
-            }
+            EditCommand::Type(text) => grid.type_in(selection.active, text)?,
+            EditCommand::Amend(keystrokes) => grid.amend(selection.active, &keystrokes)?,
             EditCommand::Paste(text) => grid.paste(&area, &text)?,
+            EditCommand::PasteLastCopy => {
+                let text = context.last_copy.as_ref().ok_or(EngineError::Needs(
+                    "Nothing was pasted. Copy the cells again.",
+                ))?;
+                grid.paste(&area, text)?
+            }
             EditCommand::Clear => grid.clear(&area)?,
             EditCommand::Cut => {
                 let edits = grid.clear(&area)?;
-                context.host().emit(Event::Clipboard(view.copy(&area)));
+                context.copy_cells(view.copy(&area));
                 edits
             }
             EditCommand::InsertRowsAbove => {
