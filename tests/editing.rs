@@ -141,6 +141,23 @@ fn the_last_copy_can_be_pasted_until_the_workspace_changes() {
 }
 
 #[test]
+fn a_row_that_is_typed_ahead_of_the_screen_stays_whole() {
+    let tab = opened("mine.csv");
+    tab.type_at(3, 0, "Rug");
+    let name = tab.cell(4, 0);
+    let cost = tab.cell(4, 1);
+    tab.send(Command::Undo);
+    tab.send(Command::Edit(name, EditCommand::Type("Mat".into())));
+    tab.send(Command::Edit(cost, EditCommand::Type("9".into())));
+    assert_eq!(tab.grid(), "Desk|100 / Lamp|20 / Chair|55 / +Mat|9");
+
+    // The page can expect a row that a refused edit never made.
+    tab.type_at(5, 0, "Bin");
+    tab.type_at(5, 1, "4");
+    has(tab.grid(), "+Mat|9 / +| / +Bin|4");
+}
+
+#[test]
 fn pasting_what_was_copied_changes_nothing() {
     let tables = [
         formatted_workbook(),

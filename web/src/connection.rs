@@ -70,9 +70,9 @@ pub fn last_copy_sent() -> u32 {
     CONNECTION.with_borrow(|connection| connection.last_copy_sent)
 }
 
-/// Notes that the engine has opened the workspace. Returns whether that is news.
-pub fn note_started() -> bool {
-    !CONNECTION.with_borrow_mut(|connection| std::mem::replace(&mut connection.has_started, true))
+/// Notes that the engine has opened the workspace.
+pub fn note_started() {
+    CONNECTION.with_borrow_mut(|connection| connection.has_started = true);
 }
 
 pub fn keep_checkpoint(checkpoint: String) {

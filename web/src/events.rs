@@ -5,8 +5,14 @@ use crate::{browser, clipboard, connection, device};
 use js_sys::Array;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use protocol::{Event, Screen};
+use protocol::{Event, Notice, Screen};
+use std::cell::RefCell;
 use wasm_bindgen::JsCast;
+
+thread_local! {
+    /// The engine's latest notice, and how many commands had been sent when it came.
+    static LAST_NOTICE: RefCell<(Option<Notice>, u32)> = RefCell::default();
+}
 
 /// Closes the form that this screen answers, or brings it back. Returns whether the form took the
 /// notice.
@@ -25,9 +31,36 @@ fn answer_form(screen: &Screen) -> bool {
     error.is_some()
 }
 
+/// The engine's notice lasts until its next command. An error outlasts the commands that were sent
+/// before it could be seen, or a key pressed ahead would hide the refusal of the one before.
+fn show_notice(screen: &Screen) {
+    let app = app();
+    let is_news = app.screen.with_untracked(|earlier| {
+        screen.notice != earlier.notice || screen.notice_turn != earlier.notice_turn
+    });
+    let shown = app.notice.get_untracked();
+    let (told, sent_by_then) = LAST_NOTICE.with_borrow(Clone::clone);
+    match &screen.notice {
+        Some(notice) if is_news => {
+            app.notice.set(Some(notice.clone()));
+            LAST_NOTICE.set((Some(notice.clone()), connection::commands_sent()));
+        }
+        // What the page itself has said is not the engine's to take away.
+        None if shown == told => {
+            let is_error = told.is_some_and(|notice| notice.is_error);
+            if !is_error || screen.handled > sent_by_then {
+                app.notice.set(None);
+            }
+        }
+        _ => {}
+    }
+}
+
 fn show(screen: Screen) {
     let app = app();
-    let is_first = screen.settled && connection::note_started();
+    if screen.settled {
+        connection::note_started();
+    }
     if screen.settled && screen.handled >= connection::commands_sent() {
         app.waiting.set(false);
         app.has_edit_on_its_way.set(false);
@@ -35,11 +68,8 @@ fn show(screen: Screen) {
             app.busy.set(None);
         }
     }
-    // The first screen after a restart leaves the page's own notice standing.
-    let is_news = screen.notice != app.screen.read_untracked().notice
-        && !(is_first && screen.notice.is_none());
-    if !answer_form(&screen) && is_news {
-        app.notice.set(screen.notice.clone());
+    if !answer_form(&screen) {
+        show_notice(&screen);
     }
     app.screen.set(screen);
 }

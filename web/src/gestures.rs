@@ -7,6 +7,7 @@ use js_sys::Array;
 use leptos::ev;
 use leptos::prelude::*;
 use protocol::Command;
+use std::time::Duration;
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 
@@ -75,8 +76,12 @@ fn ignore_repeated_presses() {
     let _ = window().add_event_listener_with_callback_and_bool("keydown", &on_key, true);
 }
 
-fn shortcut(event: ev::KeyboardEvent) {
-    if !(event.ctrl_key() || event.meta_key()) || event.alt_key() {
+fn is_shortcut(event: &ev::KeyboardEvent) -> bool {
+    (event.ctrl_key() || event.meta_key()) && !event.alt_key()
+}
+
+fn undo_or_redo(event: ev::KeyboardEvent) {
+    if !is_shortcut(&event) {
         return;
     }
     // A field has an undo of its own. The grid's text area is a field only while a cell is being
@@ -84,10 +89,6 @@ fn shortcut(event: ev::KeyboardEvent) {
     let is_typing = is_within(&event, FIELDS) && !is_within(&event, ".editor:not(.editing)");
     let can_turn = !is_typing && !untrack(|| app().shows_dialog());
     let command = match &*event.key().to_lowercase() {
-        "enter" => {
-            event.prevent_default();
-            return browser::focus(".stack:not([hidden]) > .decision button:enabled");
-        }
         "z" if can_turn && !event.shift_key() => Command::Undo,
         "z" | "y" if can_turn => Command::Redo,
         _ => return,
@@ -97,6 +98,34 @@ fn shortcut(event: ev::KeyboardEvent) {
     if !event.repeat() {
         turn(command);
     }
+}
+
+/// Ctrl+Enter. The button waits for any edit that is on its way, and so does the focus.
+fn go_to_approve_on_request() {
+    let is_requested = RwSignal::new(false);
+    // Whatever the user does next must not have the focus taken from under it.
+    window_event_listener(ev::pointerdown, move |_| is_requested.set(false));
+    window_event_listener(ev::keydown, move |event| {
+        let is_request = is_shortcut(&event) && event.key() == "Enter";
+        if is_request {
+            event.prevent_default();
+        }
+        is_requested.set(is_request);
+    });
+    Effect::new(move || {
+        if is_requested.get() && !app().waiting.get() {
+            // The button is drawn first.
+            set_timeout(
+                move || {
+                    if is_requested.get_untracked() && !app().waiting.get_untracked() {
+                        is_requested.set(false);
+                        browser::focus_now(".stack:not([hidden]) > .decision button.primary");
+                    }
+                },
+                Duration::ZERO,
+            );
+        }
+    });
 }
 
 /// A range pasted anywhere but into a field becomes a table.
@@ -112,7 +141,8 @@ fn paste(event: ev::ClipboardEvent) {
 
 pub fn listen() {
     ignore_repeated_presses();
-    window_event_listener(ev::keydown, shortcut);
+    go_to_approve_on_request();
+    window_event_listener(ev::keydown, undo_or_redo);
     window_event_listener(ev::paste, paste);
     window_event_listener(ev::dragover, |event| event.prevent_default());
     window_event_listener(ev::drop, |event| {

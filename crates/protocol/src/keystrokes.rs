@@ -26,7 +26,10 @@ messages! {
     pub enum TextUnit {
         Character,
         Word,
+        /// To the start or the end of this line.
         Line,
+        /// To the same place in the line above or below.
+        Row,
         Everything,
     }
 }
@@ -36,20 +39,6 @@ pub struct Amended {
     characters: Vec<char>,
     anchor: usize,
     caret: usize,
-}
-
-/// How many of these characters one unit covers.
-fn span(unit: TextUnit, ahead: impl Iterator<Item = char> + Clone) -> usize {
-    match unit {
-        TextUnit::Character => ahead.take(1).count(),
-        TextUnit::Word => {
-            let gap = ahead.clone().take_while(|one| one.is_whitespace()).count();
-            let word = ahead.skip(gap).take_while(|one| !one.is_whitespace());
-            gap + word.count()
-        }
-        TextUnit::Line => ahead.take_while(|one| *one != '\n').count(),
-        TextUnit::Everything => ahead.count(),
-    }
 }
 
 impl Amended {
@@ -84,12 +73,54 @@ impl Amended {
         self.anchor.min(self.caret)..self.anchor.max(self.caret)
     }
 
-    fn place_at(&self, reach: Reach) -> usize {
-        let (before, after) = self.characters.split_at(self.caret);
-        if reach.backwards {
-            self.caret - span(reach.unit, before.iter().copied().rev())
+    /// How many characters in a row pass the test, going one way from a place.
+    fn run(&self, from: usize, backwards: bool, passes: fn(char) -> bool) -> usize {
+        let (before, after) = self.characters.split_at(from);
+        if backwards {
+            before.iter().rev().take_while(|one| passes(**one)).count()
         } else {
-            self.caret + span(reach.unit, after.iter().copied())
+            after.iter().take_while(|one| passes(**one)).count()
+        }
+    }
+
+    fn step(&self, from: usize, backwards: bool, count: usize) -> usize {
+        if backwards {
+            from.saturating_sub(count)
+        } else {
+            from.saturating_add(count).min(self.characters.len())
+        }
+    }
+
+    fn pass(&self, from: usize, backwards: bool, passes: fn(char) -> bool) -> usize {
+        self.step(from, backwards, self.run(from, backwards, passes))
+    }
+
+    fn line_edge(&self, from: usize, backwards: bool) -> usize {
+        self.pass(from, backwards, |one| one != '\n')
+    }
+
+    /// Where there is no further line, it is the start or the end of the text.
+    fn place_in_next_line(&self, backwards: bool) -> usize {
+        let edge = self.line_edge(self.caret, backwards);
+        let over_the_break = self.step(edge, backwards, 1);
+        if over_the_break == edge {
+            return edge;
+        }
+        let indent = self.caret - self.line_edge(self.caret, true);
+        let start = self.line_edge(over_the_break, true);
+        (start + indent).min(self.line_edge(start, false))
+    }
+
+    fn place_at(&self, Reach { unit, backwards }: Reach) -> usize {
+        match unit {
+            TextUnit::Character => self.step(self.caret, backwards, 1),
+            TextUnit::Word => {
+                let word = self.pass(self.caret, backwards, char::is_whitespace);
+                self.pass(word, backwards, |one| !one.is_whitespace())
+            }
+            TextUnit::Line => self.line_edge(self.caret, backwards),
+            TextUnit::Row => self.place_in_next_line(backwards),
+            TextUnit::Everything => self.step(self.caret, backwards, usize::MAX),
         }
     }
 
@@ -166,6 +197,15 @@ mod tests {
         assert_eq!(then_x("a b\nc d", vec![Move(back(Line))]), "a b\nxc d");
         let first_line = vec![Move(back(Everything)), Erase(on(Line))];
         assert_eq!(then_x("a b\nc d", first_line), "x\nc d");
+    }
+
+    #[test]
+    fn up_and_down_keep_the_place_in_the_line() {
+        assert_eq!(then_x("abc\nd", vec![Move(back(Row))]), "axbc\nd");
+        assert_eq!(then_x("a\nbcd", vec![Move(back(Row))]), "ax\nbcd");
+        assert_eq!(then_x("abc", vec![Move(back(Row))]), "xabc");
+        let down = vec![Move(back(Everything)), Move(on(Character)), Move(on(Row))];
+        assert_eq!(then_x("ab\ncd", down), "ab\ncxd");
     }
 
     #[test]

@@ -19,6 +19,8 @@ messages! {
         pub can_redo: bool,
         pub ask: Ask,
         pub notice: Option<Notice>,
+        /// Tells a notice that is given again from one that still stands.
+        pub notice_turn: u32,
     }
 
     #[derive(Default)]

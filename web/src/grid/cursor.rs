@@ -34,7 +34,14 @@ impl Sheet {
         self.grid
             .read_untracked()
             .lines
-            .max(self.lines_typed.get_value())
+            .max(self.lines_expected.get_value())
+    }
+
+    /// An edit that is on its way reaches this far, so the cursor can go there before it is drawn.
+    pub fn expect_lines(self, count: u32) {
+        if self.grid.read_untracked().editable && count > self.new_line() {
+            self.lines_expected.set_value(count);
+        }
     }
 
     /// With `extend`, the active cell stays and the selection grows to the place.
@@ -115,7 +122,7 @@ pub fn follow_the_grid(sheet: Sheet) {
         if app().waiting.get() || cursor.listing != grid.read().listing {
             return;
         }
-        sheet.lines_typed.set_value(0);
+        sheet.lines_expected.set_value(0);
         if cursor.area().lines.end > sheet.last_line() + 1 && !sheet.is_editing.get_untracked() {
             sheet.select(cursor.active, false);
         }

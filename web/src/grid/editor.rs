@@ -45,12 +45,22 @@ fn is_unchanged(sheet: Sheet, text: &str) -> bool {
     untrack(|| sheet.settled_selection()).is_some_and(|selected| selected.text == text)
 }
 
-/// Text on the line under the last row adds a row, which the cursor can pass before it is drawn.
 fn expect_row(sheet: Sheet, text: &str) {
-    let (line, _) = sheet.active();
-    if line >= sheet.new_line() && !text.is_empty() {
-        sheet.lines_typed.set_value(line + 1);
+    if !text.is_empty() {
+        sheet.expect_lines(sheet.active().0 + 1);
     }
+}
+
+fn paste(sheet: Sheet, on_clipboard: String) {
+    let command = clipboard::paste(on_clipboard);
+    let height = match &command {
+        // A line break inside a cell makes this too many, which is the safe side.
+        EditCommand::Paste(text) => text.lines().count() as u32,
+        _ => sheet.lines_copied.get_value(),
+    };
+    let first_line = sheet.cursor.get_untracked().area().lines.start;
+    sheet.expect_lines(first_line.saturating_add(height));
+    sheet.edit(command);
 }
 
 pub fn insert_line_break(sheet: Sheet) {
@@ -98,13 +108,13 @@ fn label(sheet: Sheet) -> String {
 
 pub fn editor(sheet: Sheet) -> impl IntoView {
     opening::fill_when_text_arrives(sheet);
-    let paste = move |event: ev::ClipboardEvent| {
+    let on_paste = move |event: ev::ClipboardEvent| {
         let text = event
             .clipboard_data()
             .and_then(|data| data.get_data("text/plain").ok());
         if let Some(text) = text.filter(|_| !sheet.is_editing.get_untracked()) {
             event.prevent_default();
-            sheet.edit(clipboard::paste(text));
+            paste(sheet, text);
         }
     };
     let begin = move |_| {
@@ -131,7 +141,7 @@ pub fn editor(sheet: Sheet) -> impl IntoView {
             style=move || position(sheet)
             readonly=move || !sheet.grid.read().editable
             on:input=begin
-            on:paste=paste
+            on:paste=on_paste
             on:blur=leave
         ></textarea>
     }

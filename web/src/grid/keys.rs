@@ -4,6 +4,7 @@ use super::opening::{self, Amending};
 use super::{Place, Sheet, editor};
 use crate::browser::focus_now;
 use crate::commands::send;
+use crate::state::app;
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use protocol::{Command, EditCommand};
@@ -83,7 +84,14 @@ fn while_typing(sheet: Sheet, press: &Press) -> bool {
         }
         "F2" => opening::amend(sheet),
         "Enter" if press.alt => editor::insert_line_break(sheet),
-        "ArrowLeft" | "ArrowRight" if is_amending || press.shift || press.control => return false,
+        "c" | "C" | "x" | "X" if press.control && opening::waiting_keystrokes(sheet).is_some() => {
+            app().tell(
+                "The cell was still opening, so nothing was copied or cut. Try again.",
+                true,
+            );
+        }
+        "ArrowUp" | "ArrowDown" | "ArrowLeft" | "ArrowRight" if is_amending => return false,
+        "ArrowLeft" | "ArrowRight" if press.shift || press.control => return false,
         "Enter" | "Tab" | "ArrowUp" | "ArrowDown" | "ArrowLeft" | "ArrowRight" => {
             editor::commit(sheet);
             move_cursor(sheet, press);
@@ -96,6 +104,11 @@ fn while_typing(sheet: Sheet, press: &Press) -> bool {
 fn select_between(sheet: Sheet, active: Place, corner: Place) {
     sheet.select(active, false);
     sheet.select(corner, true);
+}
+
+fn note_copied_height(sheet: Sheet) {
+    let height = sheet.cursor.get_untracked().area().lines.len();
+    sheet.lines_copied.set_value(height as u32);
 }
 
 fn while_selecting(sheet: Sheet, press: &Press) -> bool {
@@ -126,8 +139,14 @@ fn while_selecting(sheet: Sheet, press: &Press) -> bool {
         ("a" | "A", true) => select_between(sheet, (0, 0), (u32::MAX, u32::MAX)),
         (" ", true) => select_between(sheet, (0, column), (u32::MAX, column)),
         (" ", false) if press.shift => select_between(sheet, (line, 0), (line, u32::MAX)),
-        ("c" | "C", true) => send(Command::Copy(sheet.cursor.get_untracked())),
-        ("x" | "X", true) => sheet.edit(EditCommand::Cut),
+        ("c" | "C", true) => {
+            note_copied_height(sheet);
+            send(Command::Copy(sheet.cursor.get_untracked()));
+        }
+        ("x" | "X", true) => {
+            note_copied_height(sheet);
+            sheet.edit(EditCommand::Cut);
+        }
         ("f" | "F", true) => focus_now("#find"),
         _ if move_cursor(sheet, press) => _ = editor::cancel(sheet),
         (key, false) if key.chars().count() == 1 && !sheet.grid.read_untracked().editable => {

@@ -31,8 +31,10 @@ struct Sheet {
     amending: RwSignal<opening::Amending>,
     /// While a row is being typed across with Tab, the column that it started in.
     run_start: StoredValue<Option<u32>>,
-    /// How many lines there will be once the rows typed under the last one have landed.
-    lines_typed: StoredValue<u32>,
+    /// How many lines there will be once the edits that are on their way have landed.
+    lines_expected: StoredValue<u32>,
+    /// The height of the last copy or cut.
+    lines_copied: StoredValue<u32>,
     /// The id of the column whose menu is open.
     menu: RwSignal<Option<u32>>,
     /// Widths that the user has dragged, by column id.
@@ -101,7 +103,8 @@ pub fn sheet() -> impl IntoView {
         is_editing: RwSignal::default(),
         amending: RwSignal::default(),
         run_start: StoredValue::default(),
-        lines_typed: StoredValue::default(),
+        lines_expected: StoredValue::default(),
+        lines_copied: StoredValue::default(),
         menu: RwSignal::default(),
         widths,
         editor: NodeRef::new(),

@@ -47,7 +47,8 @@ fn keystroke_of(event: &KeyboardEvent) -> Option<Keystroke> {
     let is_command = event.ctrl_key() || event.meta_key();
     let unit = match &*key {
         "a" | "A" if is_command && !event.alt_key() => return Some(Keystroke::SelectAll),
-        "Home" | "End" if is_command => TextUnit::Everything,
+        "Home" | "End" | "ArrowUp" | "ArrowDown" if is_command => TextUnit::Everything,
+        "ArrowUp" | "ArrowDown" => TextUnit::Row,
         "Home" | "End" => TextUnit::Line,
         "ArrowLeft" | "ArrowRight" | "Backspace" | "Delete" => match event.meta_key() {
             true => TextUnit::Line,
@@ -56,7 +57,7 @@ fn keystroke_of(event: &KeyboardEvent) -> Option<Keystroke> {
         },
         _ => return None,
     };
-    let backwards = matches!(&*key, "Home" | "ArrowLeft" | "Backspace");
+    let backwards = matches!(&*key, "Home" | "ArrowUp" | "ArrowLeft" | "Backspace");
     let reach = Reach { unit, backwards };
     Some(match &*key {
         "Backspace" | "Delete" => Keystroke::Erase(reach),

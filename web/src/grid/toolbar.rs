@@ -182,7 +182,7 @@ pub fn status_bar(sheet: Sheet) -> impl IntoView {
                 move || {
                     let line = sheet.new_line();
                     sheet.go_to((line, 0), false);
-                    sheet.lines_typed.set_value(line + 1);
+                    sheet.expect_lines(line + 1);
                     sheet.edit(EditCommand::AddRow);
                     sheet.focus();
                 },

@@ -36,6 +36,7 @@ pub struct Session<H: Host> {
     /// It is kept until the user commits, or turns to another table or plan.
     set_aside: SetAside,
     handled: u32,
+    notice_turn: u32,
 }
 
 impl<H: Host> Session<H> {
@@ -56,6 +57,7 @@ impl<H: Host> Session<H> {
             asking: Asking::default(),
             set_aside: SetAside::default(),
             handled: 0,
+            notice_turn: 0,
         }
     }
 
@@ -74,6 +76,7 @@ impl<H: Host> Session<H> {
         );
         if !is_in_background {
             self.context.notice = None;
+            self.notice_turn += 1;
         }
         // It holds the state of every command, which is too much for the stack.
         let outcome = Box::pin(self.dispatch(command, files, key)).await;
@@ -252,6 +255,7 @@ impl<H: Host> Session<H> {
                 .asking
                 .describe(crate::ask::failure(&self.activity).is_some()),
             notice: context.notice.clone(),
+            notice_turn: self.notice_turn,
         };
         context.host().emit(Event::Screen(Box::new(screen)));
     }

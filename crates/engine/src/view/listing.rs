@@ -24,6 +24,8 @@ impl Line {
 
 pub struct Listing {
     pub id: u32,
+    /// How many lines it had when it got its id. Rows that were typed since lie beyond.
+    pub first_length: u32,
     pub table: TableId,
     pub generation: u32,
     pub lines: Vec<Line>,
@@ -45,7 +47,9 @@ impl Listing {
         }
         let column = self.columns.iter().position(|id| *id == column)? as u32;
         let Some(Line { mut row, .. }) = earlier.lines.get(line as usize).copied() else {
-            return Some((self.lines.len() as u32, column));
+            // A row that is typed there must be found again for each of its cells.
+            let beyond = line - earlier.lines.len() as u32;
+            return Some((self.first_length.saturating_add(beyond), column));
         };
         if let Some((then, now)) = both {
             row = now.row(&then.row_ref(row))?;

@@ -95,11 +95,13 @@ impl View {
             .filter(|_| stays_put)
             .map(|earlier| arrange::kept(earlier, &tab.change, inserted_at));
         let has_drifted = kept.is_some() && (options.sort.is_some() || options.filter.is_some());
+        let lines = kept.map_or_else(|| arrange::arranged(&tab, &options), Ok)?;
         let mut listing = Listing {
             id: version,
+            first_length: lines.len() as u32,
             table: tab.id,
             generation: tab.change.after.generation,
-            lines: kept.map_or_else(|| arrange::arranged(&tab, &options), Ok)?,
+            lines,
             columns: tab.change.columns.iter().map(|place| place.id).collect(),
             identities: tab.identities.clone(),
         };
@@ -109,6 +111,7 @@ impl View {
                 && listing.columns == earlier.listing.columns;
             if is_as_before || matches!(placement, Placement::Edited { .. }) {
                 listing.id = earlier.listing.id;
+                listing.first_length = earlier.listing.first_length;
             } else {
                 earlier_listings.push(earlier.listing.clone());
             }

@@ -114,14 +114,18 @@ impl Grid<'_> {
         let count = (height - rows.len()) as u32;
         let mut edits = Vec::new();
         if count > 0 {
-            rows.extend((0..count).map(|index| RowRef::Inserted {
+            // The page may have expected more rows than came. Blank ones keep the edit on its line,
+            // so that the cells typed beside it join the same record.
+            let blanks = line.saturating_sub(self.view.line_count());
+            check_size(blanks as usize, 1)?;
+            rows.extend((blanks..blanks + count).map(|index| RowRef::Inserted {
                 by: self.new_id,
                 index,
             }));
             edits.push(Edit::Insert {
                 id: self.new_id,
                 before: None,
-                count,
+                count: blanks + count,
             });
         }
         let typed_as = self.conventions(column, width, &texts);
