@@ -106,10 +106,14 @@ impl View {
         })))
     }
 
-    /// A cell as it is edited: as shown, with any digits that the grid rounds away.
-    pub fn text_at(&self, (line, index): (u32, u32)) -> String {
+    fn cell_at(&self, (line, index): (u32, u32)) -> Option<(&Line, ColumnView<'_>)> {
         let line = self.listing.lines.get(line as usize);
         line.zip(ColumnView::new(self, index))
+    }
+
+    /// A cell as it is edited: as shown, with any digits that the grid rounds away.
+    pub fn text_at(&self, place: (u32, u32)) -> String {
+        self.cell_at(place)
             .map(|(line, column)| column.in_full(line.row))
             .unwrap_or_default()
     }
@@ -122,18 +126,12 @@ impl View {
             asked,
             now,
             is_lost,
-            text: self.text_at(now.active),
             count,
             sum,
             ..Selected::default()
         };
-        let (line, index) = now.active;
-        if let Some((line, column)) = self
-            .listing
-            .lines
-            .get(line as usize)
-            .zip(ColumnView::new(self, index))
-        {
+        if let Some((line, column)) = self.cell_at(now.active) {
+            selected.text = column.in_full(line.row);
             selected.old = column
                 .cell(line.row)
                 .0
