@@ -1,6 +1,6 @@
 //! The formula language, by example.
 
-use crate::steps_by_example::{fails, gives};
+use crate::support::examples::{fails, gives};
 use crate::support::*;
 use serde_json::json;
 

@@ -25,6 +25,7 @@ mod review;
 mod scripts;
 mod step_access;
 mod step_laws;
+mod steps_across_tables;
 mod steps_by_example;
 mod stopping;
 mod suggestions;

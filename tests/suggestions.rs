@@ -1,6 +1,6 @@
 //! The fixes that are offered for a table.
 
-use crate::steps_by_example::fails;
+use crate::support::examples::fails;
 use crate::support::*;
 use serde_json::json;
 

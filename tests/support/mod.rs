@@ -1,5 +1,6 @@
 pub mod chat;
 mod disk;
+pub mod examples;
 mod grid;
 pub mod orders;
 mod sheet;
