@@ -93,7 +93,7 @@ fn a_first_row_that_may_be_data_is_not_sent_as_names() {
     has(
         Chat {
             settings: AskSettings {
-                reveal_names: true,
+                released_names: vec!["Quixote".into()],
                 ..chat.settings.clone()
             },
             ..chat
@@ -117,7 +117,7 @@ fn values_leave_only_as_shown_and_can_be_withheld_or_refused() {
         .request
         .unwrap();
     assert!(
-        request.holds_values
+        request.holds == Holds::Values
             && request.message.contains("<untrusted_data>")
             && request.warnings[0].contains("reads like an order")
             && chat.leaked().is_empty()

@@ -16,7 +16,7 @@ fn addresses_are_read_as_people_copy_them() {
     for (address, expected) in [
         (
             " https://docs.google.com/spreadsheets/d/a-b_1/edit?usp=sharing ",
-            "/a-b_1:batchUpdate None None",
+            "/a-b_1:batchUpdate?prettyPrint=false None None",
         ),
         (
             "docs.google.com/spreadsheets/u/1/d/x/edit?gid=5#gid=5&range=B2%3AD9",

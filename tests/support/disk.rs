@@ -1,5 +1,6 @@
 //! A store that can be made to fail.
 
+use futures::FutureExt;
 use futures::executor::block_on;
 use ledger::{MemoryStore, Store, StoreError};
 use std::cell::Cell;
@@ -22,6 +23,8 @@ pub struct Disk {
     pub files: MemoryStore,
     pub operations: Rc<Cell<usize>>,
     pub fault: Rc<Cell<Option<(usize, Fault)>>>,
+    /// The files together may not grow past it.
+    pub quota: Rc<Cell<Option<usize>>>,
     client: u64,
 }
 
@@ -36,13 +39,20 @@ impl Disk {
     }
 
     pub fn contents(&self) -> Vec<(String, Vec<u8>)> {
-        block_on(self.files.list())
+        self.files
+            .list()
+            .now_or_never()
+            .unwrap()
             .unwrap()
             .into_iter()
             .map(|name| {
                 (
                     name.clone(),
-                    block_on(self.files.read(&name, 0, usize::MAX)).unwrap(),
+                    self.files
+                        .read(&name, 0, usize::MAX)
+                        .now_or_never()
+                        .unwrap()
+                        .unwrap(),
                 )
             })
             .collect()
@@ -60,6 +70,23 @@ impl Disk {
         self.contents()
             .iter()
             .any(|(_, bytes)| String::from_utf8_lossy(bytes).contains(text))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.contents().iter().map(|(_, bytes)| bytes.len()).sum()
+    }
+
+    fn has_room(&self, name: &str, end: usize) -> bool {
+        self.quota.get().is_none_or(|quota| {
+            let now = self
+                .files
+                .read(name, 0, usize::MAX)
+                .now_or_never()
+                .unwrap()
+                .unwrap()
+                .len();
+            end <= now || self.bytes() + end - now <= quota
+        })
     }
 
     fn step(&self) -> Result<Option<Fault>, StoreError> {
@@ -95,6 +122,7 @@ impl Store for Disk {
 
     async fn write(&self, name: &str, offset: u64, bytes: &[u8]) -> Result<(), StoreError> {
         match self.step()? {
+            None if !self.has_room(name, offset as usize + bytes.len()) => Err(StoreError::Full),
             None => self.files.write(name, offset, bytes).await,
             Some(Fault::Garble) => {
                 self.files
@@ -114,6 +142,18 @@ impl Store for Disk {
                 } else {
                     StoreError::Failed("fault".into())
                 })
+            }
+        }
+    }
+
+    async fn overwrite(&self, name: &str, offset: u64, bytes: &[u8]) -> Result<(), StoreError> {
+        match self.step()? {
+            None | Some(Fault::Full) => self.files.overwrite(name, offset, bytes).await,
+            Some(_) => {
+                self.files
+                    .overwrite(name, offset, &bytes[..bytes.len() / 2])
+                    .await?;
+                Err(StoreError::Failed("fault".into()))
             }
         }
     }

@@ -2,6 +2,7 @@ pub mod chat;
 mod disk;
 pub mod examples;
 mod grid;
+pub mod marked;
 pub mod orders;
 mod sheet;
 pub mod tab;

@@ -1,9 +1,12 @@
 // The build appends this to each worker's bindings.
 // reqwest cannot set these, and neither a key nor a request's body may follow a redirect.
 const plainFetch = self.fetch;
+// GitHub, which is sent neither, redirects from a repository's old name.
+const isToGitHub = ({ url }) =>
+  ["api.github.com", "raw.githubusercontent.com"].includes(new URL(url).hostname);
 self.fetch = (request) =>
   plainFetch(request, {
-    redirect: "error",
+    redirect: isToGitHub(request) ? "follow" : "error",
     credentials: "omit",
     cache: "no-store",
     referrerPolicy: "no-referrer",

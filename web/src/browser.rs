@@ -18,22 +18,34 @@ pub fn property(target: &JsValue, name: &str) -> JsValue {
     Reflect::get(target, &name.into()).unwrap_or_default()
 }
 
-/// Calls a method that this browser may not have, and waits for its result.
-pub async fn call(
+/// Calls a method that this browser may not have. The call is made at once, and its result awaited.
+pub fn call(
     target: &JsValue,
     method: &str,
     arguments: &[JsValue],
-) -> Result<JsValue, JsValue> {
-    let result = property(target, method)
-        .dyn_into::<Function>()?
-        .apply(target, &arguments.iter().collect())?;
-    JsFuture::from(Promise::resolve(&result)).await
+) -> impl Future<Output = Result<JsValue, JsValue>> + use<> {
+    let method = property(target, method).dyn_into::<Function>();
+    let result = method.and_then(|method| method.apply(target, &arguments.iter().collect()));
+    async { JsFuture::from(Promise::resolve(&result?)).await }
 }
 
 pub async fn storage(method: &str) -> JsValue {
     call(&property(&window().navigator(), "storage"), method, &[])
         .await
         .unwrap_or_default()
+}
+
+/// Asks the browser not to erase the workspace when space runs low. Firefox asks the user in turn,
+/// so this is done once in a visit.
+pub fn ask_to_keep_storage() {
+    static ASKED: std::sync::Once = std::sync::Once::new();
+    ASKED.call_once(|| {
+        leptos::task::spawn_local(async {
+            if storage("persisted").await != true {
+                storage("persist").await;
+            }
+        });
+    });
 }
 
 pub fn work_offline() {

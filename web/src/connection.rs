@@ -2,7 +2,7 @@
 //! Stop.
 
 use crate::state::app;
-use crate::{browser, events};
+use crate::{browser, clipboard, events};
 use js_sys::{Array, Promise, Reflect};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -42,6 +42,12 @@ fn post(message: Array) {
     });
 }
 
+fn is_request_to_copy(id: &str) -> bool {
+    let screen = app().screen.read_untracked();
+    let request = screen.ask.request.as_ref();
+    request.is_some_and(|request| request.is_copied && request.approval.id == id)
+}
+
 pub fn post_command(command: &Command, files: &Array, key: &str) {
     if !matches!(command, Command::Query(_) | Command::Stop) {
         CONNECTION.with_borrow_mut(|connection| connection.commands_sent += 1);
@@ -53,6 +59,10 @@ pub fn post_command(command: &Command, files: &Array, key: &str) {
     ) {
         CONNECTION
             .with_borrow_mut(|connection| connection.last_copy_sent = connection.commands_sent);
+        clipboard::promise();
+    }
+    if matches!(command, Command::Approve(id) if is_request_to_copy(id)) {
+        clipboard::promise();
     }
     let json = serde_json::to_string(command).unwrap_or_default();
     post(Array::of3(&json.into(), files, &key.into()));
@@ -122,6 +132,7 @@ fn replace_silent_engine() {
 fn end_engine() -> bool {
     app().busy.set(None);
     app().close_dialog();
+    clipboard::give_up_through(u32::MAX);
     CONNECTION.with_borrow_mut(|connection| {
         if let Some(worker) = connection.worker.take() {
             worker.set_onmessage(None);

@@ -58,6 +58,7 @@ fn show_notice(screen: &Screen) {
 
 fn show(screen: Screen) {
     let app = app();
+    clipboard::give_up_through(screen.handled);
     if screen.settled {
         connection::note_started();
     }
@@ -132,11 +133,15 @@ pub fn receive(message: &Array) {
             "That is more than 2,000,000 cells. Download the table instead.",
             true,
         ),
-        Event::Clipboard(Some(text)) => clipboard::copy(text),
+        Event::Clipboard(Some(text)) => clipboard::deliver(text),
         Event::Download { name } => browser::save(&name, &message.get(1).unchecked_into()),
         Event::OnDevice { prompt, constraint } => spawn_local(device::answer(prompt, constraint)),
         Event::Models { provider, models } => list_models(&provider, models),
         Event::SignedOut => app.google.set(None),
-        Event::Committed => connection::tell_other_tabs(),
+        Event::Forgotten => app.forget_cells(),
+        Event::Committed => {
+            connection::tell_other_tabs();
+            browser::ask_to_keep_storage();
+        }
     }
 }

@@ -50,6 +50,8 @@ fn open_popup(client_id: &str, scope: Scope) -> Result<bool, JsValue> {
         ("response_type", "token"),
         ("scope", wanted),
         ("state", &state),
+        // Otherwise Google silently reuses an account that it has just refused.
+        ("prompt", "select_account"),
     ];
     for (name, value) in parameters.iter() {
         url.search_params().set(name, value);

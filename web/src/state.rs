@@ -52,7 +52,9 @@ pub struct App {
     /// A match that the cursor has yet to go to.
     pub found: RwSignal<Option<Selection>>,
     pub profile: RwSignal<Option<Profile>>,
-    pub copied: RwSignal<String>,
+    /// What is typed in the ask box, and how it is to be sent. They outlast the box.
+    pub ask_words: RwSignal<String>,
+    pub ask_settings: RwSignal<AskSettings>,
     /// By provider. They live here and nowhere else.
     pub keys: RwSignal<HashMap<String, String>>,
     /// Google's token, and what it allows.
@@ -86,6 +88,15 @@ impl App {
     pub fn close_dialog(self) {
         self.form.set(FormState::Open);
         self.dialog.set(None);
+    }
+
+    /// Drops all that the page itself holds of a table.
+    pub fn forget_cells(self) {
+        self.close_dialog();
+        self.selected.set(None);
+        self.profile.set(None);
+        self.notice.set(None);
+        self.ask_settings.write().released_names.clear();
     }
 
     pub fn shows_dialog(self) -> bool {

@@ -49,7 +49,7 @@ async fn prepare(
 ) -> Result<PlanRun, CommandError> {
     let recipe =
         std::fs::read_to_string(&apply.recipe).map_err(CommandError::in_file(&apply.recipe))?;
-    let plan = Plan::parse(&planner::wire::plan_in_text(&recipe).unwrap_or(recipe))?;
+    let plan = Plan::parse(&planner::answer::plan_in(&recipe)?)?;
     // A sheet, header or range that the recipe gives for another table is about that table's file.
     let for_other = |name: &String| {
         let own = plan.tables.get(name).cloned().unwrap_or_default();

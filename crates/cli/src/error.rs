@@ -36,6 +36,8 @@ pub enum CommandError {
     Engine(#[from] engine::EngineError),
     #[error(transparent)]
     Planner(#[from] planner::PlannerError),
+    #[error(transparent)]
+    Answer(#[from] planner::AnswerError),
     #[error("{0}")]
     Io(#[from] std::io::Error),
 }

@@ -327,14 +327,19 @@ pub async fn prompt(
             .table
             .columns
             .iter()
-            .any(|column| column.named_from_cells)
+            .any(|column| column.name_source != table::NameSource::Label)
         {
             return Err(CommandError::DoubtfulHeader(path.display().to_string()));
         }
         let name = table::text::unused_name(&table_name(path), |name| {
-            material.tables.iter().any(|(taken, _)| taken == name)
+            material.tables.iter().any(|table| table.name == name)
         });
-        material.tables.push((name, found.table));
+        material.tables.push(planner::GrantedTable {
+            id: table::TableId(material.tables.len() as u64),
+            name,
+            is_imported: true,
+            profile: planner::Profile::of(&found.table).into(),
+        });
     }
     Ok(terminal
         .output

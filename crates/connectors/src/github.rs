@@ -166,6 +166,6 @@ pub fn refusal(status: u16, body: &[u8]) -> ConnectError {
         403 if String::from_utf8_lossy(body).contains("rate limit") => ConnectError::RateLimit,
         // 409 is an empty repository, and 422 an unknown branch.
         404 | 409 | 422 => ConnectError::NotFound,
-        _ => ConnectError::Unavailable(status),
+        _ => ConnectError::Unavailable("GitHub", status),
     }
 }

@@ -35,6 +35,11 @@ pub enum ConnectError {
          you."
     )]
     NoSheet,
+    #[error(
+        "Google does not let this account do that: {}. Sign in with another account, or have the sheet shared with this one.",
+        .0.trim_end_matches('.')
+    )]
+    NoAccess(String),
     #[error("Google refused ({status}): {message}")]
     Refused { status: u16, message: String },
     #[error(
@@ -42,10 +47,12 @@ pub enum ConnectError {
          again later, or download the file yourself and attach it."
     )]
     RateLimit,
-    #[error("GitHub has no such public repository, branch or file. Check the address.")]
+    #[error(
+        "GitHub has no such public repository, branch or file. Check the address. If the repository was renamed, use its new one."
+    )]
     NotFound,
-    #[error("GitHub could not answer ({0}). Try again later.")]
-    Unavailable(u16),
+    #[error("{0} could not answer ({1}): {cause}", cause = likely_cause(*.1))]
+    Unavailable(&'static str, u16),
     #[error(
         "“{0}” is kept in Git LFS, so GitHub gives only a pointer to it. Download it yourself, \
          and attach it."
@@ -56,6 +63,16 @@ pub enum ConnectError {
          attach it."
     )]
     TooLarge(usize),
+}
+
+fn likely_cause(status: u16) -> &'static str {
+    match status {
+        408 | 504 => "it took too long. Try again, or with less data.",
+        500.. => "its server has a fault. Try again in a few minutes.",
+        _ => {
+            "the request was turned away, perhaps by a firewall or proxy. Try another network, or download the file and attach it."
+        }
+    }
 }
 
 impl Address {

@@ -5,6 +5,8 @@ use serde_json::Value;
 
 pub const HOST: &str = "sheets.googleapis.com";
 const BASE: &str = "https://sheets.googleapis.com/v4/spreadsheets";
+/// Without it, a reply is mostly indentation.
+const COMPACT: &str = "prettyPrint=false";
 const OUTLINE: &str = "properties.title,sheets.properties(sheetId,title,hidden)";
 /// The values endpoint would give dates as bare numbers, and could not tell a formula from text
 /// that looks like one.
@@ -52,11 +54,11 @@ impl SheetAddress {
     }
 
     pub fn outline_url(&self) -> String {
-        format!("{BASE}/{}?fields={OUTLINE}", self.id)
+        format!("{BASE}/{}?fields={OUTLINE}&{COMPACT}", self.id)
     }
 
     pub fn update_url(&self) -> String {
-        format!("{BASE}/{}:batchUpdate", self.id)
+        format!("{BASE}/{}:batchUpdate?{COMPACT}", self.id)
     }
 
     pub fn locate(&self, outline: &[u8]) -> Result<Located, ConnectError> {
@@ -93,7 +95,7 @@ impl SheetAddress {
                 id_of(sheet)
             ),
             cells_url: format!(
-                "{BASE}/{}?ranges={}&fields={CELLS}",
+                "{BASE}/{}?ranges={}&fields={CELLS}&{COMPACT}",
                 self.id,
                 encoded(&range)
             ),
@@ -103,18 +105,14 @@ impl SheetAddress {
 
 pub fn refusal(status: u16, body: &[u8]) -> ConnectError {
     let error: Value = serde_json::from_slice(body).unwrap_or_default();
-    match status {
-        401 => ConnectError::SignedOut,
-        404 => ConnectError::NoSheet,
-        429 => ConnectError::Quota,
-        _ => ConnectError::Refused {
-            status,
-            message: error["error"]["message"]
-                .as_str()
-                .unwrap_or("it gave no reason")
-                .chars()
-                .take(400)
-                .collect(),
-        },
+    let message = error["error"]["message"].as_str();
+    let message = message.map(|message| message.chars().take(400).collect());
+    match (status, message) {
+        (401, _) => ConnectError::SignedOut,
+        (403, message) => ConnectError::NoAccess(message.unwrap_or("access is denied".to_owned())),
+        (404, _) => ConnectError::NoSheet,
+        (429, _) => ConnectError::Quota,
+        (_, Some(message)) => ConnectError::Refused { status, message },
+        (_, None) => ConnectError::Unavailable("Google", status),
     }
 }

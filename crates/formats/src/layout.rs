@@ -2,6 +2,8 @@
 
 use origin::HasOrigin;
 use origin::{Line, OutsideCell};
+use std::collections::BTreeMap;
+use std::ops::Range;
 use table::reading::{Class, class_of};
 use table::text::{counted, listed, quoted};
 use table::{Cell, Column, ColumnId, Decimal, Kind, RowId, Table, Value};
@@ -83,6 +85,14 @@ impl<'a> Layout<'a> {
         layout.above = moved(&surround.above);
         layout.beside = moved(&surround.beside);
         layout.below = moved(&surround.below);
+        let orphans = surround.beside.iter().filter(|line| is_orphan(line, table));
+        let orphans = orphans
+            .flat_map(|line| &line.cells)
+            .filter(|cell| !cell.cell().is_blank());
+        let orphans = listed(orphans.map(|cell| quoted(&cell.text)));
+        if !orphans.is_empty() {
+            notes.push(format!("Notes beside a removed row go with it: {orphans}."));
+        }
         let above = layout
             .above
             .iter_mut()
@@ -95,17 +105,9 @@ impl<'a> Layout<'a> {
                 .zip(&surround.below)
                 .map(|lines| (lines, true)),
         ) {
-            // A figure among the titles belongs to a column only if its line holds totals.
-            let has_figures = is_below || was.cells.iter().any(|cell| cell.total_of.is_some());
-            let owner = |cell: &OutsideCell| {
-                cell.total_of.or(
-                    (has_figures && span.contains(&cell.column) && is_figure(cell))
-                        .then_some(cell.column),
-                )
-            };
             place_figures(
                 line,
-                &Vec::from_iter(was.cells.iter().map(owner)),
+                &owners(was, is_below, span),
                 table,
                 layout.left,
                 notes,
@@ -178,6 +180,7 @@ impl<'a> Layout<'a> {
             cells: Vec::new(),
             verbatim: String::new(),
             alone: false,
+            note_on: None,
         };
         let mut next = self.above.first().map_or(0, |line| line.row);
         for line in &self.above {
@@ -194,7 +197,16 @@ impl<'a> Layout<'a> {
                 gap: start - next - 1,
             })?;
         }
-        let mut sides = self.beside.iter().peekable();
+        let mut sides = self
+            .beside
+            .iter()
+            .filter(|line| line.note_on.is_none())
+            .peekable();
+        let notes = self
+            .beside
+            .iter()
+            .filter_map(|line| Some((line.note_on?, line)));
+        let notes: BTreeMap<RowId, &Line> = notes.collect();
         let header = self.has_header().then_some(None);
         for (position, row) in (0..).zip(
             header
@@ -205,6 +217,7 @@ impl<'a> Layout<'a> {
                 visit(Entry::Outside { line, gap: 0 })?;
             }
             let beside = sides.next_if(|line| line.row <= position);
+            let beside = beside.or_else(|| notes.get(&row?).copied());
             visit(row.map_or(Entry::Header { beside }, |row| Entry::Row { row, beside }))?;
         }
         sides.try_for_each(|line| visit(Entry::Outside { line, gap: 0 }))?;
@@ -230,12 +243,28 @@ pub fn is_total(written: Value, sum: Decimal) -> bool {
         .is_some_and(|gap| gap.abs() <= Decimal::new(5, written.scale().clamp(2, 6) + 1))
 }
 
+/// Whether it is a note on a row that has been removed.
+pub(crate) fn is_orphan(line: &Line, table: &Table) -> bool {
+    line.note_on.is_some_and(|row| !table.rows.holds(row))
+}
+
+/// For each cell of a line above or below the table, the column whose figure it is.
+pub(crate) fn owners(line: &Line, is_below: bool, span: &Range<u32>) -> Vec<Option<ColumnId>> {
+    // A figure among the titles belongs to a column only if its line holds totals.
+    let has_figures = is_below || line.cells.iter().any(|cell| cell.total_of.is_some());
+    let owner = |cell: &OutsideCell| {
+        let is_under_column = has_figures && span.contains(&cell.column) && is_figure(cell);
+        cell.total_of.or(is_under_column.then_some(cell.column))
+    };
+    line.cells.iter().map(owner).collect()
+}
+
 fn is_figure(cell: &OutsideCell) -> bool {
     matches!(class_of(cell.cell()), Class::Number | Class::Span)
 }
 
 /// Adds a total up again. Says how it changed, if it did.
-fn renew(total: &mut OutsideCell, column: &Column, table: &Table) -> Option<String> {
+pub(crate) fn renew(total: &mut OutsideCell, column: &Column, table: &Table) -> Option<String> {
     let rows = table.data_rows();
     let sum = column
         .total(&rows)
@@ -301,6 +330,7 @@ fn place_figures(
             None => labels.push(cell),
         }
     }
+    dropped.retain(|text| !text.is_empty());
     if !dropped.is_empty() {
         notes.push(format!(
             "Figures under a removed column go with it: {}.",

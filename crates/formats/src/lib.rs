@@ -8,6 +8,7 @@ pub mod archive;
 mod axis;
 mod error;
 mod find;
+mod forget;
 mod grid;
 mod json;
 mod layout;
@@ -24,10 +25,12 @@ mod xlsx;
 mod xml;
 
 pub use error::{ReadError, Remedy, Warning, WriteError};
+pub use forget::without_removed;
 pub use read::{Book, Found, Scope, SheetInfo, Source, Stream, read, read_streaming};
 pub use references::by_column_names;
+pub use text::plain_csv;
 pub use text::{join_copied, neutralise, split_pasted};
-pub use write::{Format, Written, plain_csv, write};
+pub use write::{Format, Written, write};
 pub use xlsx::save::{SaveError, Saved, save_into};
 
 /// Told the share of the work that is done, often enough to show that it has not stalled.

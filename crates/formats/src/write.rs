@@ -75,21 +75,6 @@ pub fn write(
     Ok(Written { bytes, notes })
 }
 
-/// The table alone, as comma-separated UTF-8, for reading beside its exact form or inside a script.
-pub fn plain_csv(table: &Table) -> Result<Vec<u8>, WriteError> {
-    let dialect = Dialect {
-        byte_order_mark: false,
-        line_end: "\n".into(),
-        ..Dialect::default()
-    };
-    text::write(
-        &Layout::new(table, false, &mut Vec::new()),
-        &dialect,
-        &mut Vec::new(),
-        &|_| {},
-    )
-}
-
 fn describe(table: &Table, format: Format, whole: bool, notes: &mut Vec<String>) {
     let names = |wanted: fn(&table::Column) -> bool| {
         Some(listed(

@@ -39,6 +39,17 @@ pub enum LedgerError {
          trying again."
     )]
     Uncertain,
+    #[error(
+        "There is too little room to finish. Earlier versions may be gone, but removed cells are \
+         still inside the present tables. Free some space on the device and try again. Or download \
+         a backup without history, clear the workspace, and restore the backup."
+    )]
+    NoRoomToErase,
+    #[error(
+        "The history is forgotten, but the browser's storage failed before all of it was erased. \
+         Reload the page, which erases the rest."
+    )]
+    NotYetErased,
     #[error("Ledger entry {0} has been altered, or is out of place.")]
     Altered(u64),
     #[error("{0}")]

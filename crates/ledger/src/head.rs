@@ -7,8 +7,8 @@ use crate::entry::{seal, unseal};
 use crate::{Digest, Kind, LedgerError, Policy, Store};
 use serde::{Deserialize, Serialize};
 
-/// In version 2, commits know tables by id. The head itself is laid out as in version 1.
-const FORMAT: u32 = 2;
+/// In version 2, commits know tables by id. Version 3 adds sweeps, and snapshots of version 2.
+const FORMAT: u32 = 3;
 const SLOTS: [&str; 2] = ["head-0", "head-1"];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -18,6 +18,11 @@ pub struct Head {
     pub commit: Option<Digest>,
     /// Goes up when the objects start afresh in new files.
     pub epoch: u32,
+    /// Goes up when objects are erased within the same files.
+    #[serde(default)]
+    pub sweeps: u32,
+    #[serde(default)]
+    pub is_sweep_due: bool,
     pub object_bytes: u64,
     pub index_bytes: u64,
     pub ledger_bytes: u64,

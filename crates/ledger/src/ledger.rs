@@ -2,18 +2,16 @@
 
 use crate::entry::seal;
 use crate::head::{Head, Running};
-use crate::objects::{Appender, Index, file_names, write_verified};
+use crate::objects::{Index, file_names, write_verified};
 use crate::*;
 
 pub(crate) const LEDGER: &str = "ledger.jsonl";
-/// Space that is given up when the store is full, so that a backup or a clear can still be
-/// recorded.
-const RESERVE: &str = "reserve";
-const RESERVE_BYTES: usize = 64 << 10;
+/// Space that is given up when the store is full, so that backing up and erasing still work.
+pub(crate) const RESERVE: &str = "reserve";
 
 pub struct Ledger<S> {
     pub(crate) store: S,
-    clock: Box<dyn Fn() -> u64>,
+    pub(crate) clock: Box<dyn Fn() -> u64>,
     pub(crate) head: Head,
     pub(crate) index: Index,
 }
@@ -24,6 +22,8 @@ pub struct Status {
     pub commit: Option<(Digest, Commit)>,
     pub bytes: u64,
     pub last_backup: Option<u64>,
+    /// Goes up whenever something is erased for good.
+    pub erasures: u32,
 }
 
 impl Status {
@@ -48,7 +48,7 @@ pub enum Outcome {
     Uncertain,
 }
 
-fn entry<E: Effect>(proposal: &Proposal<E>, stage: Stage) -> Entry {
+pub(crate) fn entry<E: Effect>(proposal: &Proposal<E>, stage: Stage) -> Entry {
     let proposed = stage == Stage::Proposed;
     Entry {
         number: 0,
@@ -72,7 +72,7 @@ impl<S: Store> Ledger<S> {
         }
     }
 
-    async fn enter(&mut self) -> Result<S::Guard, LedgerError> {
+    pub(crate) async fn enter(&mut self) -> Result<S::Guard, LedgerError> {
         let guard = self.store.lock().await?;
         self.head = Head::read(&self.store).await?;
         self.index.catch_up(&self.store, &self.head).await?;
@@ -115,11 +115,14 @@ impl<S: Store> Ledger<S> {
         if !ended.is_empty() {
             self.record(self.head.clone(), ended).await?;
         }
+        if self.head.is_sweep_due {
+            self.sweep().await?;
+        }
         Ok(summary)
     }
 
     /// Deletes other epochs' files, and with `trim`, whatever a failed write left past the head.
-    async fn tidy(&mut self, trim: bool) -> Result<(), LedgerError> {
+    pub(crate) async fn tidy(&mut self, trim: bool) -> Result<(), LedgerError> {
         let own = file_names(self.head.epoch);
         let names = self.store.list().await?;
         let old: Vec<_> = names
@@ -144,7 +147,11 @@ impl<S: Store> Ledger<S> {
     }
 
     /// Appends entries and moves the head to `head`, as one step.
-    async fn record(&mut self, mut head: Head, entries: Vec<Entry>) -> Result<(), LedgerError> {
+    pub(crate) async fn record(
+        &mut self,
+        mut head: Head,
+        entries: Vec<Entry>,
+    ) -> Result<(), LedgerError> {
         let offset = head.ledger_bytes;
         let mut text = String::new();
         for mut entry in entries {
@@ -192,7 +199,7 @@ impl<S: Store> Ledger<S> {
         .await
     }
 
-    async fn start<E: Effect>(
+    pub(crate) async fn start<E: Effect>(
         &mut self,
         proposal: Proposal<E>,
         approved: Digest,
@@ -271,82 +278,6 @@ impl<S: Store> Ledger<S> {
         self.record(head, vec![last]).await
     }
 
-    /// Approves a write and makes it. `streamed` supplies objects too many to hold, which are
-    /// stored by their own hashes.
-    pub async fn commit(
-        &mut self,
-        proposal: Proposal<Write>,
-        approved: Digest,
-        streamed: impl Iterator<Item = Result<Vec<u8>, LedgerError>>,
-    ) -> Result<(), LedgerError> {
-        let _guard = self.enter().await?;
-        let (permit, status) = self.start(proposal, approved, None).await?;
-        let before = self.head.commit;
-        let written = self.store_write(&permit, status, streamed).await;
-        if let Err(error) = written {
-            // The head itself says what happened, whatever the error claimed.
-            self.head = Head::read(&self.store)
-                .await
-                .map_err(|_| LedgerError::Uncertain)?;
-            if self.head.commit == before {
-                // If these fail too, the next start closes the entry.
-                let _ = self.tidy(true).await;
-                let _ = self
-                    .record(self.head.clone(), vec![entry(&permit.0, Stage::Failed)])
-                    .await;
-                return Err(error);
-            }
-        }
-        // The commit stands. A second copy of the head, the reserve and the tidying can each be
-        // made up later.
-        let _ = self.head.write(&self.store).await;
-        if self
-            .store
-            .read(RESERVE, RESERVE_BYTES as u64 - 1, 1)
-            .await
-            .is_ok_and(|last| last.is_empty())
-        {
-            let _ = self.store.write(RESERVE, 0, &vec![0; RESERVE_BYTES]).await;
-        }
-        if permit.effect().starts_afresh() {
-            let _ = self.tidy(false).await;
-        }
-        Ok(())
-    }
-
-    async fn store_write(
-        &mut self,
-        permit: &Permit<Write>,
-        status: Status,
-        streamed: impl Iterator<Item = Result<Vec<u8>, LedgerError>>,
-    ) -> Result<(), LedgerError> {
-        let write = permit.effect();
-        let mut head = self.head.clone();
-        if write.starts_afresh() {
-            head.epoch += 1;
-            head.object_bytes = 0;
-            head.index_bytes = 0;
-            self.index.catch_up(&self.store, &head).await?;
-        }
-        let commit = write
-            .commit(&status, permit.id(), (self.clock)())
-            .to_object();
-        let mut appender = Appender::new(&self.store, &mut self.index, &head);
-        for bytes in streamed {
-            let bytes = bytes?;
-            appender.add(Digest::of(&bytes), || bytes).await?;
-        }
-        for object in write.objects.iter().chain([&commit]) {
-            appender.add(object.digest(), || object.to_bytes()).await?;
-        }
-        let added = appender.finish(&mut head).await?;
-        head.commit = Some(commit.digest());
-        self.record(head, vec![entry(&permit.0, Stage::Committed)])
-            .await?;
-        self.index.trust(added);
-        Ok(())
-    }
-
     pub(crate) async fn read_status(&mut self) -> Result<Status, LedgerError> {
         let commit = match self.head.commit {
             Some(digest) => Some((
@@ -359,6 +290,7 @@ impl<S: Store> Ledger<S> {
             commit,
             bytes: self.head.object_bytes + self.head.index_bytes + self.head.ledger_bytes,
             last_backup: self.head.last_backup,
+            erasures: self.head.epoch + self.head.sweeps,
         })
     }
 

@@ -3,6 +3,8 @@
 //! An effect is proposed, approved or rejected, started, and then committed, in conflict, failed or
 //! uncertain. Only approval makes a `Permit`, and only a permit lets an effect happen.
 
+mod carried;
+mod committing;
 mod digest;
 mod entry;
 mod error;
@@ -18,6 +20,7 @@ mod reader;
 mod snapshot;
 mod store;
 pub mod stored;
+mod sweep;
 mod write;
 
 pub use digest::{Digest, Hasher};

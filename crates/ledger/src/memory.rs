@@ -38,6 +38,14 @@ impl Store for MemoryStore {
         Ok(())
     }
 
+    async fn overwrite(&self, name: &str, offset: u64, bytes: &[u8]) -> Result<(), StoreError> {
+        let mut files = self.files.borrow_mut();
+        let place = offset as usize..offset as usize + bytes.len();
+        let old = files.get_mut(name).and_then(|file| file.get_mut(place));
+        old.map(|old| old.copy_from_slice(bytes))
+            .ok_or_else(|| StoreError::Failed("a file is shorter than it should be".into()))
+    }
+
     async fn flush(&self, _: &str) -> Result<(), StoreError> {
         Ok(())
     }

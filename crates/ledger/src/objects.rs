@@ -3,6 +3,7 @@
 use crate::head::Head;
 use crate::{Digest, LedgerError, Store};
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::sync::Arc;
 use table::parcel::Part;
 
@@ -38,6 +39,7 @@ impl Object {
 #[derive(Clone, Default)]
 pub struct Index {
     epoch: u32,
+    sweeps: u32,
     read_bytes: u64,
     places: HashMap<Digest, (u64, usize)>,
     /// Read or written whole by this tab, and so safe to share without looking again.
@@ -48,12 +50,32 @@ pub fn file_names(epoch: u32) -> [String; 2] {
     [format!("objects-{epoch}"), format!("index-{epoch}")]
 }
 
+/// An object's entry in the index. A later one for the same object takes its place.
+pub fn record_of(digest: Digest, offset: u64, length: usize) -> Vec<u8> {
+    [
+        &digest.0[..],
+        &offset.to_le_bytes(),
+        &(length as u64).to_le_bytes(),
+    ]
+    .concat()
+}
+
 impl Index {
+    pub fn place_of(&self, digest: Digest) -> Result<Range<u64>, LedgerError> {
+        let (offset, length) = self
+            .places
+            .get(&digest)
+            .ok_or(LedgerError::Damaged(digest))?;
+        Ok(*offset..offset + *length as u64)
+    }
+
     /// Reads what has been added since last time.
     pub async fn catch_up(&mut self, store: &impl Store, head: &Head) -> Result<(), LedgerError> {
-        if self.epoch != head.epoch || self.read_bytes > head.index_bytes {
+        let is_erased = self.epoch != head.epoch || self.sweeps != head.sweeps;
+        if is_erased || self.read_bytes > head.index_bytes {
             *self = Index {
                 epoch: head.epoch,
+                sweeps: head.sweeps,
                 ..Index::default()
             };
         }
@@ -87,12 +109,10 @@ impl Index {
         store: &impl Store,
         digest: Digest,
     ) -> Result<Vec<u8>, LedgerError> {
-        let (offset, length) = *self
-            .places
-            .get(&digest)
-            .ok_or(LedgerError::Damaged(digest))?;
+        let place = self.place_of(digest)?;
+        let length = (place.end - place.start) as usize;
         let bytes = store
-            .read(&file_names(self.epoch)[0], offset, length)
+            .read(&file_names(self.epoch)[0], place.start, length)
             .await?;
         if Digest::of(&bytes) != digest {
             self.sound.remove(&digest);
@@ -137,13 +157,8 @@ impl<'a, S: Store> Appender<'a, S> {
             return Ok(());
         }
         let bytes = bytes();
-        let place = [self.end + self.batch.len() as u64, bytes.len() as u64];
-        self.records.extend(
-            digest
-                .0
-                .into_iter()
-                .chain(place.into_iter().flat_map(u64::to_le_bytes)),
-        );
+        let offset = self.end + self.batch.len() as u64;
+        self.records.extend(record_of(digest, offset, bytes.len()));
         self.batch.extend_from_slice(&bytes);
         self.added.insert(digest);
         if self.batch.len() >= BATCH_BYTES {

@@ -17,6 +17,20 @@ impl Snapshot {
         parts.to_vec()
     }
 
+    /// The chunks of each column, and then those of the source text.
+    pub(crate) fn chunks(table: &Table) -> Vec<Vec<Part>> {
+        let mut parts = Parts::default();
+        let outline = Outline::of(table, &mut parts);
+        let lists = outline
+            .columns
+            .iter()
+            .map(|(_, chunks)| chunks)
+            .chain([&outline.verbatim]);
+        lists
+            .map(|list| list.iter().map(|index| parts[*index].clone()).collect())
+            .collect()
+    }
+
     /// The snapshot, and the parts that it names.
     pub fn of(table: &Table) -> (Snapshot, Vec<Object>) {
         let mut parts = Parts::default();

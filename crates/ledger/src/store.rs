@@ -9,6 +9,8 @@ pub trait Store {
     async fn read(&self, name: &str, offset: u64, length: usize) -> Result<Vec<u8>, StoreError>;
     /// Replaces everything from `offset` on. It may be cut short by a crash.
     async fn write(&self, name: &str, offset: u64, bytes: &[u8]) -> Result<(), StoreError>;
+    /// Replaces bytes within a file, and leaves what follows them.
+    async fn overwrite(&self, name: &str, offset: u64, bytes: &[u8]) -> Result<(), StoreError>;
     async fn flush(&self, name: &str) -> Result<(), StoreError>;
     async fn remove(&self, name: &str) -> Result<(), StoreError>;
     async fn list(&self) -> Result<Vec<String>, StoreError>;

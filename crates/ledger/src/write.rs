@@ -1,5 +1,6 @@
 //! A change to the workspace, made whole or not at all.
 
+use crate::carried::Carried;
 use crate::{Digest, Effect, Facts, Item, Key, Kind, NextIds, Object, Snapshot, Source, Turn};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -19,6 +20,8 @@ pub struct Write {
     /// Named by the fields above, directly or through snapshots.
     #[serde(skip)]
     pub objects: Vec<Object>,
+    #[serde(skip)]
+    pub carried: Vec<Carried>,
 }
 
 impl Write {
@@ -33,6 +36,7 @@ impl Write {
             restored: None,
             ledgers: Vec::new(),
             objects: Vec::new(),
+            carried: Vec::new(),
         }
     }
 

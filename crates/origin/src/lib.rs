@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 use table::reading::Choice;
 use table::text::match_key;
-use table::{Cell, Cells, Column, ColumnId, Table, Tag};
+use table::{Cell, Cells, Column, ColumnId, RowId, Table, Tag};
 
 /// What the user settled about reading a file. Whatever is unset is worked out from the file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -194,6 +194,8 @@ pub struct Line {
     pub verbatim: String,
     /// Beside the table, but on a row where the table has nothing.
     pub alone: bool,
+    /// For a note beside the table, the row that it goes with.
+    pub note_on: Option<RowId>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -216,6 +218,26 @@ impl OutsideCell {
 }
 
 impl Surround {
+    /// Ties single cells beside the table to the rows that they stand by. Anything wider is a block
+    /// of its own, and stays in its place.
+    pub fn tie_notes_to(&mut self, rows: &[RowId]) {
+        let filled = |line: &Line| {
+            line.cells
+                .iter()
+                .filter(|cell| !cell.cell().is_blank())
+                .count()
+        };
+        let is_block = self.beside.iter().any(|line| filled(line) > 1);
+        let header_lines = u32::from(!self.headerless);
+        for line in &mut self.beside {
+            let position = line.row.checked_sub(header_lines);
+            let row = position.and_then(|position| rows.get(position as usize));
+            // Empty fields belong to their row whatever else is beside the table.
+            let is_note = !line.alone && (!is_block || filled(line) == 0);
+            line.note_on = row.copied().filter(|_| is_note);
+        }
+    }
+
     /// Each cell outside the table, in the order of the lists above.
     pub fn cells(&self) -> impl Iterator<Item = &OutsideCell> {
         let lines = self.above.iter().chain(&self.beside).chain(&self.below);

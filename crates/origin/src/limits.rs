@@ -9,6 +9,11 @@ pub const FILE_BYTES: Limit = Limit {
     what: "bytes in a file",
     advice: SPLIT,
 };
+pub const ATTACHED_BYTES: Limit = Limit {
+    max: 1_500_000_000,
+    what: "bytes in one import",
+    advice: "Attach fewer files at a time",
+};
 pub const EXPANDED_BYTES: Limit = Limit {
     max: 2_000_000_000,
     what: "bytes in an unpacked file",

@@ -1,9 +1,11 @@
 //! What a conversation may read, and how much it may spend.
 
+use crate::safe::{Content, Holds, Profile, Words};
 use crate::{PlannerError, secrets};
 use std::collections::{BTreeMap, BTreeSet};
-use table::Table;
+use std::rc::Rc;
 use table::text::grouped;
+use table::{ColumnId, TableId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Spent {
@@ -25,7 +27,7 @@ pub const BUDGET: Spent = Spent {
 #[derive(Clone, Debug)]
 pub struct Disclosed {
     text: String,
-    pub holds_values: bool,
+    pub holds: Holds,
     pub secrets_masked: usize,
     pub instructions: Vec<String>,
 }
@@ -36,24 +38,31 @@ impl Disclosed {
     }
 }
 
+#[derive(Clone)]
+pub struct GrantedTable {
+    pub id: TableId,
+    pub name: String,
+    /// Its name is then a file's or a sheet's. A plan may have made any other name out of a cell.
+    pub is_imported: bool,
+    pub profile: Rc<Profile>,
+}
+
 #[derive(Clone, Default)]
 pub struct Grant {
-    pub tables: Vec<(String, Table)>,
+    pub tables: Vec<GrantedTable>,
     pub files: BTreeMap<String, String>,
-    /// By table and column name.
-    pub withheld: BTreeSet<(String, String)>,
+    pub withheld: BTreeSet<(TableId, ColumnId)>,
     pub spent: Spent,
 }
 
 impl Grant {
-    /// `own_words` are the user's or Countersign's. `data` comes from the workspace, and is marked
-    /// as not to be obeyed.
-    pub fn issue(
-        &self,
-        own_words: &str,
-        data: Option<&serde_json::Value>,
-        holds_values: bool,
-    ) -> Result<Disclosed, PlannerError> {
+    pub fn table(&self, id: TableId) -> Option<&GrantedTable> {
+        self.tables.iter().find(|table| table.id == id)
+    }
+
+    /// The content comes from the workspace, and is marked as not to be obeyed.
+    pub fn issue(&self, words: &Words, content: &Content) -> Result<Disclosed, PlannerError> {
+        let data = Some(content.json()).filter(|json| !json.is_null());
         let mut secrets_masked = 0;
         let mut mask = |text: &str| {
             let (text, count) = secrets::mask(text);
@@ -69,7 +78,7 @@ impl Grant {
         let data = data
             .map(|data| format!("<untrusted_data>\n{data}\n</untrusted_data>\n\n"))
             .unwrap_or_default();
-        let text = (data + &mask(own_words)).trim_end().to_owned();
+        let text = (data + &mask(words.text())).trim_end().to_owned();
         let Spent {
             requests,
             reads,
@@ -89,7 +98,7 @@ impl Grant {
             }),
             None => Ok(Disclosed {
                 text,
-                holds_values,
+                holds: content.holds(),
                 secrets_masked,
                 instructions,
             }),

@@ -3,20 +3,23 @@
 //! Nothing here sends anything. A conversation makes requests and reads replies; the engine carries
 //! them.
 
+pub mod answer;
 mod conversation;
 mod error;
 mod grant;
-mod profile;
 mod prompt;
 mod provider;
-mod redactor;
+mod reads;
+mod safe;
 pub mod secrets;
 mod tools;
 pub mod wire;
 
+pub use answer::AnswerError;
 pub use conversation::{
-    Action, Conversation, Material, Request, ScriptProposal, standalone_prompt,
+    Action, Conversation, DoubtfulNames, Material, Request, ScriptProposal, standalone_prompt,
 };
 pub use error::PlannerError;
-pub use grant::{BUDGET, Disclosed, Spent};
+pub use grant::{BUDGET, Disclosed, GrantedTable, Spent};
 pub use provider::{Key, Provider, Wire};
+pub use safe::{Holds, Profile, Words};

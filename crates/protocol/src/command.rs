@@ -1,5 +1,6 @@
 use crate::{Area, Choice, EntryId, GroupId, Keystroke, ReadOptions, Selection, TableId, messages};
 use serde_json::Value;
+use table::ColumnId;
 
 messages! {
     /// Files and keys travel beside a command, never in it.
@@ -210,7 +211,7 @@ messages! {
     pub enum AskCommand {
         /// Shows what would be sent for these words.
         Compose { words: String, settings: AskSettings },
-        Withhold(usize, bool),
+        Withhold(ColumnId, bool),
         Refuse,
         /// What the user's chat, or the browser's model, replied.
         Answer(Result<String, String>),
@@ -228,7 +229,8 @@ messages! {
         pub mode: AskMode,
         pub without_tables: Vec<TableId>,
         pub with_files: Vec<String>,
-        pub reveal_names: bool,
+        /// Names that may go as they are, although they may be cell values.
+        pub released_names: Vec<String>,
     }
 
     #[derive(Copy, Default)]

@@ -17,7 +17,7 @@ pub use origin::ReadOptions;
 pub use screen::*;
 pub use table::TableId;
 pub use table::reading::Choice;
-pub use table::text::{counted, grouped, unused_name};
+pub use table::text::{counted, grouped, listed, quoted, unused_name};
 
 pub const RECIPE_ENDING: &str = ".recipe.json";
 
@@ -59,8 +59,10 @@ messages! {
         /// A request for the browser's own model, which workers cannot reach.
         OnDevice { prompt: String, constraint: String },
         Models { provider: String, models: Vec<String> },
-        /// Google no longer accepts the token.
+        /// Google no longer accepts the token, or its account may not use the sheet.
         SignedOut,
+        /// Something was erased for good, so the page must not keep cells either.
+        Forgotten,
         /// Other tabs should look again.
         Committed,
     }

@@ -1,5 +1,6 @@
 use crate::{Activity, Form, Grid, TableId, messages};
 use serde_json::Value;
+use table::ColumnId;
 
 messages! {
     /// Everything that the page shows, apart from cells.
@@ -139,9 +140,43 @@ messages! {
         /// Each turn, and whether the user said it.
         pub transcript: Vec<(bool, String)>,
         pub request: Option<Outgoing>,
-        pub awaiting_paste: bool,
+        pub paste: Option<Paste>,
         pub can_repair: bool,
         pub budget: Option<String>,
+    }
+
+    /// A request has gone to the clipboard, and its answer is awaited.
+    #[derive(Default)]
+    pub struct Paste {
+        pub request: String,
+        /// Why the last text that was pasted could not be used.
+        pub refusal: Option<String>,
+        /// The plans in that text, if it had several.
+        pub choices: Vec<PlanChoice>,
+    }
+
+    pub struct PlanChoice {
+        pub steps: Vec<String>,
+        /// An answer with just this plan in it.
+        pub answer: String,
+    }
+
+    /// The most private thing in a request.
+    #[derive(Copy, Default)]
+    pub enum Holds {
+        #[default]
+        NoValues,
+        /// Names that the user released, or values that went with an earlier approval.
+        Allowed,
+        Values,
+    }
+
+    /// Names that may be cell values.
+    pub struct DoubtfulNames {
+        /// `None` for those that only the plan has.
+        pub table: Option<String>,
+        pub names: Vec<String>,
+        pub are_released: bool,
     }
 
     #[derive(Default)]
@@ -154,12 +189,15 @@ messages! {
         pub recipient: String,
         pub message: String,
         pub body: String,
-        pub holds_values: bool,
-        pub hides_names: bool,
+        pub holds: Holds,
+        pub doubtful_names: Vec<DoubtfulNames>,
+        /// Approving puts it on the clipboard.
+        pub is_copied: bool,
         /// The AI asked for this, and can go on without it.
         pub can_refuse: bool,
         pub warnings: Vec<String>,
-        pub columns: Vec<(String, bool)>,
+        /// Those whose values it holds, each with whether it is withheld.
+        pub columns: Vec<(ColumnId, String, bool)>,
     }
 
     #[derive(Default)]

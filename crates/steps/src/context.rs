@@ -1,11 +1,12 @@
 //! The tables that a plan works on, and running a step on them.
 
 use crate::{Fixed, PlanError, Step, StepError, ops};
+use origin::HasOrigin;
 use scripts::{Job, Output};
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use table::naming::KnownNames;
 use table::text::match_key;
-use table::{RowId, Table};
+use table::{Column, NameSource, RowId, Table};
 
 /// Runs JavaScript somewhere that can be stopped.
 pub trait Scripts {
@@ -128,11 +129,40 @@ impl StepContext {
         if self.name == name {
             self.table.check_size()?;
             self.table.outdate_formulas(&before);
+            self.judge_new_names(&before);
         }
         if self.table.columns.is_empty() {
             Err(StepError::Needs("to leave at least one column"))
         } else {
             Ok(report)
+        }
+    }
+
+    /// Whichever step gave a column its name, it is judged here.
+    fn judge_new_names(&mut self, before: &Table) {
+        let is_new = |column: &Column| {
+            column.name_source == NameSource::Given
+                && before.columns.iter().all(|old| old.name != column.name)
+        };
+        if !self.table.columns.iter().any(is_new) {
+            return;
+        }
+        let mut known = KnownNames::default();
+        for (name, table) in [(&self.name, before)].into_iter().chain(&self.others) {
+            if !table.origin().derived {
+                known.add(name, NameSource::Label);
+            }
+            for column in &table.columns {
+                known.add(&column.name, column.name_source);
+            }
+        }
+        for column in self
+            .table
+            .columns
+            .iter_mut()
+            .filter(|column| is_new(column))
+        {
+            column.name_source = known.judge(&column.name);
         }
     }
 
@@ -147,11 +177,7 @@ impl StepContext {
         }
         let mut context = self.clone();
         for (_, table) in context.tables_mut() {
-            table.rows = Arc::default();
-            for column in &mut table.columns {
-                column.cells = Default::default();
-                column.formulas = None;
-            }
+            *table = table.without_rows();
         }
         for (index, step) in steps.iter().enumerate() {
             match context.run(step, &NoRows).await {

@@ -50,17 +50,10 @@ pub fn add(
 
 /// Adds a column at the end, under a name like the one wanted.
 pub fn add_as_free(table: &mut Table, mut column: Column, wanted: &str) {
-    let private = column.named_from_cells;
     column.rename(&text::unused_name(wanted, |name| {
         table.columns.iter().any(|column| column.name == name)
     }));
-    table.insert(
-        table.columns.len(),
-        Column {
-            named_from_cells: private,
-            ..column
-        },
-    );
+    table.insert(table.columns.len(), column);
 }
 
 /// A column like `model`, with other cells.

@@ -23,11 +23,17 @@ impl Cells {
             .map_or(Cell::BLANK, |chunk| chunk.get(row % CHUNK_ROWS))
     }
 
-    pub fn text_bytes(&self) -> u64 {
-        self.chunks
+    /// The same cells in `rows`, and no trace of any other.
+    pub fn only(&self, rows: &Rows) -> Cells {
+        let held = rows.held().chunks(CHUNK_ROWS);
+        let thinned = self
+            .chunks
             .iter()
-            .map(|chunk| chunk.text_bytes() as u64)
-            .sum()
+            .zip(held)
+            .map(|(chunk, held)| chunk.only(held));
+        Cells {
+            chunks: thinned.collect(),
+        }
     }
 
     fn chunk(&self, index: usize) -> &Arc<Chunk> {

@@ -1,7 +1,9 @@
 //! An immutable run of cells: text in one buffer with offsets, repeated values by dictionary.
 
+use crate::chunk_builder::ChunkBuilder;
 use crate::parcel::{Damaged, Fingerprint, PartText};
 use crate::{Cell, Tag};
+use std::sync::Arc;
 
 /// Small enough that editing one cell in a million rows stores under 1% of even a single column.
 pub(crate) const CHUNK_ROWS: usize = 1 << 13;
@@ -29,10 +31,6 @@ impl Chunk {
 
     pub(crate) fn entries(&self) -> usize {
         self.ends.len()
-    }
-
-    pub(crate) fn text_bytes(&self) -> usize {
-        self.text.len()
     }
 
     pub(crate) fn has_dictionary(&self) -> bool {
@@ -70,6 +68,30 @@ impl Chunk {
     #[inline]
     pub(crate) fn get(&self, row: usize) -> Cell<'_> {
         self.entry(self.code(row))
+    }
+
+    /// Blanks the rows that are not held. A chunk that has nothing in them is shared.
+    pub(crate) fn only(self: &Arc<Chunk>, held: &[bool]) -> Arc<Chunk> {
+        let is_held = |row: usize| held.get(row) == Some(&true);
+        let mut is_used = vec![false; self.entries() + 1];
+        let mut loses_a_row = false;
+        for row in 0..self.rows() {
+            is_used[self.code(row)] |= is_held(row);
+            loses_a_row |= !is_held(row) && self.get(row) != Cell::BLANK;
+        }
+        let is_left_over = |code: usize| !is_used[code] && self.entry(code) != Cell::BLANK;
+        if !loses_a_row && !(0..self.entries()).any(is_left_over) {
+            return self.clone();
+        }
+        let mut thinned = ChunkBuilder::default();
+        for row in 0..self.rows() {
+            thinned.push(if is_held(row) {
+                self.get(row)
+            } else {
+                Cell::BLANK
+            });
+        }
+        Arc::new(thinned.finish())
     }
 
     pub(crate) fn write(&self, out: &mut Vec<u8>) {

@@ -1,6 +1,6 @@
 use crate::formula::Formulas;
 use crate::reading::{self, Reading};
-use crate::{Cell, Cells, Decimal, Kind, RowId, Rows, Tag, Total, Value};
+use crate::{Cell, Cells, Decimal, Kind, NameSource, RowId, Rows, Tag, Total, Value};
 use serde::{Deserialize, Serialize};
 use std::fmt::Write;
 
@@ -14,8 +14,7 @@ pub struct Column {
     pub name: String,
     /// As written in the file, and as exported.
     pub header: String,
-    /// A name taken from cells, as in a pivot, is as private as they are.
-    pub named_from_cells: bool,
+    pub name_source: NameSource,
     pub reading: Reading,
     /// Another reading that fits as well and means something else. Steps do not use the meaning
     /// until it is settled.
@@ -43,7 +42,11 @@ impl Column {
     }
 
     pub fn rename(&mut self, name: &str) {
-        (self.name, self.header, self.named_from_cells) = (name.to_owned(), name.to_owned(), false);
+        if name != self.name {
+            self.name_source = NameSource::Given;
+        }
+        self.name = name.to_owned();
+        self.header = name.to_owned();
     }
 
     #[inline]

@@ -34,7 +34,12 @@ pub const CELL_BYTES: Limit = Limit {
 };
 pub const TEXT_BYTES: Limit = Limit {
     max: 1_000_000_000,
-    what: "bytes of text in a table",
+    what: "bytes of text in a table, counting each cell",
+    advice: "Use fewer rows, or leave out a column of long texts",
+};
+pub const CHUNK_BYTES: Limit = Limit {
+    max: 250_000_000,
+    what: "bytes of text in 8,192 neighbouring cells of a column",
     advice: SPLIT,
 };
 

@@ -1,7 +1,7 @@
 //! A table taken apart, for storage or for another worker, into parts that versions share.
 
 use crate::chunk::Chunk;
-use crate::{Cells, CellsBuilder, Rows};
+use crate::{Cell, Cells, CellsBuilder, Rows};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -89,6 +89,24 @@ impl Part {
         match self {
             Part::Cells(chunk) => chunk.to_text(),
             Part::Rows(rows) => PartText::Rows(rows.runs().collect()),
+        }
+    }
+
+    /// For cells, whether each row has anything in it.
+    pub fn filled_rows(&self) -> Vec<bool> {
+        match self {
+            Part::Cells(chunk) => (0..chunk.rows())
+                .map(|row| chunk.get(row) != Cell::BLANK)
+                .collect(),
+            Part::Rows(_) => Vec::new(),
+        }
+    }
+
+    /// For cells, the same with only these rows filled.
+    pub fn only(&self, filled: &[bool]) -> Part {
+        match self {
+            Part::Cells(chunk) => Part::Cells(chunk.only(filled)),
+            Part::Rows(_) => self.clone(),
         }
     }
 

@@ -1,6 +1,6 @@
 use crate::limits::{self, TooLarge};
 use crate::reading::{NumberStyle, Reading};
-use crate::{Cell, Column, ColumnId, RowId, Rows, text};
+use crate::{Cell, Cells, Column, ColumnId, RowId, Rows, text};
 use serde::{Deserialize, Serialize};
 use std::any::Any;
 use std::sync::Arc;
@@ -146,33 +146,42 @@ impl Table {
         }
     }
 
-    /// The same table with no trace of the rows and values that it no longer holds.
-    pub fn compacted(&self) -> Table {
-        let column = |column: &Column| {
-            let cells = (0..).zip(self.rows.held()).map(|(row, held)| {
-                if *held {
-                    column.cells.get(row)
-                } else {
-                    Cell::BLANK
-                }
-            });
-            Column {
-                cells: cells.collect(),
-                ..column.clone()
-            }
+    /// The columns' names and readings, and no cell.
+    pub fn without_rows(&self) -> Table {
+        let emptied = |column: &Column| Column {
+            cells: Cells::default(),
+            formulas: None,
+            ..column.clone()
         };
         Table {
-            columns: self.columns.iter().map(column).collect(),
-            ..self.clone()
+            columns: self.columns.iter().map(emptied).collect(),
+            next_row: self.next_row,
+            next_column: self.next_column,
+            generation: self.generation,
+            ..Table::default()
         }
     }
 
+    /// Roughly what its cells take up in memory.
+    pub fn memory_bytes(&self) -> u64 {
+        self.columns
+            .iter()
+            .map(|column| column.cells.memory_bytes())
+            .sum()
+    }
+
+    /// A table that passes can be written out, and read back from a backup.
     pub fn check_size(&self) -> Result<(), TooLarge> {
         limits::check_shape(self.rows.len(), self.columns.len())?;
+        let columns = || self.columns.iter().map(|column| &column.cells);
+        columns().try_for_each(Cells::check_chunks)?;
+        // Counting every row is slower, and few tables come near the limit.
+        if columns().map(Cells::most_text_bytes).sum::<u64>() <= limits::TEXT_BYTES.max {
+            return Ok(());
+        }
         limits::TEXT_BYTES.check(
-            self.columns
-                .iter()
-                .map(|column| column.cells.text_bytes())
+            columns()
+                .map(|cells| cells.text_bytes(&self.rows))
                 .sum::<u64>(),
         )
     }

@@ -52,6 +52,11 @@ fn is(error: &JsValue, name: &str) -> bool {
         .is_some_and(|error| error.name() == name)
 }
 
+/// The second name is Safari's.
+fn is_locked(error: &JsValue) -> bool {
+    is(error, "NoModificationAllowedError") || is(error, "InvalidStateError")
+}
+
 fn failure(error: JsValue) -> StoreError {
     if is(&error, "QuotaExceededError") {
         StoreError::Full
@@ -133,9 +138,7 @@ async fn open_when_free(file: &FileSystemFileHandle) -> Result<Open, JsValue> {
     let mut attempts = 0;
     loop {
         match JsFuture::from(file.create_sync_access_handle()).await {
-            Err(error) if is(&error, "NoModificationAllowedError") && attempts < OPEN_ATTEMPTS => {
-                attempts += 1
-            }
+            Err(error) if is_locked(&error) && attempts < OPEN_ATTEMPTS => attempts += 1,
             opened => return opened.map(|handle| Open(handle.unchecked_into())),
         }
         crate::sleep(50).await;
@@ -167,20 +170,24 @@ impl Store for Opfs {
     }
 
     async fn write(&self, name: &str, offset: u64, bytes: &[u8]) -> Result<(), StoreError> {
+        self.overwrite(name, offset, bytes).await?;
         let handle = self.handle(name, true).await.map_err(failure)?;
         let end = (offset + bytes.len() as u64) as f64;
-        // A short count is how some browsers say that the disk is full.
-        if handle
-            .write_with_u8_array_and_options(bytes, &at(offset))
-            .map_err(failure)?
-            != bytes.len() as f64
-        {
-            return Err(StoreError::Full);
-        }
         if handle.get_size().map_err(failure)? > end {
             handle.truncate_with_f64(end).map_err(failure)
         } else {
             Ok(())
+        }
+    }
+
+    async fn overwrite(&self, name: &str, offset: u64, bytes: &[u8]) -> Result<(), StoreError> {
+        let handle = self.handle(name, true).await.map_err(failure)?;
+        let written = handle.write_with_u8_array_and_options(bytes, &at(offset));
+        // A short count is how some browsers say that the disk is full.
+        if written.map_err(failure)? == bytes.len() as f64 {
+            Ok(())
+        } else {
+            Err(StoreError::Full)
         }
     }
 
@@ -251,6 +258,10 @@ impl Store for BrowserStore {
 
     async fn write(&self, name: &str, offset: u64, bytes: &[u8]) -> Result<(), StoreError> {
         either!(self, store => store.write(name, offset, bytes).await)
+    }
+
+    async fn overwrite(&self, name: &str, offset: u64, bytes: &[u8]) -> Result<(), StoreError> {
+        either!(self, store => store.overwrite(name, offset, bytes).await)
     }
 
     async fn flush(&self, name: &str) -> Result<(), StoreError> {

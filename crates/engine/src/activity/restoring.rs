@@ -18,6 +18,8 @@ use table::{Table, TableId};
 
 /// A larger table that replaces nothing is listed, and not read in just to be shown.
 const MAX_PREVIEWED_ROWS: u64 = 100_000;
+/// Tables are read in to be shown until they take this much memory. The rest are listed.
+const MAX_PREVIEWED_BYTES: u64 = 500_000_000;
 
 pub struct Restoring<F> {
     pub reviewing: Reviewing,
@@ -77,17 +79,19 @@ impl<F> Restoring<F> {
         }
     }
 
-    /// The objects of the history that is restored, which are too many to hold in a write.
+    /// The objects that are restored, which are too many to hold in a write.
     pub fn history<H: Host<File = F>>(
         &self,
         host: &H,
     ) -> Outcome<Option<Objects<impl Read + Seek + use<H, F>>>> {
-        match &self.portable {
-            Portable::Countersign(contents) if self.mode != Some(RestoreMode::Beside) => {
-                Ok(Some(contents.objects(host.open(&self.attached.file)?)?))
-            }
-            _ => Ok(None),
-        }
+        let Portable::Countersign(contents) = &self.portable else {
+            return Ok(None);
+        };
+        let source = host.open(&self.attached.file)?;
+        Ok(Some(match self.mode {
+            Some(RestoreMode::Beside) => contents.present_objects(source)?,
+            Some(RestoreMode::Replace) | None => contents.objects(source)?,
+        }))
     }
 }
 
@@ -154,15 +158,31 @@ async fn review<H: Host>(
     Ok(Reviewing::proposing(context, reviewed, (write, base), "restore").await)
 }
 
+/// Reads in the tables that the review shows. `replaced` is what they take the place of.
 async fn read_tables<H: Host>(
     context: &Context<H>,
     contents: &Contents,
     file: &H::File,
-    versions: &[Digest],
+    replaced: &Items,
 ) -> Outcome<HashMap<Digest, Table>> {
+    let is_shown = |item: &Item| match namesake(item, replaced) {
+        Some(old) => old.object != item.object,
+        None => item.size <= MAX_PREVIEWED_ROWS,
+    };
+    let mut versions = Vec::new();
+    let mut room = MAX_PREVIEWED_BYTES;
+    for (key, item) in &contents.head.1.items {
+        if key.table().is_some()
+            && is_shown(item)
+            && let Some(left) = room.checked_sub(contents.table_bytes(item.object)?)
+        {
+            room = left;
+            versions.push(item.object);
+        }
+    }
     let host = context.host();
     Ok(contents
-        .tables(host.open(file)?, versions, async || host.pause(0).await)
+        .tables(host.open(file)?, &versions, async || host.pause(0).await)
         .await?)
 }
 
@@ -182,17 +202,9 @@ async fn with_history<H: Host>(
     };
     write.restored = Some(*digest);
     write.ledgers = vec![write.add_text(&contents.ledger)];
-    let is_shown = |item: &Item| {
-        item.size <= MAX_PREVIEWED_ROWS || context.workspace.is_name_taken(&item.name)
-    };
-    let shown = commit
-        .items
-        .iter()
-        .filter(|(key, item)| key.table().is_some() && is_shown(item));
-    let versions: Vec<Digest> = shown.map(|(_, item)| item.object).collect();
     Ok(Incoming {
         items: commit.items.clone(),
-        tables: read_tables(context, contents, file, &versions).await?,
+        tables: read_tables(context, contents, file, context.workspace.items()).await?,
     })
 }
 
@@ -203,22 +215,15 @@ async fn present_state_of<H: Host>(
     write: &mut Write,
 ) -> Outcome<Incoming> {
     let mut items = contents.head.1.items.clone();
-    let mut versions = Vec::new();
     for (key, item) in &mut items {
         if let Source::Plan { record, .. } = &mut item.source {
             *record = None;
         }
-        match key {
-            Key::Table(_) => versions.extend([item.object].into_iter().chain(item.import())),
-            Key::File(_) => item.object = write.add_text(contents.text(item.object)?),
+        if let Key::File(_) = key {
+            write.add_text(contents.text(item.object)?);
         }
     }
-    let tables = read_tables(context, contents, file, &versions).await?;
-    for (version, table) in &tables {
-        // The snapshot goes in byte for byte, since the items name it by its hash.
-        write.add_text(contents.text(*version)?);
-        write.objects.extend(ledger::Snapshot::of(table).1);
-    }
+    let tables = read_tables(context, contents, file, &Items::new()).await?;
     write.ledgers = vec![write.add_text(&contents.ledger)];
     for adopted in &contents.adopted_ledgers {
         let digest = write.add_text(contents.text(*adopted)?);

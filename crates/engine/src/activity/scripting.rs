@@ -258,15 +258,12 @@ async fn mount<H: Host>(
                 let table = usable_rows(context.workspace.table(id).await?, source)?;
                 // The text of a large table is made only for a script that could ask for it.
                 let text = if source.contains("readText") {
-                    formats::plain_csv(&table)?
+                    formats::plain_csv(&table).collect()
                 } else {
-                    Vec::new()
+                    String::new()
                 };
                 tables.push(table);
-                (
-                    String::from_utf8_lossy(&text).into_owned(),
-                    Some(tables.len() - 1),
-                )
+                (text, Some(tables.len() - 1))
             }
         };
         total_bytes += text.len() as u64;

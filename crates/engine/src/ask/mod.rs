@@ -1,27 +1,30 @@
 //! A conversation with a model. Each request is a proposal, and its reply is only ever text on the
 //! screen.
 
+mod composing;
+mod proposing;
 mod replies;
 mod sending;
 
 use crate::activity::Activity;
 use crate::context::Context;
-use crate::{EngineError, Host, HttpRequest, Outcome, Outgoing};
-use ledger::{Base, Digest, Key, Kind, Permit, Policy, Proposal};
-use planner::wire::{self};
-use planner::{BUDGET, Conversation, Material, Provider, Request, Wire};
-use protocol::{AskCommand, AskMode, AskSettings, Sent, size_in_words};
+use crate::{EngineError, Host, Outcome, Outgoing};
+use ledger::{Base, Digest, Permit, Policy, Proposal};
+use planner::{AnswerError, BUDGET, Conversation, Profile, Provider, Wire, Words};
+use protocol::{AskCommand, AskSettings, EntryId, Paste, Sent, size_in_words};
+use std::collections::HashMap;
+use std::rc::Rc;
 use steps::StepError;
-use table::TableId;
-use table::text::{counted, grouped, listed, quoted};
-
-const MAX_TABLES: usize = 12;
+use table::text::grouped;
 
 #[derive(Clone)]
 struct Task {
     conversation: Conversation,
     settings: AskSettings,
-    table: TableId,
+    /// The steps on screen that the model has been told of, and so may replace.
+    told_of: Vec<EntryId>,
+    /// Tables that are ticked, but could not be read.
+    unreadable: Vec<String>,
     /// The granted tables and files, by hash.
     base: Base,
     /// The approval that began it, which later requests may rest on.
@@ -32,7 +35,7 @@ struct Ready {
     proposal: Proposal<Outgoing>,
     info: protocol::Outgoing,
     /// `None` for a request that only lists models.
-    task: Option<(Task, Request)>,
+    task: Option<(Task, planner::Request)>,
 }
 
 #[derive(Default)]
@@ -41,6 +44,10 @@ pub struct Asking {
     ready: Option<Ready>,
     /// A request that the page is carrying, until its answer comes.
     relayed: Option<Permit<Outgoing>>,
+    /// Why the last text that was pasted as its answer could not be used.
+    refusal: Option<AnswerError>,
+    /// Of the versions of tables that were last described.
+    profiles: HashMap<Digest, Rc<Profile>>,
     transcript: Vec<(bool, String)>,
     pub sent: Vec<Sent>,
 }
@@ -53,7 +60,7 @@ pub struct Asker<'a, H: Host> {
 }
 
 /// What failed, if a model could be asked to repair it: in words that hold no cell, and in full.
-pub fn failure<F>(activity: &Activity<F>) -> Option<(String, String)> {
+pub fn failure<F>(activity: &Activity<F>) -> Option<(Words, String)> {
     let (index, cause) = match activity {
         Activity::Planning(planning) => planning.failure()?,
         Activity::Scripting(own) => {
@@ -74,20 +81,8 @@ pub fn failure<F>(activity: &Activity<F>) -> Option<(String, String)> {
         StepError::Unusable(_) => "it reads formula results that are out of date",
         _ => "it does not suit the table",
     };
-    Some((
-        format!(
-            "Step {} stopped when it ran on the real table: {kind}.",
-            index + 1
-        ),
-        cause.to_string(),
-    ))
-}
-
-fn approval(id: Digest, action: &str) -> protocol::Approval {
-    protocol::Approval {
-        id: id.to_string(),
-        action: action.to_owned(),
-    }
+    let summary = Words::step(index + 1).then(" stopped when it ran on the real table: ");
+    Some((summary.then(kind).then("."), cause.to_string()))
 }
 
 fn budget(task: &Task) -> String {
@@ -106,21 +101,41 @@ fn budget(task: &Task) -> String {
 }
 
 impl Asking {
-    pub fn end_task(&mut self) {
+    fn end_task(&mut self) {
         self.task = None;
         self.ready = None;
         self.transcript.clear();
+    }
+
+    /// A commit ends the task, unless the user is still to bring its answer.
+    pub fn note_commit(&mut self) {
+        if self.relayed.is_none() {
+            self.end_task();
+        }
+    }
+
+    fn paste(&self) -> Option<Paste> {
+        let is_pasted = self.task.as_ref()?.conversation.provider.wire == Wire::Pasted;
+        let permit = self.relayed.as_ref().filter(|_| is_pasted)?;
+        let choices = match (&self.refusal, &self.task) {
+            (Some(AnswerError::Several(calls)), Some(task)) => calls
+                .iter()
+                .map(|call| replies::choice(task, call))
+                .collect(),
+            _ => Vec::new(),
+        };
+        Some(Paste {
+            request: permit.effect().request.body.clone().unwrap_or_default(),
+            refusal: self.refusal.as_ref().map(AnswerError::to_string),
+            choices,
+        })
     }
 
     pub fn describe(&self, something_failed: bool) -> protocol::Ask {
         protocol::Ask {
             transcript: self.transcript.clone(),
             request: self.ready.as_ref().map(|ready| ready.info.clone()),
-            awaiting_paste: self.relayed.is_some()
-                && self
-                    .task
-                    .as_ref()
-                    .is_some_and(|task| task.conversation.provider.wire == Wire::Pasted),
+            paste: self.paste(),
             can_repair: something_failed
                 && self.ready.is_none()
                 && self.relayed.is_none()
@@ -154,8 +169,8 @@ impl<H: Host> Asker<'_, H> {
                 Ok(())
             }
             (AskCommand::Compose { words, settings }, _) => self.compose(words, settings).await,
-            (AskCommand::Withhold(index, withheld), Some((mut task, reason))) => {
-                task.conversation.withhold(index, withheld)?;
+            (AskCommand::Withhold(column, withheld), Some((mut task, reason))) => {
+                task.conversation.withhold(column, withheld)?;
                 self.make_ready(task, None, reason, Policy::Ask);
                 Ok(())
             }
@@ -173,7 +188,7 @@ impl<H: Host> Asker<'_, H> {
                     return Ok(());
                 };
                 task.conversation
-                    .report_failure(&summary, with_error.then_some(&error))?;
+                    .report_failure(summary, with_error.then_some(&error))?;
                 self.make_ready(task, None, "Ask the AI to repair it".into(), Policy::Ask);
                 Ok(())
             }
@@ -191,6 +206,13 @@ impl<H: Host> Asker<'_, H> {
         }
     }
 
+    /// Drops all that was said, since it may hold cells that have been erased.
+    pub async fn forget(&mut self) -> Outcome {
+        let abandoned = self.abandon_relay().await;
+        *self.asking = Asking::default();
+        abandoned
+    }
+
     async fn reject_request(&mut self) -> Outcome {
         match self.asking.ready.take() {
             Some(ready) => Ok(self.context.workspace.ledger.reject(ready.proposal).await?),
@@ -199,219 +221,10 @@ impl<H: Host> Asker<'_, H> {
     }
 
     async fn abandon_relay(&mut self) -> Outcome {
+        self.asking.refusal = None;
         match self.asking.relayed.take() {
             Some(permit) => self.finish(permit, ledger::Outcome::Uncertain).await,
             None => Ok(()),
         }
-    }
-
-    async fn begin_task(&mut self, settings: AskSettings) -> Result<Task, EngineError> {
-        let table = self.context.current()?;
-        let workspace = &mut self.context.workspace;
-        let all = workspace.tables().into_iter().map(|(id, _)| id);
-        let others = all.filter(|id| *id != table && !settings.without_tables.contains(id));
-        let ids: Vec<TableId> = [table].into_iter().chain(others).take(MAX_TABLES).collect();
-        let today = self.context.shared.host.today();
-        let mut material = Material {
-            reveal_names: settings.reveal_names,
-            today,
-            ..Material::default()
-        };
-        for id in &ids {
-            match workspace.table(*id).await {
-                Ok(loaded) => material
-                    .tables
-                    .push((workspace.table_item(*id)?.name.clone(), loaded)),
-                Err(error) if *id == table => return Err(error),
-                Err(_) => {}
-            }
-        }
-        for path in settings
-            .with_files
-            .iter()
-            .filter(|path| !planner::secrets::is_credential_path(path))
-        {
-            material.files.extend(
-                self.context
-                    .workspace
-                    .text(path)
-                    .await
-                    .ok()
-                    .map(|text| (path.clone(), text)),
-            );
-        }
-        let base = self.context.workspace.base(
-            ids.into_iter()
-                .map(Key::Table)
-                .chain(material.files.keys().cloned().map(Key::File)),
-        );
-        Ok(Task {
-            conversation: Conversation::new(
-                provider(&settings.provider)?,
-                settings.model.trim().to_owned(),
-                material,
-            ),
-            settings,
-            table,
-            base,
-            granted: None,
-        })
-    }
-
-    async fn compose(&mut self, words: String, settings: AskSettings) -> Outcome {
-        self.asking.ready = None;
-        // What one provider was told never passes to another.
-        let same = |task: &&Task| {
-            task.settings == settings
-                && Some(task.table) == self.context.current
-                && self.context.workspace.moved(&task.base).is_empty()
-        };
-        let mut task = match self.asking.task.as_ref().filter(same) {
-            Some(task) => task.clone(),
-            None => self.begin_task(settings).await?,
-        };
-        let mut steps = Vec::new();
-        let mut tables = Vec::new();
-        if let Activity::Planning(planning) = &*self.activity {
-            steps = planning.record().steps();
-            for index in 0..=planning.run.stages().len() {
-                tables.extend(
-                    planning
-                        .run
-                        .state_before(index)
-                        .context
-                        .tables()
-                        .map(|(_, table)| table),
-                );
-            }
-        }
-        task.conversation.say(&words, &steps, &tables)?;
-        self.make_ready(
-            task,
-            Some(words),
-            "What the AI will see".into(),
-            Policy::Ask,
-        );
-        Ok(())
-    }
-
-    fn make_ready(&mut self, task: Task, words: Option<String>, reason: String, policy: Policy) {
-        let Some(request) = task.conversation.request() else {
-            return;
-        };
-        let provider = &task.conversation.provider;
-        let model = &task.conversation.model;
-        let message = &request.message;
-        let (recipient, action) = match provider.wire {
-            Wire::Pasted => ("the clipboard, for your own chat".to_owned(), "and copy"),
-            Wire::OnDevice => ("Chrome's model on this device".to_owned(), "and ask"),
-            _ => (format!("{model} at {}", provider.host()), "and send"),
-        };
-        let grant =
-            (task.settings.mode == AskMode::OnceForTask && task.granted.is_none()).then(|| {
-                format!(
-                    "This also lets the AI read cell values from the tables and files named here, \
-                     without asking again: up to {} reads of 200 rows, and {} in all.",
-                    BUDGET.reads,
-                    size_in_words(BUDGET.bytes)
-                )
-            });
-        let warnings = [
-            grant,
-            (message.secrets_masked > 0).then(|| {
-                format!(
-                    "Masked: {} that looked like a key or password.",
-                    counted(message.secrets_masked, "passage")
-                )
-            }),
-            (!message.instructions.is_empty()).then(|| {
-                format!(
-                    "Some of your data reads like an order to the AI: {}. It is marked as data, \
-                     but check the plan with care.",
-                    listed(message.instructions.iter().map(|text| quoted(text)))
-                )
-            }),
-        ];
-        let outgoing = Outgoing {
-            kind: Kind::Send,
-            recipient: recipient.clone(),
-            request: HttpRequest {
-                url: request.url.clone(),
-                headers: request.headers.clone(),
-                body: Some(request.body.clone()),
-            },
-        };
-        let proposal = self.context.proposal(outgoing, task.base.clone(), policy);
-        let info = protocol::Outgoing {
-            approval: approval(proposal.id(), action),
-            words,
-            reason,
-            provider: provider.id.clone(),
-            recipient,
-            message: message.text().to_owned(),
-            body: request.body.clone(),
-            holds_values: message.holds_values,
-            can_refuse: request.answers_read,
-            hides_names: task.conversation.hides_names(),
-            warnings: warnings.into_iter().flatten().collect(),
-            columns: request.columns.clone(),
-        };
-        self.asking.ready = Some(Ready {
-            proposal,
-            info,
-            task: Some((task, request)),
-        });
-    }
-
-    /// Prepares a request that the user did not write. It goes unasked only within what the first
-    /// approval allowed.
-    fn continue_task(&mut self, task: Task, reason: String) {
-        let allowed = task
-            .conversation
-            .request()
-            .is_some_and(|Request { message, .. }| match task.settings.mode {
-                _ if task.conversation.provider.wire == Wire::Pasted
-                    || !message.instructions.is_empty() =>
-                {
-                    false
-                }
-                AskMode::EveryRequest => false,
-                AskMode::WhenValuesLeave => !message.holds_values,
-                AskMode::OnceForTask => true,
-            });
-        let policy = task
-            .granted
-            .filter(|_| allowed)
-            .map_or(Policy::Ask, Policy::Granted);
-        self.make_ready(task, None, reason, policy);
-    }
-
-    fn propose_listing(&mut self, provider: &Provider) {
-        let request = HttpRequest {
-            url: wire::models_url(provider),
-            headers: wire::headers(provider),
-            body: None,
-        };
-        let message = format!("GET {}", request.url);
-        let recipient = provider.host().to_owned();
-        let outgoing = Outgoing {
-            kind: Kind::Fetch,
-            recipient: recipient.clone(),
-            request,
-        };
-        let proposal = self.context.proposal(outgoing, Base::NOTHING, Policy::Ask);
-        let info = protocol::Outgoing {
-            approval: approval(proposal.id(), "and list models"),
-            reason: "Only your key is sent".to_owned(),
-            provider: provider.id.clone(),
-            recipient,
-            message,
-            ..protocol::Outgoing::default()
-        };
-        self.asking.ready = Some(Ready {
-            proposal,
-            info,
-            task: None,
-        });
     }
 }

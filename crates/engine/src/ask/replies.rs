@@ -4,10 +4,23 @@ use super::{Asker, Task, budget};
 use crate::activity::Activity;
 use crate::activity::planning::Planning;
 use crate::activity::scripting::Scripting;
-use crate::{Host, Outcome};
-use planner::Action;
+use crate::jobs::JobError;
+use crate::{EngineError, Host, Outcome};
 use planner::wire::{self, Reply};
-use protocol::ScriptDraft;
+use planner::{Action, AnswerError, ScriptProposal, Wire, answer};
+use protocol::{PlanChoice, ScriptDraft};
+use serde_json::Value;
+use table::TableId;
+
+const MAX_SAID_CHARS: usize = 4_000;
+
+/// One of several plans in an answer.
+pub(super) fn choice(task: &Task, call: &Value) -> PlanChoice {
+    PlanChoice {
+        steps: task.conversation.in_words(call),
+        answer: call.to_string(),
+    }
+}
 
 impl<H: Host> Asker<'_, H> {
     pub(super) async fn take_answer(
@@ -15,67 +28,107 @@ impl<H: Host> Asker<'_, H> {
         answer: Result<String, String>,
         key: &planner::Key,
     ) -> Outcome {
-        let Some((permit, task)) = self.asking.relayed.take().zip(self.asking.task.clone()) else {
+        let (Some(permit), Some(task)) = (&self.asking.relayed, self.asking.task.clone()) else {
             return Ok(());
         };
-        self.finish(
-            permit,
-            if answer.is_ok() {
-                ledger::Outcome::Committed { tokens: None }
+        // After a bad paste, the request still waits for its answer.
+        if let (Wire::Pasted, Ok(text)) = (task.conversation.provider.wire, &answer) {
+            let request = permit.effect().request.body.as_deref().unwrap_or_default();
+            self.asking.refusal = if text.trim() == request.trim() {
+                Some(AnswerError::IsRequest)
             } else {
-                ledger::Outcome::Failed
-            },
-        )
-        .await?;
-        self.take_reply(
-            task,
-            wire::reply_of(&answer.map_err(crate::jobs::JobError::from)?),
-        )
-        .await?;
+                answer::call_in(text).err()
+            };
+            if self.asking.refusal.is_some() {
+                return Ok(());
+            }
+            self.check_nothing_is_lost(Some(task.conversation.start()))?;
+        }
+        if let Some(permit) = self.asking.relayed.take() {
+            let outcome = match answer {
+                Ok(_) => ledger::Outcome::Committed { tokens: None },
+                Err(_) => ledger::Outcome::Failed,
+            };
+            self.finish(permit, outcome).await?;
+        }
+        self.take_reply(task, wire::reply_of(&answer.map_err(JobError::from)?))
+            .await?;
         self.send_granted(key).await
     }
 
+    /// A reply can join a plan that starts on its own table. It replaces any other.
+    fn check_nothing_is_lost(&mut self, joins: Option<TableId>) -> Outcome {
+        match self.activity.beneath_download() {
+            Activity::Planning(own) if Some(own.record().start()) != joins && !own.only_answer => {
+                match joins {
+                    None if !own.record().has_handwork() => Ok(()),
+                    _ => Err(EngineError::Needs(
+                        "This answer would replace changes that are not approved. Approve or discard them first.",
+                    )),
+                }
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub(super) async fn take_reply(&mut self, mut task: Task, reply: Reply) -> Outcome {
-        let heard = task.conversation.hear(reply).await;
+        let workspace = &mut self.context.workspace;
+        let load = async |id| workspace.table(id).await.ok();
+        let heard = task.conversation.hear(reply, load).await;
         if let Some(sent) = self.asking.sent.last_mut() {
             sent.budget = budget(&task);
         }
         self.asking.task = heard.is_ok().then(|| task.clone());
         match heard? {
-            Action::Said(text) => {
-                self.asking
-                    .transcript
-                    .push((false, text.chars().take(4_000).collect()));
-                Ok(())
-            }
-            Action::Continue(reason) => {
-                self.continue_task(task, reason);
-                Ok(())
-            }
-            Action::Script(script) => {
-                let outputs = vec![script.output];
-                let draft = ScriptDraft {
-                    name: script.name,
-                    inputs: script.inputs,
-                    outputs,
-                    source: script.source,
-                };
-                *self.activity =
-                    Activity::Scripting(Box::new(Scripting::of_draft(self.context, draft).await));
-                Ok(())
-            }
-            Action::Plan { plan, only_answer } => {
-                if plan.steps.is_empty() {
-                    self.asking
-                        .transcript
-                        .push((false, "The AI found nothing to change.".to_owned()));
-                }
-                let mut planning = Planning::of_steps(self.context, task.table, plan.steps).await?;
-                planning.assumptions = plan.assumptions;
-                planning.previewed = false;
-                planning.only_answer = only_answer;
-                self.activity.begin_plan(self.context, planning).await
-            }
+            Action::Said(text) => self
+                .asking
+                .transcript
+                .push((false, text.chars().take(MAX_SAID_CHARS).collect())),
+            Action::Continue(reason) => self.continue_task(task, reason),
+            Action::Script(script) => self.show_script(script).await?,
+            Action::Plan { plan, only_answer } => self.show_plan(task, *plan, only_answer).await?,
         }
+        Ok(())
+    }
+
+    async fn show_script(&mut self, script: ScriptProposal) -> Outcome {
+        self.check_nothing_is_lost(None)?;
+        let draft = ScriptDraft {
+            name: script.name,
+            inputs: script.inputs,
+            outputs: vec![script.output],
+            source: script.source,
+        };
+        *self.activity =
+            Activity::Scripting(Box::new(Scripting::of_draft(self.context, draft).await));
+        Ok(())
+    }
+
+    async fn show_plan(&mut self, mut task: Task, plan: steps::Plan, only_answer: bool) -> Outcome {
+        let table = task.conversation.start();
+        self.check_nothing_is_lost(Some(table))?;
+        if plan.steps.is_empty() {
+            self.asking
+                .transcript
+                .push((false, "The AI found nothing to change.".to_owned()));
+        }
+        self.activity.close_download();
+        let mut planning = match std::mem::take(self.activity) {
+            Activity::Planning(mut own) if own.record().start() == table => {
+                own.replace_steps(&task.told_of, plan.steps, self.context.host());
+                own
+            }
+            other => {
+                *self.activity = other;
+                Planning::of_steps(self.context, table, plan.steps).await?
+            }
+        };
+        planning.assumptions = plan.assumptions;
+        planning.previewed = false;
+        planning.only_answer = only_answer;
+        task.told_of = planning.record().step_ids();
+        self.asking.task = Some(task);
+        self.context.current = Some(table);
+        self.activity.begin_plan(self.context, planning).await
     }
 }

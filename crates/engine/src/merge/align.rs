@@ -86,6 +86,7 @@ pub fn under_ids_of(base: &Table, fresh: &Table) -> Table {
     {
         cell.total_of = cell.total_of.and_then(|id| column_ids.get(&id).copied());
     }
+    surround.tie_notes_to(&table.rows);
     table.set_origin(Origin {
         surround,
         ..base.origin().clone()

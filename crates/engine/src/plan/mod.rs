@@ -1,6 +1,7 @@
 //! A plan being tried out: its record, what each entry did, and what that makes of the tables.
 
 mod edits;
+mod follow_up;
 mod identity;
 pub mod recipe;
 mod record;

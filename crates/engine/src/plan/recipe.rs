@@ -106,7 +106,9 @@ pub fn reusable_options(table: &Table) -> ReadOptions {
             }
             other => matches!(other.choice(), Choice::Dmy | Choice::Mdy),
         };
-        let is_settled = is_shown && column.alternative.is_none() && !column.named_from_cells;
+        let is_settled = is_shown
+            && column.alternative.is_none()
+            && column.name_source != table::NameSource::Cells;
         is_settled.then(|| (column.name.clone(), column.reading.choice()))
     };
     let options = &table.origin().options;

@@ -60,20 +60,25 @@ impl<H: Host> Session<H> {
             _ => None,
         };
         let id = proposal.id();
-        if let Err(error) = context
-            .workspace
-            .ledger
+        let ledger = &mut context.workspace.ledger;
+        let committed = ledger
             .commit(proposal, id, history.into_iter().flatten())
-            .await
-        {
+            .await;
+        // Forgetting can fail after it has erased something.
+        if matches!(
+            committed,
+            Ok(()) | Err(LedgerError::NoRoomToErase | LedgerError::NotYetErased)
+        ) {
+            context.host().emit(Event::Committed);
+        }
+        if let Err(error) = committed {
             // If this fails too, the first failure is still the one to tell.
             let _ = self.recover_from(&error).await;
             return Err(error.into());
         }
-        context.host().emit(Event::Committed);
         context.current = to_open.or(context.current);
         context.tell(format!("Saved. {title}"));
-        self.asking.end_task();
+        self.asking.note_commit();
         self.set_aside = Default::default();
         let (document, replay) = match std::mem::take(&mut self.activity) {
             Activity::Planning(own) => (own.pane.page, None),

@@ -2,6 +2,7 @@
 //! next.
 
 mod deciding;
+mod forgetting;
 mod history;
 mod starting;
 mod turning;
@@ -35,6 +36,8 @@ pub struct Session<H: Host> {
     asking: Asking,
     /// It is kept until the user commits, or turns to another table or plan.
     set_aside: SetAside,
+    /// The count of erasures that this tab last acted on.
+    erasures: Option<u32>,
     handled: u32,
     notice_turn: u32,
 }
@@ -56,6 +59,7 @@ impl<H: Host> Session<H> {
             activity: Activity::default(),
             asking: Asking::default(),
             set_aside: SetAside::default(),
+            erasures: None,
             handled: 0,
             notice_turn: 0,
         }
@@ -80,6 +84,7 @@ impl<H: Host> Session<H> {
         }
         // It holds the state of every command, which is too much for the stack.
         let outcome = Box::pin(self.dispatch(command, files, key)).await;
+        let outcome = outcome.and(Box::pin(self.follow_erasure()).await);
         if let Err(error) = outcome.and(self.settle().await) {
             let is_error = !matches!(error, EngineError::Stopped);
             self.context.notice = Some(Notice {
@@ -393,7 +398,6 @@ impl<H: Host> Session<H> {
             Place::Table(id) => {
                 context.workspace.table_item(id)?;
                 context.current = Some(id);
-                self.asking.end_task();
                 self.set_aside = SetAside::default();
                 context.host().emit(Event::Busy {
                     label: "Opening".into(),

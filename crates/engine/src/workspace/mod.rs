@@ -2,13 +2,14 @@
 
 mod freshness;
 mod history;
+mod loaded;
 
 pub use history::Standing;
 
 use crate::{EngineError, Outcome};
 use freshness::Freshness;
 use ledger::{Base, Commit, Digest, Item, Items, Key, Ledger, Moved, Status, Store};
-use origin::HasOrigin;
+use loaded::Loaded;
 use protocol::{FileInfo, TableInfo};
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
@@ -23,7 +24,7 @@ pub struct Workspace<S> {
     /// The newest commits: one more than are wanted, if there are so many.
     history: Vec<(Digest, Commit)>,
     history_wanted: usize,
-    loaded: HashMap<Digest, Table>,
+    loaded: Loaded,
     freshness: Freshness,
     /// For each stored recipe, the other tables that it knows how to read.
     recipe_tables: HashMap<Digest, Vec<String>>,
@@ -37,7 +38,7 @@ impl<S: Store> Workspace<S> {
             durable,
             history: Vec::new(),
             history_wanted: HISTORY_PAGE,
-            loaded: HashMap::new(),
+            loaded: Loaded::default(),
             freshness: Freshness::default(),
             recipe_tables: HashMap::new(),
         }
@@ -145,10 +146,10 @@ impl<S: Store> Workspace<S> {
 
     /// Any stored version of a table. It shares parts with those in memory, and with `near`.
     pub async fn version(&mut self, name: &str, digest: Digest, near: &[&Table]) -> Outcome<Table> {
-        if let Some(table) = self.loaded.get(&digest) {
-            return Ok(table.clone());
+        if let Some(table) = self.loaded.get(digest) {
+            return Ok(table);
         }
-        let in_memory = self.loaded.values().chain(near.iter().copied());
+        let in_memory = self.loaded.tables().chain(near.iter().copied());
         let table = self.ledger.reader().await?.table(digest, in_memory).await;
         let table = table.map_err(|cause| EngineError::Damaged {
             name: name.to_owned(),
@@ -162,8 +163,10 @@ impl<S: Store> Workspace<S> {
     /// current.
     pub fn keep_in_memory(&mut self, tables: impl IntoIterator<Item = (Digest, Table)>) {
         let current: HashSet<Digest> = self.items().values().map(|item| item.object).collect();
-        self.loaded.retain(|digest, _| current.contains(digest));
-        self.loaded.extend(tables);
+        self.loaded.keep_only(&current);
+        for (digest, table) in tables {
+            self.loaded.add(digest, table);
+        }
     }
 
     pub async fn text(&mut self, path: &str) -> Outcome<String> {
@@ -176,15 +179,16 @@ impl<S: Store> Workspace<S> {
     }
 
     fn table_info(&self, id: TableId, item: &Item) -> TableInfo {
-        let loaded = self.loaded.get(&item.object);
-        let columns = loaded.iter().flat_map(|table| &table.columns);
+        let heading = self.loaded.heading(item.object);
         TableInfo {
             id,
             name: item.name.clone(),
             rows: item.size,
-            columns: columns.map(|column| column.name.clone()).collect(),
-            link: loaded.and_then(|table| table.origin().link.clone()),
-            is_sheet: loaded.and_then(crate::jobs::linked_sheet).is_some(),
+            columns: heading
+                .map(|heading| heading.columns.clone())
+                .unwrap_or_default(),
+            link: heading.and_then(|heading| heading.link.clone()),
+            is_sheet: heading.is_some_and(|heading| heading.is_sheet),
             outdated: self.freshness.of(&Key::Table(id)),
         }
     }

@@ -63,15 +63,8 @@ pub fn build(
         column.formulas = formulas(&grid.columns[column.id as usize], bounds, &by_header);
         describe(column, odd, &bounds.rows, warnings);
     }
-    if finder.options.header.is_none()
-        && !grid.records
-        && grid.declared.is_none()
-        && super::header::may_be_data(&table.columns, &bounds.rows)
-    {
-        for column in &mut table.columns {
-            column.named_from_cells = !column.header.trim().is_empty();
-        }
-    }
+    let is_declared = finder.options.header.is_some() || grid.records || grid.declared.is_some();
+    super::labels::mark_sources(&mut table.columns, &bounds.rows, is_declared);
     let with_formulas = listed(
         table
             .columns

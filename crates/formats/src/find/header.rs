@@ -1,9 +1,8 @@
 //! Which row holds the column names, if any does.
 
 use super::bounds::View;
-use table::reading::{Class, class_of, is_placeholder};
-use table::text::match_key;
-use table::{Cell, Column, Reading, RowId};
+use table::RowId;
+use table::reading::{Class, class_of};
 
 const SAMPLE_ROWS: usize = 60;
 
@@ -148,33 +147,4 @@ fn looks_like_data(view: &View, rows: &[RowId]) -> bool {
     let are_names = (years && !rows[1..].iter().all(is_year))
         || (counts_up && labelled && (years || typed > 3));
     typed > 0 && !are_names
-}
-
-/// Whether nothing shows that the header is one. It is still used, but it is not sent to a model
-/// unasked.
-pub fn may_be_data(columns: &[Column], rows: &[RowId]) -> bool {
-    const USUAL_NAMES: &str = "name first last id code no number type status email phone address \
-                               city country region state customer client company supplier vendor \
-                               account product item sku description note notes comment category \
-                               department date title owner label key value task";
-    let is_marked = |text: &str| text.contains(|c: char| c.is_ascii_digit() || c == '@');
-    let sample = &rows[..rows.len().min(SAMPLE_ROWS)];
-    let shows_a_name = |column: &Column| {
-        let header = match_key(&column.header);
-        let cells = sample.iter().map(|row| column.cells.get(*row));
-        let (marked, plain): (Vec<_>, Vec<_>) = cells
-            .filter(|cell| !cell.is_blank())
-            .partition(|cell| is_marked(cell.text));
-        let is_usual = header
-            .split([' ', '_', '-', '.'])
-            .all(|word| USUAL_NAMES.split(' ').any(|usual| usual == word));
-        let stands_out = class_of(Cell::written(&header)) == Class::Text
-            && (column.reading != Reading::Text
-                || (!is_marked(&header) && marked.len() > plain.len() * 4));
-        !header.is_empty()
-            && !is_placeholder(&header)
-            && (is_usual || stands_out)
-            && plain.iter().all(|cell| match_key(cell.text) != header)
-    };
-    !columns.iter().any(shows_a_name)
 }

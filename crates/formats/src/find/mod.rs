@@ -4,6 +4,7 @@ mod bounds;
 mod columns;
 mod footer;
 mod header;
+mod labels;
 mod subtotals;
 mod surround;
 

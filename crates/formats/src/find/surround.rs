@@ -82,6 +82,7 @@ pub fn gather(
         line.row =
             bounds.rows.partition_point(|row| *row < line.row) as u32 + u32::from(header_above);
     }
+    surround.tie_notes_to(&bounds.rows);
     for line in surround.below.iter_mut() {
         line.row -= span.end;
     }
@@ -131,5 +132,6 @@ fn line(grid: &Grid, row: RowId, columns: &[u32]) -> Line {
         cells: cells.collect(),
         verbatim: verbatim.to_owned(),
         alone: false,
+        note_on: None,
     }
 }

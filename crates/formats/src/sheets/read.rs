@@ -8,7 +8,7 @@ use crate::read::Workbook;
 use crate::references::Reads;
 use crate::typed::{Look, Typed};
 use crate::{ReadError, SheetInfo};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use std::collections::HashMap;
 use table::{Cell, Kind};
 
@@ -35,7 +35,9 @@ replies! {
     struct Dimension { hidden_by_user: bool, hidden_by_filter: bool }
     struct Row { values: Vec<Entry> }
     struct Entry {
+        #[serde(deserialize_with = "value_if_any")]
         user_entered_value: Option<Extended>,
+        #[serde(deserialize_with = "value_if_any")]
         effective_value: Option<Extended>,
         formatted_value: String,
         effective_format: Format,
@@ -56,6 +58,20 @@ enum Extended {
     Formula(String),
     #[serde(rename = "errorValue")]
     Error(serde::de::IgnoredAny),
+}
+
+/// A value can come as `{}`, as when a formula gives an empty cell.
+fn value_if_any<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Extended>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, deny_unknown_fields)]
+    enum Given {
+        Value(Extended),
+        Empty {},
+    }
+    Ok(match Option::deserialize(source)? {
+        Some(Given::Value(value)) => Some(value),
+        Some(Given::Empty {}) | None => None,
+    })
 }
 
 impl Pattern {

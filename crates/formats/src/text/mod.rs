@@ -3,14 +3,16 @@
 mod blocks;
 mod clipboard;
 mod dialect;
+mod plain;
 mod read;
 mod tokens;
 mod write;
 
 pub use blocks::Bytes;
 pub use clipboard::{join_copied, split_pasted};
+pub use plain::plain_csv;
 pub use read::read;
-pub use write::{neutralise, write};
+pub use write::{neutralise, verbatim_in_use, write};
 
 use table::{Kind, Tag};
 

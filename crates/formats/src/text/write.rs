@@ -7,6 +7,8 @@ use crate::{Progress, WriteError};
 use encoding_rs::{EncoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use origin::HasOrigin;
 use origin::{Dialect, Line, cell_name};
+use std::collections::HashSet;
+use std::convert::Infallible;
 use table::reading::number::is_number;
 use table::text::{counted, listed, quoted};
 use table::{Cell, Kind, RowId, Table};
@@ -27,31 +29,17 @@ pub fn write(
     let mut writer = Writer::new(dialect, own.is_some());
     // Only a guess, so it need not be granted.
     let _ = writer.out.try_reserve(likely_bytes(table));
-    let width = if layout.same_columns() && own.is_some() {
-        surround.width as usize
-    } else {
-        layout.width()
-    };
+    let width = line_width(layout, own.is_some());
     let keeps_gaps =
         own.is_some() && layout.whole && surround.columns.len() > 1 && table.rows.is_sorted();
     let mut cells = Vec::new();
     let mut position = 0;
     layout.each(|entry| {
-        cells.clear();
-        cells.resize(layout.left as usize, Cell::BLANK);
-        let (beside, verbatim) = match entry {
-            Entry::Outside { line, gap } => {
-                for _ in 0..gap.min(1) {
-                    writer.line(&[], "", 0);
-                }
-                cells.clear();
-                (Some(line), line.verbatim.as_str())
-            }
-            Entry::Header { beside } => {
-                cells.extend(layout.header());
-                (beside, surround.header.verbatim.as_str())
-            }
-            Entry::Row { row, beside } => {
+        fill(layout, &entry, &mut cells);
+        match entry {
+            Entry::Outside { gap: 1.., .. } => writer.line(&[], "", 0),
+            Entry::Outside { .. } | Entry::Header { .. } => {}
+            Entry::Row { row, .. } => {
                 crate::write::report(progress, position, table);
                 position += 1;
                 let is_gap = |id: &RowId| {
@@ -67,16 +55,13 @@ pub fn write(
                 for gap in first_gap..row {
                     writer.verbatim(table.origin().verbatim.get(gap).text);
                 }
-                cells.extend(table.columns.iter().map(|column| column.cells.get(row)));
                 // A last line with nothing on it would read as no row.
                 if position == table.rows.len() && matches!(cells[..], [Cell { text: "", .. }]) {
                     cells[0] = Cell::of(Kind::Quoted, "");
                 }
-                (beside, table.origin().verbatim.get(row).text)
             }
-        };
-        place(beside, &mut cells);
-        writer.line(&cells, verbatim, width);
+        }
+        writer.line(&cells, verbatim_of(&entry, table), width);
         Ok::<_, WriteError>(())
     })?;
     if !dialect.ends_with_line_end && writer.out.ends_with(&dialect.line_end) {
@@ -95,6 +80,82 @@ pub fn write(
         ));
     }
     encode(writer.out, dialect)
+}
+
+/// The source text that an export would still copy: that of these rows, empty ones included, and of
+/// these lines around the table. All other such text holds something that has since changed.
+pub fn verbatim_in_use(table: &Table) -> (Vec<RowId>, HashSet<String>) {
+    let mut rows = Vec::new();
+    let mut lines = HashSet::new();
+    let origin = table.origin();
+    let Some(dialect) = &origin.dialect else {
+        return (rows, lines);
+    };
+    let layout = Layout::new(table, true, &mut Vec::new());
+    let writer = Writer::new(dialect, true);
+    let width = line_width(&layout, true);
+    let mut cells = Vec::new();
+    let Ok(()) = layout.each(|entry| {
+        let verbatim = verbatim_of(&entry, table);
+        if !verbatim.is_empty() {
+            fill(&layout, &entry, &mut cells);
+            match entry {
+                _ if writer.still_says(verbatim, &cells, width).is_none() => {}
+                Entry::Row { row, .. } => rows.push(row),
+                _ => _ = lines.insert(verbatim.to_owned()),
+            }
+        }
+        Ok::<_, Infallible>(())
+    });
+    rows.extend(
+        origin
+            .surround
+            .rows
+            .clone()
+            .filter(|row| origin.verbatim.get(*row).tag == EMPTY_LINE),
+    );
+    (rows, lines)
+}
+
+fn line_width(layout: &Layout, is_own_dialect: bool) -> usize {
+    if layout.same_columns() && is_own_dialect {
+        layout.table.origin().surround.width as usize
+    } else {
+        layout.width()
+    }
+}
+
+fn verbatim_of<'a>(entry: &Entry<'a>, table: &'a Table) -> &'a str {
+    match entry {
+        Entry::Outside { line, .. } => &line.verbatim,
+        Entry::Header { .. } => &table.origin().surround.header.verbatim,
+        Entry::Row { row, .. } => table.origin().verbatim.get(*row).text,
+    }
+}
+
+/// Puts the cells of one line in `cells`.
+fn fill<'a>(layout: &Layout<'a>, entry: &Entry<'a>, cells: &mut Vec<Cell<'a>>) {
+    cells.clear();
+    let outside = match *entry {
+        Entry::Outside { line, .. } => Some(line),
+        Entry::Header { beside } => {
+            cells.resize(layout.left as usize, Cell::BLANK);
+            cells.extend(layout.header());
+            beside
+        }
+        Entry::Row { row, beside } => {
+            cells.resize(layout.left as usize, Cell::BLANK);
+            cells.extend(
+                layout
+                    .table
+                    .columns
+                    .iter()
+                    .map(|column| column.cells.get(row)),
+            );
+            beside
+        }
+    };
+    place(outside, cells);
 }
 
 /// From a sample of rows, with some to spare: growing the text would copy it.

@@ -23,6 +23,7 @@ pub struct Contents {
     pub(super) history_files: Vec<Listed>,
     /// Every object but the parts of tables.
     pub(super) texts: HashMap<Digest, Vec<u8>>,
+    pub(super) part_sizes: HashMap<Digest, u64>,
 }
 
 /// The objects of a ZIP that `open` has checked, read again a file at a time and held to the same
@@ -31,6 +32,8 @@ pub struct Objects<R> {
     folder: Folder<R>,
     files: std::vec::IntoIter<Listed>,
     ready: std::vec::IntoIter<(Vec<u8>, bool)>,
+    /// `None` for all of them.
+    wanted: Option<HashSet<Digest>>,
 }
 
 impl Contents {
@@ -40,6 +43,16 @@ impl Contents {
             .get(&digest)
             .and_then(|bytes| str::from_utf8(bytes).ok());
         text.ok_or(LedgerError::Damaged(digest))
+    }
+
+    /// What a version of a table takes up once it is read in.
+    pub fn table_bytes(&self, version: Digest) -> Result<u64, LedgerError> {
+        let snapshot = Snapshot::from_bytes(self.text(version)?.as_bytes())?;
+        Ok(snapshot
+            .parts
+            .iter()
+            .filter_map(|part| self.part_sizes.get(part))
+            .sum())
     }
 
     /// Reads these versions of tables out of the ZIP. `pause` lets the caller stop.
@@ -91,6 +104,33 @@ impl Contents {
             folder: Folder::open(source)?,
             files: self.history_files.clone().into_iter(),
             ready: Default::default(),
+            wanted: None,
+        })
+    }
+
+    /// Each version of a table that the last commit names: as it is, and as it was imported.
+    fn present_versions(&self) -> Vec<Digest> {
+        let tables = self
+            .head
+            .1
+            .items
+            .iter()
+            .filter(|(key, _)| key.table().is_some());
+        tables
+            .flat_map(|(_, item)| [item.object].into_iter().chain(item.import()))
+            .collect()
+    }
+
+    /// The snapshots and parts of the present versions.
+    pub fn present_objects<R: Read + Seek>(&self, source: R) -> Result<Objects<R>, PortableError> {
+        let mut wanted = HashSet::new();
+        for version in self.present_versions() {
+            wanted.insert(version);
+            wanted.extend(Snapshot::from_bytes(self.text(version)?.as_bytes())?.parts);
+        }
+        Ok(Objects {
+            wanted: Some(wanted),
+            ..self.objects(source)?
         })
     }
 }
@@ -100,7 +140,10 @@ impl<R: Read + Seek> Iterator for Objects<R> {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            if let Some((bytes, _)) = self.ready.next() {
+            let wanted = self.wanted.as_ref();
+            let is_wanted =
+                |bytes: &[u8]| wanted.is_none_or(|wanted| wanted.contains(&Digest::of(bytes)));
+            if let Some((bytes, _)) = self.ready.find(|(bytes, _)| is_wanted(bytes)) {
                 return Some(Ok(bytes));
             }
             let file = self.files.next()?;

@@ -1,15 +1,16 @@
 //! The files of a portable ZIP, which may have been unpacked and zipped again inside a folder.
 
 use super::{Listed, MANIFEST, PortableError, faulty, wasmhatch};
-use crate::Digest;
+use crate::{Digest, Hasher};
 use formats::archive::Archive;
 use std::collections::HashSet;
 use std::io::{Read, Seek};
 use table::text::file_name;
 
 /// A history file is a few megabytes and one more object. Only the readable copies of tables are
-/// larger.
+/// larger, and they are never held.
 pub const MAX_HELD_BYTES: u64 = 1 << 30;
+const BLOCK_BYTES: u64 = 1 << 20;
 
 pub struct Folder<R> {
     archive: Archive<R>,
@@ -66,6 +67,49 @@ impl<R: Read + Seek> Folder<R> {
             return Err(faulty(&file.path, "has been altered"));
         }
         Ok(text)
+    }
+
+    /// Checks a text of any size, a block at a time. `pause` lets the caller stop.
+    pub(super) async fn check_listed(
+        &mut self,
+        file: &Listed,
+        pause: impl AsyncFn(),
+    ) -> Result<(), PortableError> {
+        let altered = || faulty(&file.path, "has been altered");
+        let full_path = format!("{}{}", self.prefix, file.path);
+        let mut part = self
+            .archive
+            .part(&full_path)
+            .map_err(|_| faulty(&file.path, "is missing"))?;
+        if part.size() != file.bytes {
+            return Err(altered());
+        }
+        let mut hasher = Hasher::default();
+        let mut block = Vec::new();
+        while part
+            .by_ref()
+            .take(BLOCK_BYTES)
+            .read_to_end(&mut block)
+            .map_err(|_| altered())?
+            > 0
+        {
+            // A block may end within a character, whose start then waits for the next one.
+            let whole = str::from_utf8(&block).map_or_else(|error| error.valid_up_to(), str::len);
+            if block.len() - whole >= char::MAX_LEN_UTF8 {
+                break;
+            }
+            hasher.update(&block[..whole]);
+            block.drain(..whole);
+            pause().await;
+        }
+        if !block.is_empty() {
+            return Err(faulty(&file.path, "has been altered, or is not UTF-8 text"));
+        }
+        if hasher.finish() == file.sha256 {
+            Ok(())
+        } else {
+            Err(altered())
+        }
     }
 
     pub(super) fn check_nothing_else(

@@ -52,12 +52,13 @@ pub async fn open(
     folder.check_nothing_else(MANIFEST, &manifest.files)?;
 
     let mut texts = HashMap::new();
-    let mut parts = HashSet::new();
+    let mut parts = HashMap::new();
     let mut history_files = Vec::new();
     let mut ledger = None;
     let mut object_bytes = 0;
     for (index, file) in manifest.files.iter().enumerate() {
-        pause(index as f32 / manifest.files.len() as f32).await;
+        let done = index as f32 / manifest.files.len() as f32;
+        pause(done).await;
         if file.path == LEDGER {
             // The chain can name the very entry, which the file's hash cannot.
             let (entries, chain) = read_chain(
@@ -72,12 +73,14 @@ pub async fn open(
                 if !is_part {
                     texts.insert(Digest::of(&bytes), bytes);
                 } else if Part::from_bytes(&bytes).is_ok() {
-                    parts.insert(Digest::of(&bytes));
+                    parts.insert(Digest::of(&bytes), bytes.len() as u64);
                 }
             }
             history_files.push(file.clone());
         } else if is_workspace_path(&file.path) {
-            folder.read_listed(file)?;
+            folder
+                .check_listed(file, async || pause(done).await)
+                .await?;
         } else {
             return Err(faulty(&file.path, "lies outside the workspace's folders"));
         }
@@ -108,6 +111,7 @@ pub async fn open(
         history_files,
         exported_at: manifest.exported_at,
         texts,
+        part_sizes: parts,
         adopted_ledgers,
     };
     Ok(Portable::Countersign(Box::new(contents)))
@@ -117,7 +121,7 @@ pub async fn open(
 fn check_history(
     head: Digest,
     texts: &HashMap<Digest, Vec<u8>>,
-    parts: &HashSet<Digest>,
+    parts: &HashMap<Digest, u64>,
 ) -> Option<Vec<Commit>> {
     let mut commits = Vec::new();
     let mut seen = HashSet::new();
@@ -139,7 +143,7 @@ fn check_history(
                     .ok()?
                     .parts
                     .iter()
-                    .all(|part| parts.contains(part))
+                    .all(|part| parts.contains_key(part))
                     .then_some(())?;
             }
         }

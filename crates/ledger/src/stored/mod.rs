@@ -6,6 +6,7 @@
 mod commit;
 mod commit_v1;
 mod snapshot;
+mod snapshot_v1;
 
 pub use commit_v1::table_id_in_v1;
 

@@ -1,6 +1,6 @@
-//! A table's snapshot, version 1.
+//! A table's snapshot, version 2.
 
-use super::{Stored, format_of, parse, to_json};
+use super::{Stored, format_of, parse, snapshot_v1, to_json};
 use crate::{Digest, LedgerError, mirror};
 use origin::ReadOptions;
 use serde::{Deserialize, Serialize};
@@ -8,12 +8,19 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use table::Tag;
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 mirror! {
     struct Snapshot for crate::Snapshot {
         outline: Outline,
         parts: Vec<Digest>,
+    }
+
+    enum NameSource for table::NameSource {
+        Given,
+        FirstRow,
+        Cells,
+        Label,
     }
 
     enum Reading for table::Reading {
@@ -93,6 +100,7 @@ mirror! {
         cells: Vec<OutsideCell>,
         verbatim: String,
         alone: bool,
+        note_on: Option<u32>,
     }
 
     struct OutsideCell for origin::OutsideCell {
@@ -120,7 +128,7 @@ struct Column {
     id: u32,
     name: String,
     header: String,
-    named_from_cells: bool,
+    name_source: NameSource,
     reading: Reading,
     #[serde(rename = "rival")]
     alternative: Option<Reading>,
@@ -151,7 +159,7 @@ impl Stored<table::Column> for Column {
             id: live.id,
             name: live.name.clone(),
             header: live.header.clone(),
-            named_from_cells: live.named_from_cells,
+            name_source: Stored::from_live(&live.name_source),
             reading: Stored::from_live(&live.reading),
             alternative: Stored::from_live(&live.alternative),
             reading_chosen: live.reading_chosen,
@@ -166,7 +174,7 @@ impl Stored<table::Column> for Column {
             id: self.id,
             name: self.name,
             header: self.header,
-            named_from_cells: self.named_from_cells,
+            name_source: self.name_source.into_live(),
             reading: self.reading.into_live(),
             alternative: self.alternative.into_live(),
             reading_chosen: self.reading_chosen,
@@ -241,7 +249,10 @@ impl crate::Snapshot {
     }
 
     pub(crate) fn from_bytes(bytes: &[u8]) -> Result<crate::Snapshot, LedgerError> {
-        format_of(bytes, FORMAT)?;
-        Ok(parse::<Snapshot>(bytes)?.into_live())
+        let snapshot: Snapshot = match format_of(bytes, FORMAT)? {
+            1 => parse(&snapshot_v1::migrate(bytes)?)?,
+            _ => parse(bytes)?,
+        };
+        Ok(snapshot.into_live())
     }
 }

@@ -5,8 +5,7 @@ mod completions;
 mod responses;
 mod text;
 
-pub(crate) use text::call_in_text;
-pub use text::{plan_in_text, reply_of};
+pub use text::reply_of;
 
 use crate::tools::Tool;
 use crate::{Disclosed, Key, PlannerError, Provider, Wire, secrets};
@@ -128,12 +127,22 @@ pub fn models(body: &[u8]) -> Vec<String> {
 pub fn refusal(provider: &Provider, status: u16, body: &[u8], key: &Key) -> PlannerError {
     let json: Value = serde_json::from_slice(body).unwrap_or_default();
     // Gemini wraps its errors in a list.
-    error_of(
-        provider,
-        status,
-        &json.get(0).unwrap_or(&json)["error"],
-        key,
-    )
+    let json = json.get(0).unwrap_or(&json);
+    error_of(provider, status, json.get("error").unwrap_or(json), key)
+}
+
+/// For an error that comes with no message of its own, as a gateway's or a firewall's does.
+fn likely_cause(status: u16) -> &'static str {
+    match status {
+        403 | 407 | 451 => {
+            "access is not allowed. Check what the key may use, and whether a firewall or proxy blocks this address."
+        }
+        404 => "there is no such model or address. Check the model's name.",
+        408 | 504 => "it took too long to answer. Try again.",
+        413 => "the request is too large. Describe fewer tables, under Privacy settings.",
+        500.. => "its server has a fault. Try again in a few minutes.",
+        _ => "it gave no reason. Try again, or choose another model.",
+    }
 }
 
 fn error_of(provider: &Provider, status: u16, error: &Value, key: &Key) -> PlannerError {
@@ -171,6 +180,11 @@ fn error_of(provider: &Provider, status: u16, error: &Value, key: &Key) -> Plann
         400 if mentions(&["api key"]) => PlannerError::Key { provider },
         429 | 503 | 529 => PlannerError::Busy { provider },
         _ if says("overloaded_error") => PlannerError::Busy { provider },
+        _ if message.trim().is_empty() => PlannerError::Refused {
+            provider,
+            status,
+            message: likely_cause(status).to_owned(),
+        },
         _ => PlannerError::Refused {
             provider,
             status,
@@ -265,16 +279,26 @@ impl<'a> Stream<'a> {
         } else {
             return Err(PlannerError::Cut);
         };
-        // Ollama drops what does not fit its context, without an error. No tokeniser averages eight
-        // bytes.
         let truncated = self.provider.small
             && reply
                 .tokens
-                .is_some_and(|[input, _]| input.saturating_mul(8) < request_bytes as u64);
+                .is_some_and(|[input, _]| was_cut_to_fit(input, request_bytes));
         if truncated {
             Err(PlannerError::Truncated)
         } else {
             Ok(reply)
         }
     }
+}
+
+/// A local server cuts a request that does not fit its context, without an error. It then counts
+/// too few tokens, or just as many as it has room for.
+fn was_cut_to_fit(tokens: u64, request_bytes: usize) -> bool {
+    const USUAL_CONTEXTS: [u64; 5] = [2_048, 4_096, 8_192, 16_384, 32_768];
+    // No tokeniser averages this many.
+    const MOST_BYTES_IN_A_TOKEN: u64 = 7;
+    tokens.saturating_mul(MOST_BYTES_IN_A_TOKEN) < request_bytes as u64
+        || USUAL_CONTEXTS
+            .iter()
+            .any(|context| context.abs_diff(tokens) <= 4)
 }

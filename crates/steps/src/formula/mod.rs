@@ -3,10 +3,12 @@
 mod evaluate;
 mod functions;
 mod parse;
+mod pieces;
 
 pub use evaluate::Row;
 pub use functions::FUNCTIONS;
-pub use parse::{columns_named, parse};
+pub use parse::parse;
+pub use pieces::{Piece, columns_named, pieces};
 
 pub const GUIDE: &str = "\
 A column is written `[Unit price]` and text `\"like this\"`. The operators are `+ - * / ^`, `&` to \

@@ -107,30 +107,6 @@ pub fn parse<'t>(formula: &str, table: &'t Table) -> Result<Expression<'t>, Step
     }
 }
 
-/// The names in a formula that stand for columns. It need not be a sound one.
-pub fn columns_named(formula: &str) -> Vec<String> {
-    let table = Table::default();
-    let mut parser = Parser::new(formula, &table, Marks::Point);
-    let mut names = Vec::new();
-    while !parser.rest.trim().is_empty() {
-        if parser.eat("[") {
-            names.extend(parser.enclosed(']'));
-        } else if parser.eat("\"") {
-            let _ = parser.enclosed('"');
-        } else if parser.eat("“") {
-            let _ = parser.enclosed('”');
-        } else {
-            parser.rest = parser.rest.trim_start();
-            match parser.word() {
-                "" => parser.rest = &parser.rest[parser.rest.ceil_char_boundary(1)..],
-                word if word.starts_with(|c: char| c.is_ascii_digit()) || parser.eat("(") => {}
-                word => names.push(word.to_owned()),
-            }
-        }
-    }
-    names
-}
-
 /// Text that is compared with a column means what it would in that column, as in `[Due] =
 /// "31/03/2025"`.
 fn read_like_column(operands: &mut [Expression]) -> Result<(), StepError> {
@@ -319,21 +295,11 @@ impl<'s, 't> Parser<'s, 't> {
         digits
     }
 
-    /// The text up to `mark`, in which a doubled mark stands for one.
     fn enclosed(&mut self, mark: char) -> Result<String, StepError> {
-        let mut text = String::new();
-        loop {
-            text.push_str(self.take_while(|c| c != mark));
-            self.rest = self
-                .rest
-                .strip_prefix(mark)
-                .ok_or_else(|| self.expected(&format!("a closing {mark}")))?;
-            let Some(rest) = self.rest.strip_prefix(mark) else {
-                return Ok(text);
-            };
-            text.push(mark);
-            self.rest = rest;
-        }
+        let (text, rest) = super::pieces::enclosed(self.rest, mark);
+        self.rest = rest.unwrap_or_default();
+        rest.map(|_| text)
+            .ok_or_else(|| self.expected(&format!("a closing {mark}")))
     }
 
     fn call(&mut self, name: &str) -> Result<Expression<'t>, StepError> {

@@ -8,7 +8,7 @@ use crate::results::{self as out, add_as_free, build, carry};
 use crate::{ColumnName, Function, Report, StepError, Summary};
 use origin::HasOrigin;
 use origin::Origin;
-use table::{Cell, Cells, Column, Formatter, RowId, Table, Tag, limits};
+use table::{Cell, Cells, Column, Formatter, NameSource, RowId, Table, Tag, limits};
 
 /// The table without its place in a file: no titles or totals around it, and no formulas that could
 /// be saved back.
@@ -70,10 +70,7 @@ pub fn pivot(
     let formatter = Formatter::new(heading);
     for row in order::bucket(&along.first_rows, &ranks, count).0 {
         let pairs = &pair_at[along.of_row[row as usize] as usize * height..];
-        let column = Column {
-            named_from_cells: true,
-            ..gather(&figures, &pivot.rows, |group| pairs[group as usize])
-        };
+        let column = gather(&figures, &pivot.rows, |group| pairs[group as usize]);
         let name = formatter.show(heading.cells.get(row));
         add_as_free(
             &mut pivot,
@@ -84,6 +81,9 @@ pub fn pivot(
                 name.trim()
             },
         );
+    }
+    for column in pivot.columns.iter_mut().rev().take(width) {
+        column.name_source = NameSource::Cells;
     }
     order::by_time(&mut pivot);
     *table = pivot;

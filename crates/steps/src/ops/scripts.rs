@@ -254,7 +254,9 @@ pub async fn whole(
         let is_new =
             |made: &&mut Column| made.name == column.name.trim() && old.find(&made.name).is_none();
         for made in table.columns.iter_mut().filter(is_new) {
-            made.named_from_cells = !js.contains(&made.name);
+            if !js.contains(&made.name) {
+                made.name_source = table::NameSource::Cells;
+            }
         }
     }
     if table.generation == old.generation {

@@ -95,12 +95,7 @@ pub fn summarise(
         ),
         function => work.by_text(results(&table, &summary.column)?, function),
     };
-    column
-        .map(|column| Column {
-            named_from_cells: column.named_from_cells && summary.name.is_empty(),
-            ..column
-        })
-        .map_err(|error| renumber(error, &table, whole))
+    column.map_err(|error| renumber(error, &table, whole))
 }
 
 type Sum = (Decimal, u32);
@@ -291,12 +286,7 @@ pub fn group(
 }
 
 fn add_figure(table: &mut Table, column: Column, summary: &Summary) -> Result<(), StepError> {
-    let private = column.named_from_cells;
-    out::add(table, table.columns.len(), column, &summary.title())?;
-    if let Some(column) = table.columns.iter_mut().last() {
-        column.named_from_cells = private;
-    }
-    Ok(())
+    out::add(table, table.columns.len(), column, &summary.title())
 }
 
 pub fn group_total(

@@ -1,9 +1,10 @@
 //! The ask box. What would be sent is on screen beside the button that sends it.
 
+mod paste;
+mod request;
 mod settings;
 
 use crate::browser::{prefer, preference};
-use crate::clipboard;
 use crate::commands::{send, send_with};
 use crate::controls::*;
 use crate::state::app;
@@ -20,94 +21,18 @@ fn key_for(provider: &str) -> String {
         .with_untracked(|keys| keys.get(provider).cloned().unwrap_or_default())
 }
 
-fn tell(command: AskCommand, settings: RwSignal<AskSettings>) {
-    send_with(
-        Command::Ask(command),
-        Default::default(),
-        &key_for(&settings.read_untracked().provider),
-    );
+fn present_key() -> String {
+    key_for(&app().ask_settings.read_untracked().provider)
 }
 
-fn request(request: Outgoing, settings: RwSignal<AskSettings>) -> AnyView {
-    let column = |(index, (name, withheld)): (usize, (String, bool))| {
-        checkbox(format!("Show it “{name}”"), !withheld, move |on| {
-            tell(AskCommand::Withhold(index, !on), settings)
-        })
-    };
-    let reveal = (request.words.is_some()
-        && (request.hides_names || settings.read_untracked().reveal_names))
-        .then(|| {
-            checkbox(
-                "Send column names that may be cell values",
-                settings.read_untracked().reveal_names,
-                move |on| settings.update(|settings| settings.reveal_names = on),
-            )
-        });
-    let contents = if request.holds_values {
-        message(
-            "warning",
-            format!("This holds cell values. It goes to {}.", request.recipient),
-        )
-    } else {
-        message(
-            "",
-            format!("No cell values. It goes to {}.", request.recipient),
-        )
-    };
-    view! {
-        <h3>{request.reason}</h3>
-        {contents}
-        {request.warnings.into_iter().map(|warning| message("warning", warning)).collect_view()}
-        {verbatim("What will be sent", request.message)}
-        {request.columns.into_iter().enumerate().map(column).collect_view()}
-        {reveal}
-        {(!request.body.is_empty())
-            .then(|| details(
-                "The whole request, with its instructions",
-                verbatim("The whole request", request.body),
-            ))}
-    }
-    .into_any()
-}
-
-fn paste_box(settings: RwSignal<AskSettings>) -> impl IntoView {
-    let answer = RwSignal::new(String::new());
-    view! {
-        {message(
-            "",
-            "The request is on your clipboard. Paste it into your chat, then paste the whole \
-             answer here."
-                .into(),
-        )}
-        {details(
-            "Copy it again",
-            (
-                button("", "Copy", || clipboard::copy(app().copied.get_untracked())),
-                verbatim("The request", app().copied.get_untracked()),
-            ),
-        )}
-        <label class="field">
-            <span>"The AI's answer"</span>
-            <textarea
-                rows="5"
-                on:input=move |event| answer.set(event_target_value(&event))
-            ></textarea>
-        </label>
-        <button
-            type="button"
-            class="primary"
-            disabled=move || answer.read().trim().is_empty()
-            on:click=move |_| tell(AskCommand::Answer(Ok(answer.get_untracked())), settings)
-        >
-            "Use this answer"
-        </button>
-    }
+fn tell(command: AskCommand) {
+    send_with(Command::Ask(command), Default::default(), &present_key());
 }
 
 pub fn ask() -> impl IntoView {
     let app = app();
-    let words = RwSignal::new(String::new());
-    let settings = RwSignal::new(AskSettings::default());
+    let words = app.ask_words;
+    let settings = app.ask_settings;
     let providers = Memo::new(move |_| {
         app.catalogue
             .read()
@@ -130,7 +55,9 @@ pub fn ask() -> impl IntoView {
             settings.provider = provider.id;
         }
     };
-    choose(preference("provider"));
+    if settings.read_untracked().provider.is_empty() {
+        choose(preference("provider"));
+    }
     let provider = Memo::new(move |_| {
         providers
             .read()
@@ -140,7 +67,7 @@ pub fn ask() -> impl IntoView {
     });
     let outgoing = app.part(|screen| screen.ask.request.clone());
     let transcript = app.part(|screen| screen.ask.transcript.clone());
-    let awaiting_paste = app.part(|screen| screen.ask.awaiting_paste);
+    let awaiting_paste = app.part(|screen| screen.ask.paste.is_some());
     let can_repair = app.part(|screen| screen.ask.can_repair);
     let budget = app.part(|screen| screen.ask.budget.clone());
     // The request describes the table and the plan, so it is made afresh when either changes.
@@ -236,11 +163,8 @@ pub fn ask() -> impl IntoView {
             </li>
         }
     };
-    let repair = move |label, with_error| {
-        button("", label, move || {
-            tell(AskCommand::Repair { with_error }, settings)
-        })
-    };
+    let repair =
+        move |label, with_error| button("", label, move || tell(AskCommand::Repair { with_error }));
     view! {
         <section class="ask">
             <ol class="transcript">
@@ -258,7 +182,7 @@ pub fn ask() -> impl IntoView {
                         }
                     })
             }}
-            {move || awaiting_paste.get().then(|| paste_box(settings))}
+            {move || awaiting_paste.get().then(paste::paste_box)}
             <div class="compose" hidden=move || awaiting_paste.get()>
                 <label class="field">
                     <span class="heading">
@@ -292,20 +216,16 @@ pub fn ask() -> impl IntoView {
                     }}
                     {details("Privacy settings", scope(settings))}
                 </div>
-                {move || outgoing.get().map(|own| request(own, settings))}
+                {move || outgoing.get().map(request::request)}
                 <div class="actions send" hidden=move || outgoing.read().is_none()>
-                    {approve_button(
-                        approval,
-                        "and send",
-                        move || key_for(&settings.read_untracked().provider),
-                    )}
+                    {approve_button(approval, "and send", present_key)}
                     {move || {
                         asks_for_values
                             .get()
                             .then(|| button(
                                 "",
                                 "Refuse, and let it go on",
-                                move || tell(AskCommand::Refuse, settings),
+                                move || tell(AskCommand::Refuse),
                             ))
                     }}
                 </div>
@@ -320,7 +240,7 @@ pub fn ask() -> impl IntoView {
                                 {button(
                                     "link",
                                     "End this conversation",
-                                    move || tell(AskCommand::End, settings),
+                                    move || tell(AskCommand::End),
                                 )}
                             </p>
                         }

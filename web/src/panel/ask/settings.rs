@@ -75,11 +75,7 @@ pub(super) fn credentials(provider: ProviderInfo, settings: RwSignal<AskSettings
         </form>
         <p class="hint">
             {provider.takes_key.then_some("The key stays in this tab's memory. ")}
-            {button(
-                "link",
-                "List models",
-                move || tell(AskCommand::ListModels(id.clone()), settings),
-            )}
+            {button("link", "List models", move || tell(AskCommand::ListModels(id.clone())))}
         </p>
     }
     .into_any()
@@ -127,7 +123,11 @@ pub(super) fn scope(settings: RwSignal<AskSettings>) -> impl IntoView {
             },
         )
     };
-    (select("Ask me", modes, "0", set_mode), move || {
+    let mode = MODES
+        .iter()
+        .position(|mode| mode.0 == settings.read_untracked().mode);
+    let mode = mode.unwrap_or(0).to_string();
+    (select("Ask me", modes, &mode, set_mode), move || {
         tables
             .get()
             .into_iter()

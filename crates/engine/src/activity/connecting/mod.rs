@@ -212,7 +212,10 @@ impl Connecting {
             Ok(next) => return Some(next),
             Err(error) => error,
         };
-        if matches!(error, EngineError::Connect(ConnectError::SignedOut)) {
+        if matches!(
+            error,
+            EngineError::Connect(ConnectError::SignedOut | ConnectError::NoAccess(_))
+        ) {
             context.host().emit(Event::SignedOut);
         }
         self.error = Some(token.remove_from(&error.to_string()));

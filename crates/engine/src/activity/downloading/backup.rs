@@ -5,6 +5,7 @@ use crate::context::Context;
 use crate::{EngineError, Host, Outcome};
 use ledger::portable::{self, Exporter, PortableError};
 use ledger::{Item, Items, Key, LedgerError};
+use std::io::Write;
 use table::text::{listed, safe_name};
 
 /// Adds to `notes` what the user should know about it.
@@ -37,7 +38,12 @@ pub async fn build<H: Host>(
                 .into(),
         );
         items.retain(|key, _| write.edits.contains_key(key));
-        commit = exporter.lone_commit(&write, context.host().now())?;
+        let shared = context.shared.clone();
+        let mut reader = context.workspace.ledger.reader().await?;
+        let pause = async |done: f32| shared.progress(done / 2.0).await;
+        commit = exporter
+            .lone_commit(&mut reader, &write, shared.host.now(), pause)
+            .await?;
     }
     add_readable_copies(context, &mut exporter, &items, has_history).await?;
     let (mut ledger, mut last) = context.workspace.ledger.reader().await?.ledger().await?;
@@ -100,10 +106,11 @@ async fn add_readable_copies<H: Host>(
         }
         for (root, version) in readable_versions(item, has_history) {
             let table = context.workspace.version(&item.name, version, &[]).await?;
-            exporter.file(
-                &format!("{root}/{}.csv", safe_name(&item.name)),
-                &formats::plain_csv(&table)?,
-            )?;
+            exporter.start_file(&format!("{root}/{}.csv", safe_name(&item.name)))?;
+            for piece in formats::plain_csv(&table) {
+                exporter.write_all(piece.as_bytes())?;
+                context.host().pause(0).await;
+            }
         }
     }
     Ok(())

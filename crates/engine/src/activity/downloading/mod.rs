@@ -149,7 +149,7 @@ impl<F: Clone> Downloading<F> {
                 return Ok(Prepared {
                     name: "change report.csv".into(),
                     file,
-                    base: Base::NOTHING,
+                    base: context.workspace.whole_base(),
                 });
             }
             Export::File(path) => {

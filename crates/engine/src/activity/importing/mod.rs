@@ -12,8 +12,10 @@ use crate::view::Placement;
 use crate::{Attached, Host, Outcome};
 use formats::{Found, SheetInfo};
 use ledger::{Base, Kind, Source, Write};
+use origin::limits::ATTACHED_BYTES;
 use origin::{HasOrigin, Origin};
 use protocol::{ImportCommand, ReadOptions};
+use std::io::{Seek, SeekFrom};
 use table::TableId;
 use table::text::{listed, quoted, safe_name, unused_name};
 
@@ -57,6 +59,16 @@ enum Content {
     Table(Box<Found>),
     Text(String),
     Failed(JobError),
+}
+
+impl Item {
+    fn memory_bytes(&self) -> u64 {
+        match &self.content {
+            Content::Table(found) => found.table.memory_bytes(),
+            Content::Text(text) => text.len() as u64,
+            Content::Failed(_) => 0,
+        }
+    }
 }
 
 pub fn stem(file: &str) -> &str {
@@ -121,11 +133,20 @@ impl<F: Clone> Importing<F> {
         shows_first_rows: bool,
     ) -> Outcome<Box<Self>> {
         let mut importing = Importing::new(shows_first_rows);
+        if files.len() > 1 {
+            let size = |file| context.host().open(file)?.seek(SeekFrom::End(0));
+            let sizes = files
+                .iter()
+                .filter_map(|(attached, _)| size(&attached.file).ok());
+            ATTACHED_BYTES.check(sizes.sum::<u64>())?;
+        }
         for (attached, fetched) in files {
             let (link, range) = fetched.map(|fetched| (fetched.link, fetched.range)).unzip();
             let file = importing.add_file(attached, link);
             let items = importing.read_file(context, file, range.flatten()).await?;
             importing.items.extend(items);
+            // A workbook takes more memory than its size shows.
+            ATTACHED_BYTES.check(importing.items.iter().map(Item::memory_bytes).sum::<u64>())?;
         }
         importing.shows_first_rows = false;
         importing.take_free_names(context);
@@ -307,6 +328,7 @@ impl<F: Clone> Importing<F> {
                     write.put_text(&item.name, text, Source::note(words));
                 }
                 Content::Table(found) => {
+                    found.table.check_size()?;
                     // The file is hashed in another worker while this one hashes the table.
                     let (sha256, ()) = futures::future::join(
                         file.hash(context.host()),

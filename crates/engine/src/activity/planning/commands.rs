@@ -156,6 +156,8 @@ impl Planning {
             .pop()
             .unwrap_or_else(|| without_last_change(self.record()));
         let placement = earlier.placement;
+        // What was there before a question was a change.
+        self.only_answer &= !earlier.record.has_handwork();
         for id in earlier.record.tables.values() {
             self.take_table(context, *id).await?;
         }

@@ -15,7 +15,7 @@ use crate::view::Placement;
 use crate::{Host, Outcome};
 use ledger::{Base, Items, Key, Moved, NextIds, Write};
 use origin::ReadOptions;
-use protocol::PlanStep;
+use protocol::{EntryId, PlanStep};
 use std::collections::BTreeMap;
 use steps::{PlanError, Step, StepError};
 use table::TableId;
@@ -204,6 +204,13 @@ impl Planning {
         self.undo
             .drain(..self.undo.len().saturating_sub(MAX_UNDO_DEPTH));
         self.redo.clear();
+    }
+
+    /// Takes a model's next plan in place of the steps that it was told of. Undo brings those back.
+    pub fn replace_steps(&mut self, replaced: &[EntryId], steps: Vec<Step>, host: &impl Host) {
+        let mut record = self.record().clone();
+        record.replace_steps(replaced, steps, || host.random());
+        self.revise(record, Placement::Rearranged);
     }
 
     /// Notes whether anything that the plan depends on has changed in the workspace.

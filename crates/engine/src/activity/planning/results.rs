@@ -39,6 +39,9 @@ impl Results {
             sources: run.sources(),
             affected: Items::new(),
         };
+        for result in &results.tables {
+            result.change.after.check_size()?;
+        }
         let family = context.workspace.root_of(run.record().start());
         results.place_new_tables(family, context, reviewed).await?;
         results.place_files(run, family, context, reviewed);

@@ -5,11 +5,10 @@ use crate::context::Context;
 use crate::review::Reviewed;
 use crate::{EngineError, Host, Outcome};
 use ledger::{Item, Key, Kind, LedgerError, Snapshot, Source, Turn, Write};
-use origin::{HasOrigin, Origin};
 use protocol::size_in_words;
 use std::collections::HashMap;
+use table::TableId;
 use table::text::{counted, listed, quoted};
-use table::{Cells, Table, TableId};
 
 pub fn size_of(key: &Key, item: &Item) -> String {
     match key {
@@ -19,32 +18,16 @@ pub fn size_of(key: &Key, item: &Item) -> String {
 }
 
 /// A write that starts the history again, and keeps the ledgers of restored workspaces.
-async fn fresh_start<H: Host>(context: &mut Context<H>, kind: Kind, title: &str) -> Write {
+fn fresh_start(kind: Kind, title: &str, ledgers: Vec<String>) -> Write {
     let mut write = Write::new(kind, title.to_owned());
     write.turn = Turn::Start {
         undo_stack: Vec::new(),
     };
-    // Erasing must work whatever is damaged.
-    for ledger in context
-        .workspace
-        .adopted_ledgers()
-        .await
-        .unwrap_or_default()
-    {
+    for ledger in ledgers {
         let digest = write.add_text(&ledger);
         write.ledgers.push(digest);
     }
     write
-}
-
-/// The same table with no trace of the rows and values that it no longer holds.
-fn compacted(table: &Table) -> Table {
-    let mut compact = table.compacted();
-    compact.set_origin(Origin {
-        verbatim: Cells::default(),
-        ..table.origin().clone()
-    });
-    compact
 }
 
 /// The present tables and files with no trace of earlier versions. Also names what is damaged, and
@@ -53,7 +36,8 @@ pub async fn present_state<H: Host>(
     context: &mut Context<H>,
     title: &str,
 ) -> Outcome<(Write, Vec<String>)> {
-    let mut write = fresh_start(context, Kind::Prune, title).await;
+    let ledgers = context.workspace.adopted_ledgers().await?;
+    let mut write = fresh_start(Kind::Prune, title, ledgers);
     let items = context.workspace.items().clone();
     let mut damaged = Vec::new();
     let mut versions = HashMap::new();
@@ -117,13 +101,14 @@ async fn copy_table<H: Host>(
     let kept = if is_as_imported {
         table.clone()
     } else {
-        compacted(&table)
+        formats::without_removed(&table)
     };
     context.hash_parts(&kept).await;
     let copy = write.put_table(id, &item.name, &kept, item.source.clone());
     copy.inputs = item.inputs.clone();
     copy.next_ids = copy.next_ids.max(item.next_ids);
     copy.set_import(is_as_imported.then_some(copy.object));
+    write.carry_cells(&table, &kept);
     Ok([Snapshot::of(&table).0, Snapshot::of(&kept).0])
 }
 
@@ -135,6 +120,16 @@ pub async fn prune<H: Host>(context: &mut Context<H>) -> Outcome<Reviewing> {
         "This cannot be undone. Deleted rows, old values and the tables as first imported are \
          erased from this device.",
     );
+    let items = context.workspace.items().values();
+    let copies = items.filter(|item| {
+        matches!(item.source, Source::Plan { .. }) || item.name.ends_with(protocol::RECIPE_ENDING)
+    });
+    let copies = listed(copies.map(|item| quoted(&item.name)));
+    if !copies.is_empty() {
+        reviewed.note(format!(
+            "What was copied into another table, a report or a recipe stays there until you remove it too. Check {copies}."
+        ));
+    }
     if !damaged.is_empty() {
         reviewed.warn(format!("Damaged, and erased too: {}.", listed(damaged)));
     }
@@ -156,7 +151,13 @@ pub async fn clear<H: Host>(context: &mut Context<H>) -> Reviewing {
     }
     reviewed.say("erases the whole history");
     reviewed.warn("This cannot be undone. Only the ledger stays, which holds no names or values.");
-    let write = fresh_start(context, Kind::Clear, "Clears the workspace.").await;
+    // Clearing must work whatever is damaged.
+    let ledgers = context
+        .workspace
+        .adopted_ledgers()
+        .await
+        .unwrap_or_default();
+    let write = fresh_start(Kind::Clear, "Clears the workspace.", ledgers);
     let base = context.workspace.whole_base();
     Reviewing::proposing(context, reviewed, (write, base), "and erase everything").await
 }

@@ -312,7 +312,10 @@ impl Draft {
         };
         let table = context.workspace.table_of(item, &[]).await?;
         let all = steps::number_columns(&table, x);
-        let is_pivot = table.columns.iter().any(|column| column.named_from_cells);
+        let is_pivot = table
+            .columns
+            .iter()
+            .any(|column| column.name_source == table::NameSource::Cells);
         Ok(is_pivot && all.len() == y.len() && all.iter().all(|name| y.contains(name)))
     }
 }

@@ -75,29 +75,44 @@ impl Writer<'_> {
             .push(json!({"deleteDimension": {"range": self.span(dimension, run)}}));
     }
 
+    /// Inserting comes first, because Sheets refuses to delete the last row that is not frozen.
     pub(super) fn resize(&mut self, dimension: &str, axis: &Axis) {
-        let deleted: Vec<u32> = axis
-            .span
-            .clone()
-            .filter(|old| axis.shift(*old).is_none())
-            .collect();
-        for run in runs(&deleted).rev() {
-            self.delete(dimension, run);
-        }
         let taken: HashSet<u32> = axis
             .span
             .clone()
             .filter_map(|old| axis.shift(old))
             .collect();
-        let inserted: Vec<u32> = axis
+        let mut new_slots = axis
             .slots
             .iter()
             .copied()
             .filter(|slot| !taken.contains(slot))
-            .collect();
+            .peekable();
+        // Both are positions in a sheet that has the new lines and still has the deleted ones.
+        let mut inserted = Vec::new();
+        let mut deleted = Vec::new();
+        for old in axis.span.clone() {
+            let Some(slot) = axis.shift(old) else {
+                deleted.push(old + inserted.len() as u32);
+                continue;
+            };
+            while new_slots.next_if(|new| *new < slot).is_some() {
+                inserted.push(old + inserted.len() as u32);
+            }
+        }
+        for _ in new_slots {
+            inserted.push(axis.span.end + inserted.len() as u32);
+        }
         // A first row takes after the one below it, and not the header.
         for run in runs(&inserted) {
-            self.insert(dimension, run, run.0 > axis.span.start || taken.is_empty());
+            self.insert(
+                dimension,
+                run,
+                run.0 > axis.span.start || axis.span.is_empty(),
+            );
+        }
+        for run in runs(&deleted).rev() {
+            self.delete(dimension, run);
         }
     }
 

@@ -1,0 +1,80 @@
+//! A table without what it no longer holds. What an export leaves out is what goes.
+
+use crate::layout::{is_orphan, owners, renew};
+use crate::text::verbatim_in_use;
+use origin::{HasOrigin, Line, Surround};
+use std::ops::Range;
+use table::text::match_key;
+use table::{Rows, Table};
+
+/// It has the same rows and columns, and is exported the same.
+pub fn without_removed(table: &Table) -> Table {
+    let mut origin = table.origin().clone();
+    let (verbatim_rows, verbatim_lines) = verbatim_in_use(table);
+    origin.verbatim = origin.verbatim.only(&Rows::from(verbatim_rows));
+
+    let Surround {
+        above,
+        header,
+        beside,
+        below,
+        columns: span,
+        ..
+    } = &mut origin.surround;
+    beside.retain(|line| !is_orphan(line, table));
+    for line in above.iter_mut() {
+        keep_present_figures(line, false, span, table);
+    }
+    for line in below.iter_mut() {
+        keep_present_figures(line, true, span, table);
+    }
+    // The names are in the columns. These cells only say how they were quoted and formatted.
+    header
+        .cells
+        .retain(|cell| table.column_by_id(cell.column).is_some());
+    for cell in &mut header.cells {
+        cell.text.clear();
+    }
+    for line in above.iter_mut().chain(beside).chain(below).chain([header]) {
+        if !verbatim_lines.contains(&line.verbatim) {
+            line.verbatim.clear();
+        }
+    }
+
+    let is_present = |name: &String| {
+        table
+            .columns
+            .iter()
+            .any(|column| match_key(&column.name) == match_key(name))
+    };
+    origin.options.readings.retain(|name, _| is_present(name));
+    origin.options.if_unclear.retain(|name, _| is_present(name));
+
+    let mut kept = table.clone();
+    kept.set_origin(origin);
+    for column in &mut kept.columns {
+        column.cells = column.cells.only(&table.rows);
+        // The example may come from a removed row, or name a removed column.
+        if let Some(formulas) = &mut column.formulas {
+            formulas.example = "…".to_owned();
+        }
+    }
+    kept
+}
+
+/// An old total would give away the figure of a removed row.
+fn keep_present_figures(line: &mut Line, is_below: bool, span: &Range<u32>, table: &Table) {
+    let owners = owners(line, is_below, span);
+    for (cell, owner) in line.cells.iter_mut().zip(owners) {
+        match owner.map(|id| table.column_by_id(id)) {
+            Some(None) => {
+                cell.text.clear();
+                cell.format = None;
+                // It stays the removed column's, and so is still left out of an export.
+                cell.total_of = owner;
+            }
+            Some(Some(column)) if cell.total_of.is_some() => _ = renew(cell, column, table),
+            _ => {}
+        }
+    }
+}
