@@ -56,6 +56,27 @@ test.describe("Google Sheets", () => {
     expect(await app.rows()).toEqual(["Cy|01/01/2026|3", "Ben|02/01/2026|2"]);
   });
 
+  test("a refused account can be changed for another", async ({ app, services }) => {
+    services.isWrongAccount = true;
+    await app.press("Refresh", "Approve and read");
+    await expect(app.alert).toContainText("Sign in with another account");
+    await app.press("Sign in with Google", "Approve and read");
+    await expect(app.alert).toHaveCount(0);
+    const asked = services.requests.filter(({ url }) => url.host === "sheets.googleapis.com");
+    expect(new Set(asked.map(({ url }) => url.searchParams.get("prettyPrint")))).toEqual(new Set(["false"]));
+  });
+
+  test("a formula with an empty result is read, and every row can be replaced", async ({ app, services }) => {
+    services.sheet = [["Name", "Note"], ["Ben", { formula: "=Z9" }]];
+    await give(app, ADDRESS);
+    await app.press("Approve and read", "Approve import");
+    expect(await app.rows()).toEqual(["Ben|"]);
+    await app.edit({ op: "remove_columns", columns: ["Note"] }, { op: "append", table: "Orders" }, { op: "keep_columns", columns: ["Name"] }, REMOVE_BEN);
+    await preview(app);
+    await app.press("Approve and write");
+    expect(entered(services)).toEqual(['"Name"', '"Cy"', '"Ada"']);
+  });
+
   test("an answer with another state signs nobody in", async ({ app, services, context }) => {
     await app.reload();
     services.forgedState = "guess";
@@ -252,6 +273,14 @@ test.describe("GitHub", () => {
     await expect(
       app.page.getByText(`From https://github.com/acme/books/blob/${COMMIT}/data/notes.md`),
     ).toBeVisible();
+  });
+
+  test("a renamed repository is followed", async ({ app }) => {
+    await give(app, "https://github.com/acme/ledgers");
+    await app.press("Approve and fetch");
+    await app.panel.getByLabel("other.csv").check();
+    await app.press("Approve and fetch", "Approve import");
+    expect(await app.rows()).toEqual(["1"]);
   });
 
   test("a rate limit is explained", async ({ app, services }) => {

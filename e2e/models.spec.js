@@ -14,7 +14,7 @@ async function send(app, provider, key = KEY) {
 
 test.beforeEach(({ app }) => app.import(PEOPLE));
 
-for (const provider of ["anthropic", "openai", "openrouter"]) {
+for (const provider of ["anthropic", "openai", "openrouter", "gemini"]) {
   test(`${provider} sees no value after a refusal, a script error and a repair, and the key is stored nowhere`, async ({
     app,
     services,
@@ -46,7 +46,15 @@ test("values go only once they have been shown and allowed", async ({ app, servi
   expect(JSON.parse(services.requests[1].body).store).toBe(false);
 });
 
+test("Gemini's calls are told apart by their ids", async ({ app, services }) => {
+  services.calls.push([VALUES, { name: "list_files", input: {} }], plan(TIDY));
+  await send(app, "gemini");
+  await expect(app.button("Preview")).toBeVisible();
+  expect(services.requests[1].body).toContain("one call at a time");
+});
+
 const FAILURES = {
+  "a gateway's error page": [(reply) => reply.writeHead(502).end("<html>Bad Gateway</html>"), "(502): its server has a fault"],
   "a dead network": [(reply) => reply.destroy(), "could not be reached"],
   "a spending limit": [
     (reply) =>

@@ -338,3 +338,22 @@ fn an_answer_is_shown_and_never_stored_and_code_is_flagged_before_it_runs() {
         .unwrap();
     assert!(script.error.is_none() && script.warning.unwrap().contains("reaches for fetch"));
 }
+
+#[test]
+fn a_local_server_gets_no_message_that_it_could_drop_and_a_cut_request_is_noticed() {
+    let chat = Chat::new("ollama", AskMode::default());
+    chat.compose("drop the bad ones");
+    let request = chat.exchange(values_of("kind")).ask.request.unwrap();
+    let body: Value = serde_json::from_str(&request.body).unwrap();
+    // Ollama keeps the system prompt and the last message, whatever its context.
+    let [_, last] = &body["messages"].as_array().unwrap()[..] else {
+        panic!("{body}")
+    };
+    for part in ["drop the bad ones", "You called column_values", "Wombat"] {
+        has(last["content"].as_str().unwrap(), part);
+    }
+    let (tool, arguments) = plan(json!([{"op": "trim"}]));
+    let filled = stream("ollama", tool, &arguments).replace("9000", "4096");
+    chat.tab.host().replies.borrow_mut().push_back((200, filled));
+    has(chat.approve().notice, "Raise its context length");
+}

@@ -20,7 +20,7 @@ fn addresses_are_read_as_people_copy_them() {
         ),
         (
             "docs.google.com/spreadsheets/u/1/d/x/edit?gid=5#gid=5&range=B2%3AD9",
-            "/x:batchUpdate Some(5) Some(\"B2:D9\")",
+            "/x:batchUpdate?prettyPrint=false Some(5) Some(\"B2:D9\")",
         ),
         (
             "https://docs.google.com/spreadsheets/d/x/edit#gid=0&range=B2",

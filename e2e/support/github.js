@@ -12,10 +12,16 @@ const FILES = {
 export function github({ url, headers }, reply, state) {
   const path = decodeURIComponent(url.pathname);
   if (url.host === "raw.githubusercontent.com") {
-    const file = FILES[path.replace(`/acme/books/${COMMIT}/`, "")];
+    const file = FILES[path.replace(new RegExp(`^/acme/(books|ledgers)/${COMMIT}/`), "")];
     return reply.writeHead(file === undefined ? 404 : 200).end(file);
   }
-  const [, resource, name] = /^\/repos\/acme\/books\/(commits|git\/trees)\/(.+)$/.exec(path) ?? [];
+  // It used to be called acme/ledgers.
+  if (path.startsWith("/repos/acme/ledgers/")) {
+    const location = url.href.replace("/repos/acme/ledgers/", "/repositories/42/");
+    return reply.json(301, { message: "Moved Permanently", url: location }, { location });
+  }
+  const [, resource, name] =
+    /^\/(?:repos\/acme\/books|repositories\/42)\/(commits|git\/trees)\/(.+)$/.exec(path) ?? [];
   if (resource === "git/trees" && name === COMMIT) {
     const files = Object.entries(FILES).map(([own, text]) => ({
       path: own,

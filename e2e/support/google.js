@@ -13,6 +13,8 @@ const withoutTrailing = (items, isEmpty) =>
 
 function cellData(cell, row) {
   const { value, formula, format } = whole(cell);
+  if (value === undefined && formula)
+    return { userEnteredValue: { formulaValue: formula }, effectiveValue: {} };
   if (value === undefined) return {};
   const userEnteredValue = formula
     ? { formulaValue: formula.replace("#", row + 1) }
@@ -66,10 +68,13 @@ const REQUESTS = {
       (old) => old.metadataId !== dataFilter.developerMetadataLookup.metadataId,
     );
   },
-  deleteDimension: ({ sheet }, { range }) =>
-    lines(sheet, range).forEach((line) =>
-      line.splice(range.startIndex, range.endIndex - range.startIndex),
-    ),
+  deleteDimension({ sheet }, { range }) {
+    // The grid ends with its last row, and the first one is frozen.
+    const count = range.endIndex - range.startIndex;
+    if (range.dimension === "ROWS" && sheet.length - count <= 1)
+      throw new Error("Sorry, it is not possible to delete all non-frozen rows.");
+    lines(sheet, range).forEach((line) => line.splice(range.startIndex, count));
+  },
   insertDimension({ sheet }, { range, inheritFromBefore }) {
     if (inheritFromBefore && range.startIndex === 0)
       throw new Error("range.startIndex must not be 0 if inheritFromBefore is true");
@@ -117,6 +122,9 @@ function signIn({ searchParams: asked }, reply, state) {
   if (asked.get("client_id") !== "test-client" || asked.get("response_type") !== "token")
     return reply.writeHead(400).end("invalid_request");
   const token = `ya29.token-${state.requests.length}`;
+  // Unless it is asked to offer a choice, Google goes on with the same account.
+  if (state.isWrongAccount === "refused" && asked.get("prompt") === "select_account")
+    state.isWrongAccount = false;
   state.tokens = { ...state.tokens, [token]: asked.get("scope") };
   const answer = new URLSearchParams({
     access_token: token,
@@ -135,10 +143,15 @@ export function google({ url, method, headers, body }, reply, state) {
   if (!scope) return refuse(401, "Request had invalid authentication credentials.");
   if (!url.pathname.startsWith("/v4/spreadsheets/abc_123"))
     return refuse(404, "Requested entity was not found.");
+  if (state.isWrongAccount) {
+    state.isWrongAccount = "refused";
+    return refuse(403, "The caller does not have permission");
+  }
+  const indent = url.searchParams.get("prettyPrint") === "false" ? undefined : 2;
   if (method === "POST" && scope !== WRITE)
     return refuse(403, "Request had insufficient authentication scopes.");
   try {
-    if (method === "GET") return reply.json(200, read(url, state));
+    if (method === "GET") return reply.end(JSON.stringify(read(url, state), undefined, indent));
     // A batch is applied whole or not at all.
     const book = structuredClone({ sheet: state.sheet, metadata: state.metadata ?? [] });
     JSON.parse(body)

@@ -126,23 +126,82 @@ export function openai({ url, headers, body }, reply, state) {
   ]);
 }
 
-export function completions({ headers, body }, reply, state) {
+const delta = (content) => ({ choices: [{ delta: content }] });
+
+/** `dialect` gives a server's own fault, if any, and the pieces that it streams for the next calls. */
+function completions({ headers, body }, reply, state, dialect) {
   if (headers.authorization !== `Bearer ${KEY}`)
     return reply.json(401, { error: { message: "No auth credentials found", code: 401 } });
-  const { messages, tools, stream_options } = JSON.parse(body);
-  const isWhole = (message, index) =>
-    !message.tool_calls || messages[index + 1]?.tool_call_id === message.tool_calls[0].id;
-  if (!tools.every((tool) => tool.function.name) || !messages.every(isWhole))
-    return reply.json(400, { error: { message: "bad request", code: 400 } });
-  const { name, input } = state.calls.shift();
-  const piece = (call) => ({ choices: [{ delta: { tool_calls: [{ index: 0, ...call }] } }] });
+  const request = JSON.parse(body);
+  const isAnswered = (message, index) =>
+    (message.tool_calls ?? []).every(
+      (call, place) => request.messages[index + 1 + place]?.tool_call_id === call.id,
+    );
+  const fault = request.messages.every(isAnswered) ? dialect.fault(request) : "unanswered call";
+  if (fault) return reply.json(400, dialect.wrap({ error: { message: fault, code: 400 } }));
+  const calls = [state.calls.shift()].flat().map(({ name, input }, place) => ({
+    id: `call_${request.messages.length}_${place}`,
+    name,
+    text: JSON.stringify(input),
+  }));
   const events = [
-    piece({ id: `call_${messages.length}`, type: "function", function: { name } }),
-    ...halves(JSON.stringify(input)).map((part) => piece({ function: { arguments: part } })),
+    ...dialect.pieces(calls),
     { choices: [{ delta: {}, finish_reason: "tool_calls" }] },
-    ...(stream_options?.include_usage
+    ...(request.stream_options?.include_usage
       ? [{ choices: [], usage: { prompt_tokens: 900, completion_tokens: 70 } }]
       : []),
   ];
   return stream(reply, events, "data: [DONE]\n\n");
 }
+
+const THOUGHT = "The task is to tidy up.";
+const thought = (part) => ({
+  reasoning_details: [{ type: "reasoning.text", index: 0, format: "anthropic-claude-v1", ...part }],
+});
+
+export const openrouter = (request, reply, state) =>
+  completions(request, reply, state, {
+    wrap: (error) => error,
+    fault: ({ messages }) =>
+      messages.some(
+        ({ role, reasoning_details: blocks }) =>
+          role === "assistant" &&
+          !(blocks?.length === 1 && blocks[0].text === THOUGHT && blocks[0].signature === "sealed"),
+      ) && "Invalid `signature` in `thinking` block",
+    pieces: (calls) => [
+      ...halves(THOUGHT).map((text) => delta(thought({ text, signature: "" }))),
+      delta(thought({ signature: "sealed" })),
+      ...calls.flatMap(({ id, name, text }, index) => [
+        delta({ tool_calls: [{ index, id, type: "function", function: { name } }] }),
+        ...halves(text).map((part) =>
+          delta({ tool_calls: [{ index, function: { arguments: part } }] }),
+        ),
+      ]),
+    ],
+  });
+
+const SIGNED = { google: { thought_signature: "sealed" } };
+
+export const gemini = (request, reply, state) =>
+  completions(request, reply, state, {
+    wrap: (error) => [error],
+    fault({ tools, messages }) {
+      const schemas = tools.flatMap((tool) => tool.function.parameters ?? []);
+      const calls = messages.flatMap((message) => message.tool_calls ?? []);
+      if (schemas.some((schema) => Object.keys(schema.properties).length === 0))
+        return "parameters.properties: should be non-empty for OBJECT type";
+      if (calls.some((call) => !tools.some((tool) => tool.function.name === call.function.name)))
+        return "Invalid function name";
+      return (
+        calls.some((call) => call.extra_content?.google.thought_signature !== "sealed") &&
+        "Function call is missing a thought_signature"
+      );
+    },
+    // Each call comes whole, and all of them under index 0.
+    pieces: (calls) =>
+      calls.map(({ id, name, text }) =>
+        delta({
+          tool_calls: [{ index: 0, id, extra_content: SIGNED, function: { name, arguments: text } }],
+        }),
+      ),
+  });

@@ -4,12 +4,13 @@ import { createServer } from "node:https";
 import { text } from "node:stream/consumers";
 import { github } from "./github.js";
 import { google } from "./google.js";
-import { anthropic, completions, openai } from "./models.js";
+import { anthropic, gemini, openai, openrouter } from "./models.js";
 
 const HANDLERS = {
   "api.anthropic.com": anthropic,
   "api.openai.com": openai,
-  "openrouter.ai": completions,
+  "openrouter.ai": openrouter,
+  "generativelanguage.googleapis.com": gemini,
   "accounts.google.com": google,
   "sheets.googleapis.com": google,
   "api.github.com": github,

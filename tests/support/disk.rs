@@ -76,17 +76,15 @@ impl Disk {
         self.contents().iter().map(|(_, bytes)| bytes.len()).sum()
     }
 
-    fn has_room(&self, name: &str, end: usize) -> bool {
-        self.quota.get().is_none_or(|quota| {
-            let now = self
-                .files
-                .read(name, 0, usize::MAX)
-                .now_or_never()
-                .unwrap()
-                .unwrap()
-                .len();
-            end <= now || self.bytes() + end - now <= quota
-        })
+    /// As in a browser, a write that does not fit takes what room there is.
+    async fn write_within_quota(&self, name: &str, offset: u64, bytes: &[u8]) -> Result<(), StoreError> {
+        let mut fits = bytes.len();
+        if let Some(quota) = self.quota.get() {
+            let replaced = self.files.read(name, offset, usize::MAX).await?.len();
+            fits = fits.min(quota.saturating_sub(self.bytes()) + replaced);
+        }
+        self.files.write(name, offset, &bytes[..fits]).await?;
+        if fits == bytes.len() { Ok(()) } else { Err(StoreError::Full) }
     }
 
     fn step(&self) -> Result<Option<Fault>, StoreError> {
@@ -122,8 +120,7 @@ impl Store for Disk {
 
     async fn write(&self, name: &str, offset: u64, bytes: &[u8]) -> Result<(), StoreError> {
         match self.step()? {
-            None if !self.has_room(name, offset as usize + bytes.len()) => Err(StoreError::Full),
-            None => self.files.write(name, offset, bytes).await,
+            None => self.write_within_quota(name, offset, bytes).await,
             Some(Fault::Garble) => {
                 self.files
                     .write(

@@ -125,12 +125,16 @@ impl<S: Store> Ledger<S> {
     pub(crate) async fn tidy(&mut self, trim: bool) -> Result<(), LedgerError> {
         let own = file_names(self.head.epoch);
         let names = self.store.list().await?;
-        let old: Vec<_> = names
-            .iter()
-            .filter(|name| {
-                (name.starts_with("objects-") || name.starts_with("index-")) && !own.contains(name)
-            })
-            .collect();
+        // A fresh start that failed may have filled the disk, so it goes before anything is written.
+        let failed = file_names(self.head.epoch + 1);
+        for name in names.iter().filter(|name| failed.contains(name)) {
+            self.store.remove(name).await?;
+        }
+        let is_old = |name: &&String| {
+            let is_epochs = name.starts_with("objects-") || name.starts_with("index-");
+            is_epochs && !own.contains(name) && !failed.contains(name)
+        };
+        let old: Vec<_> = names.iter().filter(is_old).collect();
         if !old.is_empty() {
             // Neither slot may point at what is about to go.
             self.head.write(&self.store).await?;
