@@ -63,15 +63,28 @@ test.describe("Google Sheets", () => {
     await app.press("Sign in with Google", "Approve and read");
     await expect(app.alert).toHaveCount(0);
     const asked = services.requests.filter(({ url }) => url.host === "sheets.googleapis.com");
-    expect(new Set(asked.map(({ url }) => url.searchParams.get("prettyPrint")))).toEqual(new Set(["false"]));
+    expect(new Set(asked.map(({ url }) => url.searchParams.get("prettyPrint")))).toEqual(
+      new Set(["false"]),
+    );
   });
 
-  test("a formula with an empty result is read, and every row can be replaced", async ({ app, services }) => {
-    services.sheet = [["Name", "Note"], ["Ben", { formula: "=Z9" }]];
+  test("a formula with an empty result is read, and every row can be replaced", async ({
+    app,
+    services,
+  }) => {
+    services.sheet = [
+      ["Name", "Note"],
+      ["Ben", { formula: "=Z9" }],
+    ];
     await give(app, ADDRESS);
     await app.press("Approve and read", "Approve import");
     expect(await app.rows()).toEqual(["Ben|"]);
-    await app.edit({ op: "remove_columns", columns: ["Note"] }, { op: "append", table: "Orders" }, { op: "keep_columns", columns: ["Name"] }, REMOVE_BEN);
+    await app.edit(
+      { op: "remove_columns", columns: ["Note"] },
+      { op: "append", table: "Orders" },
+      { op: "keep_columns", columns: ["Name"] },
+      REMOVE_BEN,
+    );
     await preview(app);
     await app.press("Approve and write");
     expect(entered(services)).toEqual(['"Name"', '"Cy"', '"Ada"']);

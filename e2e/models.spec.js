@@ -54,7 +54,10 @@ test("Gemini's calls are told apart by their ids", async ({ app, services }) => 
 });
 
 const FAILURES = {
-  "a gateway's error page": [(reply) => reply.writeHead(502).end("<html>Bad Gateway</html>"), "(502): its server has a fault"],
+  "a gateway's error page": [
+    (reply) => reply.writeHead(502).end("<html>Bad Gateway</html>"),
+    "(502): its server has a fault",
+  ],
   "a dead network": [(reply) => reply.destroy(), "could not be reached"],
   "a spending limit": [
     (reply) =>

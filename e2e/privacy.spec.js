@@ -11,7 +11,10 @@ async function copyRequest(app) {
 }
 
 test("doubtful names go after one click, and the ask box outlasts a download", async ({ app }) => {
-  await app.import({ name: "visits.csv", text: "Zed Quill,Eye clinic,pending\nYan,Dentist,1.50\n" });
+  await app.import({
+    name: "visits.csv",
+    text: "Zed Quill,Eye clinic,pending\nYan,Dentist,1.50\n",
+  });
   await app.field("What should change?").fill("tidy up");
   await expect(app.panel).toContainText("No cell values");
   await expect(app.field("What will be sent")).not.toContainText("Zed");
@@ -27,7 +30,10 @@ test("doubtful names go after one click, and the ask box outlasts a download", a
   await expect(app.field("Ask me").locator(":checked")).toHaveText("Before every request");
 });
 
-test("the request is what is copied again, and the next paste goes to the answer box", async ({ app, page }) => {
+test("the request is what is copied again, and the next paste goes to the answer box", async ({
+  app,
+  page,
+}) => {
   await app.import(PEOPLE);
   await app.cell("Ada").click();
   await copyRequest(app);
@@ -40,16 +46,20 @@ test("the request is what is copied again, and the next paste goes to the answer
   await app.cell("Ada").click();
   await page.keyboard.press("Control+c");
   await expect.poll(() => clipboard(app)).toContain("Ada");
-  await app.panel.getByText("Copy it again").click();
-  await app.press("Copy");
+  await app.press("Copy it again");
   await expect.poll(() => clipboard(app)).toContain("tidy up");
 
-  await app.field("The AI's answer").fill(`${JSON.stringify(TIDY)} or ${JSON.stringify([REMOVE_EMAIL])}`);
+  await app
+    .field("The AI's answer")
+    .fill(`${JSON.stringify(TIDY)} or ${JSON.stringify([REMOVE_EMAIL])}`);
   await app.press("Use this answer", "Use plan 2", "Preview");
   await expect(app.sentence).toContainText("“email”");
 });
 
-test("the clipboard is written within the click or the key press, as Safari demands", async ({ app, page }) => {
+test("the clipboard is written within the click or the key press, as Safari demands", async ({
+  app,
+  page,
+}) => {
   await page.addInitScript(() => {
     for (const name of ["write", "writeText"]) {
       const write = navigator.clipboard[name].bind(navigator.clipboard);
@@ -107,7 +117,19 @@ test("what is forgotten leaves a second tab too", async ({ app, context, site })
   expect(await stored(app.page)).not.toContain("canary");
 });
 
-test("the history can be forgotten on a full disk", async ({ app, page, site }) => {
+test("the history can be forgotten on a full disk", async ({
+  playwright,
+  launchOptions,
+  permissions,
+  site,
+}, info) => {
+  // Only a profile on disk has Chromium's rules for growing a file.
+  const context = await playwright.chromium.launchPersistentContext(info.outputPath("profile"), {
+    ...launchOptions,
+    permissions,
+  });
+  const page = await context.newPage();
+  const app = await App.open(page, site);
   const line = (_, index) => `canary${index}@example.com,${"kept ".repeat(12)}${index}\n`;
   const text = `email,note\n${Array.from({ length: 60_000 }, line).join("")}`;
   await app.import({ name: "large.csv", text });
@@ -123,4 +145,5 @@ test("the history can be forgotten on a full disk", async ({ app, page, site }) 
   expect((await stored(page)).includes("canary")).toBe(false);
   await app.reload();
   expect((await app.csv()) === before).toBe(true);
+  await context.close();
 });

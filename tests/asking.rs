@@ -354,6 +354,10 @@ fn a_local_server_gets_no_message_that_it_could_drop_and_a_cut_request_is_notice
     }
     let (tool, arguments) = plan(json!([{"op": "trim"}]));
     let filled = stream("ollama", tool, &arguments).replace("9000", "4096");
-    chat.tab.host().replies.borrow_mut().push_back((200, filled));
+    chat.tab
+        .host()
+        .replies
+        .borrow_mut()
+        .push_back((200, filled));
     has(chat.approve().notice, "Raise its context length");
 }

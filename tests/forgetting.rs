@@ -260,3 +260,33 @@ fn repeated_text_counts_against_the_limit_before_approval() {
     );
     assert!(screen.approval().is_none());
 }
+
+#[test]
+fn a_heading_above_the_header_goes_with_its_columns() {
+    let tab = Tab::with(
+        "t.csv",
+        ",Alice Zorn,,Bob Quill,\nMonth,Hours,Pay,Days,Fee\nJan,1,2,3,4\nFeb,5,6,7,8\n",
+    );
+    tab.edit(remove("Hours"));
+    has(tab.text(), ",Alice Zorn,Bob Quill,\nMonth,Pay,Days,Fee");
+    tab.edit(remove("Pay"));
+    tab.history(HistoryCommand::Prune);
+    has(tab.text(), ",Bob Quill,\nMonth,Days,Fee");
+    assert!(!tab.disk.holds("Alice"));
+}
+
+#[test]
+fn a_total_with_a_currency_sign_is_added_up_again_and_other_figures_are_pointed_out() {
+    let tab = Tab::with(
+        "t.csv",
+        "Name,Salary\nAda,51234\nBen,62345\nCy,40111\n\nTotal,\"£153,690.00\"\nTarget,99999\n",
+    );
+    tab.edit(json!([{"op": "top", "count": 2}]));
+    has(
+        tab.send(Command::History(HistoryCommand::Prune)).review(),
+        "stay as they came: “99999”",
+    );
+    tab.approve();
+    has(tab.text(), "Total,113579");
+    assert!(!tab.disk.holds("153,690"));
+}

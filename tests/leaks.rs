@@ -141,6 +141,11 @@ fn names_go_unasked_only_on_evidence_that_they_are_labels() {
             "Total|Sales|265015",
         ),
         ("Zed,Quill\n", "Zed|Quill"),
+        ("Line,2024,2025\nab,1,2\ncd,3,4\n", "2024|2025"),
+        (
+            "Date,Amount,Zorn Holdings,Alice,VAT @ 20%,Checked by Alice Zorn\n2026-01-01,1,2,x,3,\n2026-01-02,1,2,,3,\n",
+            "Zorn Holdings|Alice|Checked by Alice Zorn",
+        ),
     ] {
         assert_eq!(hidden(text), expected, "{text}");
     }
@@ -177,7 +182,8 @@ fn a_name_made_from_a_placeholder_stays_hidden() {
         tab: chat.tab.reopened(),
         ..chat
     };
-    let message = chat.compose("more").message;
+    let message = chat.compose("sort by quokka ltd total").message;
+    has(&message, "sort by hidden_name_1");
     assert!(
         !message.contains("Quokka")
             && message.contains("\"Total\"")

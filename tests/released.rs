@@ -5,6 +5,7 @@
 
 use crate::history::TABLE;
 use crate::portable::check_whole;
+use crate::support::chat::Chat;
 use crate::support::tab::{Disk, Tab};
 use crate::support::*;
 use futures::executor::block_on;
@@ -12,7 +13,7 @@ use ledger::Store;
 use protocol::*;
 use serde_json::json;
 
-const VERSIONS: [&str; 2] = ["v1", "v2"];
+const VERSIONS: [&str; 3] = ["v1", "v2", "v3"];
 
 fn fixture(name: &str) -> Vec<u8> {
     std::fs::read(path("tests/fixtures").join(name)).unwrap()
@@ -162,4 +163,25 @@ fn a_step_that_version_1_took_back_stays_out_of_a_recipe() {
             .collect::<Vec<_>>(),
         ["Tidies 2 cells in “name”."]
     );
+}
+
+#[test]
+fn a_first_record_that_version_1_took_for_names_is_hidden() {
+    let chat = Chat {
+        tab: Tab::with("w.zip", fixture("no-header-v1.zip")),
+        ..Chat::new("chat", AskMode::default())
+    };
+    assert_eq!(
+        chat.compose("go").doubtful_names[0].names,
+        ["Ivo Marsh", "Chiropodist", "unpriced"]
+    );
+    for tab in month_ends() {
+        let names = Chat {
+            tab,
+            settings: chat.settings.clone(),
+        }
+        .compose("go")
+        .doubtful_names;
+        assert_eq!(names, []);
+    }
 }

@@ -201,7 +201,9 @@ export const gemini = (request, reply, state) =>
     pieces: (calls) =>
       calls.map(({ id, name, text }) =>
         delta({
-          tool_calls: [{ index: 0, id, extra_content: SIGNED, function: { name, arguments: text } }],
+          tool_calls: [
+            { index: 0, id, extra_content: SIGNED, function: { name, arguments: text } },
+          ],
         }),
       ),
   });

@@ -77,14 +77,23 @@ impl Disk {
     }
 
     /// As in a browser, a write that does not fit takes what room there is.
-    async fn write_within_quota(&self, name: &str, offset: u64, bytes: &[u8]) -> Result<(), StoreError> {
+    async fn write_within_quota(
+        &self,
+        name: &str,
+        offset: u64,
+        bytes: &[u8],
+    ) -> Result<(), StoreError> {
         let mut fits = bytes.len();
         if let Some(quota) = self.quota.get() {
             let replaced = self.files.read(name, offset, usize::MAX).await?.len();
             fits = fits.min(quota.saturating_sub(self.bytes()) + replaced);
         }
         self.files.write(name, offset, &bytes[..fits]).await?;
-        if fits == bytes.len() { Ok(()) } else { Err(StoreError::Full) }
+        if fits == bytes.len() {
+            Ok(())
+        } else {
+            Err(StoreError::Full)
+        }
     }
 
     fn step(&self) -> Result<Option<Fault>, StoreError> {
@@ -153,6 +162,10 @@ impl Store for Disk {
                 Err(StoreError::Failed("fault".into()))
             }
         }
+    }
+
+    async fn pad(&self, _: &str, _: u64) -> Result<(), StoreError> {
+        self.check()
     }
 
     async fn flush(&self, _: &str) -> Result<(), StoreError> {

@@ -327,13 +327,16 @@ pub async fn prompt(
             .table
             .columns
             .iter()
-            .any(|column| column.name_source != table::NameSource::Label)
+            .any(|column| column.name_source == table::NameSource::FirstRow)
         {
             return Err(CommandError::DoubtfulHeader(path.display().to_string()));
         }
         let name = table::text::unused_name(&table_name(path), |name| {
             material.tables.iter().any(|table| table.name == name)
         });
+        // A recipe cannot hold placeholders, and the row is known to be the header.
+        let names = found.table.columns.iter().map(|column| column.name.clone());
+        material.released_names.extend(names);
         material.tables.push(planner::GrantedTable {
             id: table::TableId(material.tables.len() as u64),
             name,

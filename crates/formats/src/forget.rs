@@ -2,10 +2,10 @@
 
 use crate::layout::{is_orphan, owners, renew};
 use crate::text::verbatim_in_use;
-use origin::{HasOrigin, Line, Surround};
-use std::ops::Range;
+use origin::{HasOrigin, Line, OutsideCell, Surround};
+use table::reading::number::is_number;
 use table::text::match_key;
-use table::{Rows, Table};
+use table::{Kind, Rows, Table};
 
 /// It has the same rows and columns, and is exported the same.
 pub fn without_removed(table: &Table) -> Table {
@@ -18,15 +18,14 @@ pub fn without_removed(table: &Table) -> Table {
         header,
         beside,
         below,
-        columns: span,
         ..
     } = &mut origin.surround;
     beside.retain(|line| !is_orphan(line, table));
     for line in above.iter_mut() {
-        keep_present_figures(line, false, span, table);
+        keep_present_figures(line, false, table);
     }
     for line in below.iter_mut() {
-        keep_present_figures(line, true, span, table);
+        keep_present_figures(line, true, table);
     }
     // The names are in the columns. These cells only say how they were quoted and formatted.
     header
@@ -63,8 +62,8 @@ pub fn without_removed(table: &Table) -> Table {
 }
 
 /// An old total would give away the figure of a removed row.
-fn keep_present_figures(line: &mut Line, is_below: bool, span: &Range<u32>, table: &Table) {
-    let owners = owners(line, is_below, span);
+fn keep_present_figures(line: &mut Line, is_below: bool, table: &Table) {
+    let owners = owners(line, is_below, table);
     for (cell, owner) in line.cells.iter_mut().zip(owners) {
         match owner.map(|id| table.column_by_id(id)) {
             Some(None) => {
@@ -77,4 +76,15 @@ fn keep_present_figures(line: &mut Line, is_below: bool, span: &Range<u32>, tabl
             _ => {}
         }
     }
+}
+
+/// The numbers around a table that cannot be worked out again, and so stay as they came.
+pub fn copied_figures(table: &Table) -> impl Iterator<Item = &str> {
+    let is_figure = |cell: &OutsideCell| {
+        cell.tag.is_formula() || cell.tag.kind() == Kind::Number || is_number(&cell.text)
+    };
+    let cells = table.origin().surround.cells();
+    cells
+        .filter(move |cell| is_figure(cell) && cell.total_of.is_none())
+        .map(|cell| &*cell.text)
 }

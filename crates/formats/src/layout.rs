@@ -3,10 +3,9 @@
 use origin::HasOrigin;
 use origin::{Line, OutsideCell};
 use std::collections::BTreeMap;
-use std::ops::Range;
 use table::reading::{Class, class_of};
 use table::text::{counted, listed, quoted};
-use table::{Cell, Column, ColumnId, Decimal, Kind, RowId, Table, Value};
+use table::{Cell, Column, ColumnId, Decimal, Kind, Reading, RowId, Table, Value};
 
 pub struct Layout<'a> {
     pub table: &'a Table,
@@ -107,7 +106,7 @@ impl<'a> Layout<'a> {
         ) {
             place_figures(
                 line,
-                &owners(was, is_below, span),
+                &owners(was, is_below, table),
                 table,
                 layout.left,
                 notes,
@@ -248,15 +247,52 @@ pub(crate) fn is_orphan(line: &Line, table: &Table) -> bool {
     line.note_on.is_some_and(|row| !table.rows.holds(row))
 }
 
-/// For each cell of a line above or below the table, the column whose figure it is.
-pub(crate) fn owners(line: &Line, is_below: bool, span: &Range<u32>) -> Vec<Option<ColumnId>> {
+/// For each cell of a line above or below the table, the column that it belongs to.
+pub(crate) fn owners(line: &Line, is_below: bool, table: &Table) -> Vec<Option<ColumnId>> {
+    let surround = &table.origin().surround;
+    let span = &surround.columns;
+    let filled = || line.cells.iter().filter(|cell| !cell.cell().is_blank());
     // A figure among the titles belongs to a column only if its line holds totals.
     let has_figures = is_below || line.cells.iter().any(|cell| cell.total_of.is_some());
+    // Just above the header, anything but a lone title heads the columns as far as the next cell.
+    let has_headings = !is_below
+        && line.row + 1 == surround.rows.start
+        && line.cells.iter().any(|cell| {
+            cell.column > span.start && (cell.total_of.is_some() || !cell.cell().is_blank())
+        });
     let owner = |cell: &OutsideCell| {
-        let is_under_column = has_figures && span.contains(&cell.column) && is_figure(cell);
-        cell.total_of.or(is_under_column.then_some(cell.column))
+        if cell.total_of.is_some() || !span.contains(&cell.column) {
+            return cell.total_of;
+        }
+        if has_figures && is_figure(cell) {
+            return Some(cell.column);
+        }
+        if !has_headings || cell.cell().is_blank() || cell.text.trim_end().ends_with(':') {
+            return None;
+        }
+        let next = filled()
+            .map(|other| other.column)
+            .find(|other| *other > cell.column);
+        let headed = cell.column..next.unwrap_or(span.end).min(span.end);
+        let mut ids = table.columns.iter().map(|column| column.id);
+        Some(ids.find(|id| headed.contains(id)).unwrap_or(cell.column))
     };
     line.cells.iter().map(owner).collect()
+}
+
+/// The number in a cell under a column. A total often has a currency sign that the others lack.
+pub(crate) fn figure_in(cell: Cell, column: &Column) -> Option<Decimal> {
+    let bare = cell.text.trim().trim_matches(['$', '€', '£', '¥', ' ']);
+    let Reading::Number(style) = &column.reading else {
+        return None;
+    };
+    let ungrouped = bare.replace([if style.decimal_comma { '.' } else { ',' }, ' '], "");
+    [cell, Cell::written(&ungrouped)]
+        .into_iter()
+        .find_map(|cell| match column.reading.value(cell) {
+            Value::Number(number) => Some(number),
+            _ => None,
+        })
 }
 
 fn is_figure(cell: &OutsideCell) -> bool {
@@ -268,11 +304,15 @@ pub(crate) fn renew(total: &mut OutsideCell, column: &Column, table: &Table) -> 
     let rows = table.data_rows();
     let sum = column
         .total(&rows)
-        .filter(|_| matches!(column.reading, table::Reading::Number(_)));
+        .filter(|_| matches!(column.reading, Reading::Number(_)));
     let name = quoted(&column.name);
     let odd = column.count_odd(&rows);
     let without = format!("without {} that cannot be added", counted(odd, "cell"));
-    if sum.is_some_and(|sum| is_total(column.reading.value(total.cell()), sum)) {
+    let written = figure_in(total.cell(), column);
+    if written
+        .zip(sum)
+        .is_some_and(|(written, sum)| is_total(Value::Number(written), sum))
+    {
         return (odd > 0).then(|| format!("{name} stays at {}, {without}", total.text));
     }
     let mut text = String::new();
@@ -333,7 +373,7 @@ fn place_figures(
     dropped.retain(|text| !text.is_empty());
     if !dropped.is_empty() {
         notes.push(format!(
-            "Figures under a removed column go with it: {}.",
+            "What stands above or below a removed column goes with it: {}.",
             listed(dropped)
         ));
     }

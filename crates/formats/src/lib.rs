@@ -25,7 +25,7 @@ mod xlsx;
 mod xml;
 
 pub use error::{ReadError, Remedy, Warning, WriteError};
-pub use forget::without_removed;
+pub use forget::{copied_figures, without_removed};
 pub use read::{Book, Found, Scope, SheetInfo, Source, Stream, read, read_streaming};
 pub use references::by_column_names;
 pub use text::plain_csv;

@@ -5,8 +5,8 @@ use crate::{Progress, WriteError, json, text, xlsx};
 use origin::Dialect;
 use origin::HasOrigin;
 use serde::{Deserialize, Serialize};
+use table::Table;
 use table::text::{counted, listed, quoted};
-use table::{Kind, Table};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Format {
@@ -107,14 +107,8 @@ fn describe(table: &Table, format: Format, whole: bool, notes: &mut Vec<String>)
             counted(outside, "cell")
         ));
     }
-    let figures = surround.cells().filter(|cell| {
-        let is_figure = cell.tag.is_formula()
-            || cell.tag.kind() == Kind::Number
-            || table::reading::number::is_number(&cell.text);
-        whole && is_figure && cell.total_of.is_none()
-    });
-    let figures = listed(figures.map(|cell| quoted(&cell.text)));
-    if !figures.is_empty() {
+    let figures = listed(crate::copied_figures(table).map(quoted));
+    if whole && !figures.is_empty() {
         notes.push({
             format!(
                 "These numbers outside the table are copied as they came, and not worked out \

@@ -1,11 +1,10 @@
 //! Making an approved write.
 
 use crate::head::Head;
-use crate::ledger::{RESERVE, entry};
-use crate::objects::Appender;
+use crate::ledger::entry;
+use crate::objects::{Appender, file_names};
+use crate::reserve::{RESERVE, padding};
 use crate::*;
-
-const RESERVE_BYTES: usize = 1 << 20;
 
 type Written = Result<(), LedgerError>;
 
@@ -45,16 +44,14 @@ impl<S: Store> Ledger<S> {
                 let _ = self.tidy(true).await;
                 let failed = vec![entry(&permit.0, Stage::Failed)];
                 let _ = self.record(self.head.clone(), failed).await;
+                self.restock().await;
                 return Err(error);
             }
         }
         // The commit stands. A second copy of the head and the reserve can be made up later.
         let _ = self.head.write(&self.store).await;
         let erased = self.erase_rest(write).await;
-        let last = self.store.read(RESERVE, RESERVE_BYTES as u64 - 1, 1).await;
-        if last.is_ok_and(|last| last.is_empty()) {
-            let _ = self.store.write(RESERVE, 0, &vec![0; RESERVE_BYTES]).await;
-        }
+        self.restock().await;
         erased.or(Err(LedgerError::NotYetErased))
     }
 
@@ -85,7 +82,7 @@ impl<S: Store> Ledger<S> {
         status: &Status,
     ) -> Written {
         let write = permit.effect();
-        if !matches!(write.kind, Kind::Delete | Kind::Prune | Kind::Clear) {
+        if !write.frees_room() {
             return Err(StoreError::Full.into());
         }
         self.tidy(true).await?;
@@ -158,6 +155,13 @@ impl<S: Store> Ledger<S> {
             appender.add(object.digest(), || object.to_bytes()).await?;
         }
         let added = appender.finish(&mut head).await?;
+        // Only a write that leads to more room may use up the padding.
+        if !write.frees_room() {
+            let [objects, _] = file_names(head.epoch);
+            self.store
+                .pad(&objects, head.object_bytes + padding(&head))
+                .await?;
+        }
         head.commit = Some(commit.digest());
         self.record(head, vec![entry(&permit.0, Stage::Committed)])
             .await?;

@@ -3,11 +3,10 @@
 use crate::entry::seal;
 use crate::head::{Head, Running};
 use crate::objects::{Index, file_names, write_verified};
+use crate::reserve::RESERVE;
 use crate::*;
 
 pub(crate) const LEDGER: &str = "ledger.jsonl";
-/// Space that is given up when the store is full, so that backing up and erasing still work.
-pub(crate) const RESERVE: &str = "reserve";
 
 pub struct Ledger<S> {
     pub(crate) store: S,
@@ -118,6 +117,7 @@ impl<S: Store> Ledger<S> {
         if self.head.is_sweep_due {
             self.sweep().await?;
         }
+        self.restock().await;
         Ok(summary)
     }
 

@@ -17,6 +17,7 @@ mod objects;
 pub mod portable;
 mod proposal;
 mod reader;
+mod reserve;
 mod snapshot;
 mod store;
 pub mod stored;

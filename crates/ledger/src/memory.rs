@@ -46,6 +46,11 @@ impl Store for MemoryStore {
             .ok_or_else(|| StoreError::Failed("a file is shorter than it should be".into()))
     }
 
+    /// Memory has no quota to hold a share of.
+    async fn pad(&self, _: &str, _: u64) -> Result<(), StoreError> {
+        Ok(())
+    }
+
     async fn flush(&self, _: &str) -> Result<(), StoreError> {
         Ok(())
     }

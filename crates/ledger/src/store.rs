@@ -11,6 +11,8 @@ pub trait Store {
     async fn write(&self, name: &str, offset: u64, bytes: &[u8]) -> Result<(), StoreError>;
     /// Replaces bytes within a file, and leaves what follows them.
     async fn overwrite(&self, name: &str, offset: u64, bytes: &[u8]) -> Result<(), StoreError>;
+    /// Lengthens a file, so that the store has granted it this much room.
+    async fn pad(&self, name: &str, length: u64) -> Result<(), StoreError>;
     async fn flush(&self, name: &str) -> Result<(), StoreError>;
     async fn remove(&self, name: &str) -> Result<(), StoreError>;
     async fn list(&self) -> Result<Vec<String>, StoreError>;

@@ -94,6 +94,10 @@ impl Write {
         matches!(self.kind, Kind::Prune | Kind::Clear)
     }
 
+    pub(crate) fn frees_room(&self) -> bool {
+        self.starts_afresh() || self.kind == Kind::Delete
+    }
+
     /// The commit that makes this change to the items of `parent`.
     pub(crate) fn commit(
         &self,

@@ -28,6 +28,10 @@ pub enum AnswerError {
     Broken(String),
     #[error("The answer holds {} different plans. Use just one of them.", .0.len())]
     Several(Vec<Value>),
+    #[error(
+        "The answer has separate steps, and no whole plan. Ask your chat for all the steps as one plan."
+    )]
+    InPieces,
     #[error("That text is far too long to be an answer. Copy just the chat's last reply.")]
     TooLong,
 }
@@ -184,6 +188,7 @@ pub fn call_in(text: &str) -> Result<Value, AnswerError> {
         ([only], _) => Ok(only.clone()),
         ([], []) => Err(AnswerError::NoPlan),
         ([], [Some(step)]) => as_call(json!([step])).ok_or(AnswerError::NoPlan),
+        ([], steps) if steps.iter().all(Option::is_some) => Err(AnswerError::InPieces),
         ([], _) => Err(AnswerError::CutOff),
         _ => Err(AnswerError::Several(calls)),
     }

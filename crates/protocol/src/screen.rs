@@ -149,6 +149,8 @@ messages! {
     #[derive(Default)]
     pub struct Paste {
         pub request: String,
+        /// The name of the table that it is about.
+        pub table: String,
         /// Why the last text that was pasted could not be used.
         pub refusal: Option<String>,
         /// The plans in that text, if it had several.

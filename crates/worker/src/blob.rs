@@ -139,7 +139,11 @@ pub async fn sha256(blob: &Blob) -> Result<[u8; 32], JsValue> {
 
 pub fn blob_of(bytes: &[u8]) -> io::Result<Blob> {
     let mut writer = BlobWriter::default();
-    writer.write_all(bytes)?;
+    for piece in bytes.chunks(PIECE_BYTES) {
+        writer.write_all(piece)?;
+        // A gigabyte takes long enough to look like a stall.
+        crate::helper::report(1.0);
+    }
     writer.finish()
 }
 

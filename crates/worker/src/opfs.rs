@@ -191,6 +191,14 @@ impl Store for Opfs {
         }
     }
 
+    async fn pad(&self, name: &str, length: u64) -> Result<(), StoreError> {
+        let handle = self.handle(name, true).await.map_err(failure)?;
+        if handle.get_size().map_err(failure)? < length as f64 {
+            handle.truncate_with_f64(length as f64).map_err(failure)?;
+        }
+        Ok(())
+    }
+
     async fn flush(&self, name: &str) -> Result<(), StoreError> {
         self.handle(name, true)
             .await
@@ -262,6 +270,10 @@ impl Store for BrowserStore {
 
     async fn overwrite(&self, name: &str, offset: u64, bytes: &[u8]) -> Result<(), StoreError> {
         either!(self, store => store.overwrite(name, offset, bytes).await)
+    }
+
+    async fn pad(&self, name: &str, length: u64) -> Result<(), StoreError> {
+        either!(self, store => store.pad(name, length).await)
     }
 
     async fn flush(&self, name: &str) -> Result<(), StoreError> {

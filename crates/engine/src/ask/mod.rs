@@ -126,6 +126,7 @@ impl Asking {
         };
         Some(Paste {
             request: permit.effect().request.body.clone().unwrap_or_default(),
+            table: self.task.as_ref()?.conversation.start_name().to_owned(),
             refusal: self.refusal.as_ref().map(AnswerError::to_string),
             choices,
         })

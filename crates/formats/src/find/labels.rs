@@ -2,7 +2,7 @@
 //! way, but only labels go to a model unasked.
 
 use std::collections::HashSet;
-use table::naming::{NameSource, is_noun, is_usual_label, words};
+use table::naming::{NameSource, is_common, is_noun, is_usual_label, words};
 use table::reading::{Class, class_of, is_placeholder};
 use table::text::match_key;
 use table::{Cell, Column, Reading, RowId};
@@ -33,6 +33,8 @@ enum Evidence {
     Against,
     /// Text that stands over figures or dates, and nothing more.
     Contrast,
+    /// A year or a month over figures, which says nothing either way.
+    Period,
     Points(usize),
 }
 
@@ -40,23 +42,33 @@ enum Evidence {
 pub fn mark_sources(columns: &mut [Column], rows: &[RowId], is_declared: bool) {
     let holds_labels = is_declared || holds_labels(columns, &rows[..rows.len().min(SAMPLE_ROWS)]);
     for column in columns {
-        // A column with no heading is named by its letter.
-        let is_label = column.header.trim().is_empty()
-            || is_declared
-            || (holds_labels && !could_be_value(&column.header));
-        column.name_source = if is_label {
-            NameSource::Label
-        } else {
-            NameSource::FirstRow
+        let header = column.header.trim();
+        column.name_source = match holds_labels {
+            // A column with no heading is named by its letter.
+            _ if header.is_empty() || is_declared => NameSource::Label,
+            true if reads_as_label(header) => NameSource::Label,
+            true => NameSource::Heading,
+            false => NameSource::FirstRow,
         };
     }
 }
 
-fn could_be_value(header: &str) -> bool {
-    let has_long_number = words(header)
+/// A header row can also hold customers' names, periods and remarks.
+fn reads_as_label(header: &str) -> bool {
+    let own = words(header);
+    let has_long_number = own
         .iter()
         .any(|word| word.len() > 4 && word.starts_with(char::is_numeric));
-    class_of(Cell::written(header)) != Class::Text || header.contains('@') || has_long_number
+    let is_address = header.contains('@') && header.contains('.');
+    if class_of(Cell::written(header)) != Class::Text || has_long_number || is_address {
+        return false;
+    }
+    let unknown = own.iter().filter(|word| !is_common(word)).count();
+    let is_abbreviation = header.len() <= 5 && !header.contains(char::is_lowercase);
+    let is_identifier = header.contains('_') || header.starts_with(char::is_lowercase);
+    unknown == 0
+        || (unknown == 1 && own.iter().any(|word| is_noun(word)))
+        || (!header.contains(' ') && (is_abbreviation || is_identifier))
 }
 
 fn holds_labels(columns: &[Column], sample: &[RowId]) -> bool {
@@ -66,13 +78,16 @@ fn holds_labels(columns: &[Column], sample: &[RowId]) -> bool {
         .collect();
     let mut points = 0;
     let mut contrasts = HashSet::new();
-    let mut are_all_usual = true;
+    let mut usual = 0;
+    let mut periods = 0;
     for column in &named {
         let evidence = weigh(column, sample);
-        are_all_usual &=
-            is_usual_label(&column.header) && matches!(evidence, Evidence::Points(1..));
+        if is_usual_label(&column.header) && matches!(evidence, Evidence::Points(1..)) {
+            usual += 1;
+        }
         match evidence {
             Evidence::Against => return false,
+            Evidence::Period => periods += 1,
             Evidence::Contrast => _ = contrasts.insert(match_key(&column.header)),
             Evidence::Points(own) => points += own,
         }
@@ -80,6 +95,7 @@ fn holds_labels(columns: &[Column], sample: &[RowId]) -> bool {
     if contrasts.len() >= LEAST_CONTRASTS {
         points += contrasts.len();
     }
+    let are_all_usual = usual > 0 && usual + periods == named.len();
     are_all_usual || points >= named.len().clamp(LEAST_POINTS, LEAST_POINTS * 2)
 }
 
@@ -94,14 +110,23 @@ fn weigh(column: &Column, sample: &[RowId]) -> Evidence {
     let is_mostly =
         |test: fn(&str) -> bool| cells.iter().filter(|cell| test(cell)).count() * 2 > cells.len();
     let is_typed = column.reading != Reading::Text;
-    let is_year = own.len() == 1 && header.len() == 4 && table::naming::is_common(&own[0]);
+    let is_year = own.len() == 1 && header.len() == 4 && is_common(&own[0]);
     let is_excuse = is_placeholder(header)
         || own.iter().any(|word| EXCUSES.contains(&&**word))
         || (own.len() > 1 && matches!(&*own[0], "no" | "on") && own[1] != "of" && own[1] != "hand");
     match class_of(Cell::written(header)) {
         Class::Number if !is_year => Evidence::Against,
-        // Periods across the top are no evidence either way.
-        Class::Number | Class::Date if column.reading.type_name() != "date" => Evidence::Points(0),
+        Class::Number | Class::Date if !matches!(column.reading, Reading::Date(_)) => {
+            Evidence::Period
+        }
+        Class::Text
+            if is_typed
+                && own.len() == 2
+                && own.iter().all(|word| is_common(word) && !is_noun(word))
+                && !is_excuse =>
+        {
+            Evidence::Period
+        }
         Class::Text if is_excuse && is_typed && !own.last().is_some_and(|last| is_noun(last)) => {
             Evidence::Against
         }

@@ -3,7 +3,7 @@
 use super::bounds::Bounds;
 use crate::ReadError;
 use crate::grid::Grid;
-use crate::layout::is_total;
+use crate::layout::{figure_in, is_total};
 use origin::limits::OUTSIDE_CELLS;
 use origin::{Line, OutsideCell, Surround, cell_name};
 use table::text::{listed, quoted};
@@ -97,10 +97,10 @@ pub fn gather(
         let Ok(index) = columns.binary_search_by_key(&cell.column, |column| column.id) else {
             continue;
         };
-        if let written @ Value::Number(_) = columns[index].reading.value(cell.cell()) {
+        if let Some(written) = figure_in(cell.cell(), &columns[index]) {
             let sum = *sums[index].get_or_insert_with(|| columns[index].total(&table.data_rows()));
             cell.total_of = sum
-                .filter(|sum| is_total(written, *sum))
+                .filter(|sum| is_total(Value::Number(written), *sum))
                 .map(|_| cell.column);
         }
     }

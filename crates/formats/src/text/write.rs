@@ -165,7 +165,7 @@ fn likely_bytes(table: &Table) -> usize {
         table
             .columns
             .iter()
-            .map(|column| column.cells.get(*row).text.len() + 2)
+            .map(|column| column.cells.get(*row).text.len() * 17 / 16 + 3)
             .sum::<usize>()
     };
     table

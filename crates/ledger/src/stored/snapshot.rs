@@ -19,6 +19,7 @@ mirror! {
     enum NameSource for table::NameSource {
         Given,
         FirstRow,
+        Heading,
         Cells,
         Label,
     }

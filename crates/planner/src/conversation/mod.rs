@@ -138,6 +138,10 @@ impl Conversation {
         self.start
     }
 
+    pub fn start_name(&self) -> &str {
+        self.grant.table(self.start).map_or("", |table| &table.name)
+    }
+
     pub fn knows(&self, id: TableId) -> bool {
         self.grant.table(id).is_some()
     }
@@ -189,7 +193,7 @@ impl Conversation {
         for stage in stages {
             self.redactor.learn_columns(stage);
         }
-        let mut words = Words::of_user(typed);
+        let mut words = Words::default();
         let mut content = if self.has_begun() {
             Content::default()
         } else {
@@ -208,7 +212,8 @@ impl Conversation {
             }
             words = words.then("\nThe plan on screen has not been applied. Reply with a whole plan that replaces it.");
         }
-        self.prepare(words, content)
+        let typed = Words::of_user(&self.redactor.cover_typed(typed));
+        self.prepare(typed.then(words), content)
     }
 
     fn describe_material(&mut self) -> Content {

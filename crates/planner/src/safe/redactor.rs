@@ -5,7 +5,7 @@ use regex::{Captures, Regex};
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 use steps::{Literal, Step, Text};
-use table::naming::{KnownNames, has_words, words};
+use table::naming::{KnownNames, has_words, is_common, words};
 use table::{Column, NameSource, Table};
 
 static PLACEHOLDER: LazyLock<Option<Regex>> =
@@ -60,6 +60,38 @@ impl Redactor {
 
     pub fn hear_user(&mut self, typed: &str) {
         self.said.push(words(typed));
+    }
+
+    /// The user's words, with each hidden name in them under the placeholder that the model knows.
+    /// A name made of everyday words is left, since they may not be meant as that name.
+    pub fn cover_typed(&self, typed: &str) -> String {
+        let is_distinctive = |name: &&Hidden| {
+            name.kind == Kind::Name
+                && name.real.starts_with(char::is_uppercase)
+                && !words(&name.real).iter().all(|word| is_common(word))
+        };
+        let mut names: Vec<&Hidden> = self.hidden.iter().filter(is_distinctive).collect();
+        names.sort_by_key(|name| std::cmp::Reverse(name.real.len()));
+        let mut covered = String::new();
+        let mut rest = typed;
+        while let Some(next) = rest.chars().next() {
+            let stands_here = |name: &&&Hidden| {
+                rest.split_at_checked(name.real.len())
+                    .is_some_and(|(own, after)| {
+                        own.eq_ignore_ascii_case(&name.real)
+                            && !after.starts_with(char::is_alphanumeric)
+                    })
+            };
+            let starts_word = !covered.ends_with(char::is_alphanumeric);
+            let found = names.iter().filter(|_| starts_word).find(stands_here);
+            let (text, length) = match found {
+                Some(name) => (&*name.placeholder, name.real.len()),
+                None => (&rest[..next.len_utf8()], next.len_utf8()),
+            };
+            covered.push_str(text);
+            rest = &rest[length..];
+        }
+        covered
     }
 
     pub fn doubtful_names(&self) -> &[String] {
@@ -143,7 +175,7 @@ impl Redactor {
     pub fn column(&mut self, column: &Column) -> Content {
         Content::harmless(match column.name_source {
             NameSource::Label => column.name.clone(),
-            NameSource::Given | NameSource::FirstRow | NameSource::Cells => {
+            NameSource::Given | NameSource::FirstRow | NameSource::Heading | NameSource::Cells => {
                 self.cover_doubtful(&column.name)
             }
         })

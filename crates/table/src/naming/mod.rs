@@ -18,6 +18,8 @@ pub enum NameSource {
     Given,
     /// The file's first row, which nothing shows to be a header.
     FirstRow,
+    /// It is in a header row, but could be a figure, a remark or someone's name.
+    Heading,
     /// It was a cell, as in a pivot, or has one in it.
     Cells,
     /// There is evidence that it is only a label. No other kind goes to a model unasked.
@@ -93,7 +95,7 @@ impl KnownNames {
                 self.label_words.extend(words(name));
             }
             NameSource::Cells | NameSource::FirstRow => _ = self.private.insert(words(name)),
-            NameSource::Given => {}
+            NameSource::Given | NameSource::Heading => {}
         }
     }
 

@@ -5,7 +5,7 @@ use crate::controls::*;
 use crate::state::app;
 use crate::{browser, clipboard};
 use leptos::prelude::*;
-use protocol::{AskCommand, PlanChoice};
+use protocol::{AskCommand, PlanChoice, quoted};
 
 fn use_answer(text: String) {
     tell(AskCommand::Answer(Ok(text)));
@@ -29,11 +29,16 @@ pub(super) fn paste_box() -> impl IntoView {
     let answer = RwSignal::new(String::new());
     let request = app().part(|screen| screen.ask.paste.as_ref().map(|paste| paste.request.clone()));
     let request = move || request.get().unwrap_or_default();
+    let table = app().part(|screen| screen.ask.paste.as_ref().map(|paste| paste.table.clone()));
     let refusal = app().part(|screen| screen.ask.paste.as_ref()?.refusal.clone());
     let choices = app().part(|screen| screen.ask.paste.as_ref().map(|paste| paste.choices.clone()));
     let field = NodeRef::<leptos::html::Textarea>::new();
     // The next paste is meant for this box, and not for the grid.
     browser::focus("#answer");
+    let copy_again = move || {
+        clipboard::copy(untrack(request));
+        browser::focus_now("#answer");
+    };
     let submit = move |_| {
         use_answer(answer.get_untracked());
         // If it is refused, the next paste takes its place.
@@ -43,18 +48,19 @@ pub(super) fn paste_box() -> impl IntoView {
         }
     };
     view! {
-        {message(
-            "",
-            "The request is on your clipboard. Paste it into your chat, then paste the whole answer here."
-                .into(),
-        )}
-        {details(
-            "Copy it again",
-            (
-                button("", "Copy", move || clipboard::copy(untrack(request))),
-                move || verbatim("The request", request()),
-            ),
-        )}
+        {move || {
+            table
+                .get()
+                .map(|table| message(
+                    "",
+                    format!(
+                        "The request about {} is on your clipboard. Paste it into your chat, then paste the whole answer here.",
+                        quoted(&table),
+                    ),
+                ))
+        }}
+        {details("See the request", move || verbatim("The request", request()))}
+        <p>{button("small", "Copy it again", copy_again)}</p>
         <label class="field">
             <span>"The AI's answer"</span>
             <textarea

@@ -1,6 +1,6 @@
 //! The whole workspace as a portable ZIP.
 
-use crate::activity::reviewing::erasing::present_state;
+use crate::activity::reviewing::erasing::{Present, present_state};
 use crate::context::Context;
 use crate::{EngineError, Host, Outcome};
 use ledger::portable::{self, Exporter, PortableError};
@@ -28,7 +28,8 @@ pub async fn build<H: Host>(
     let has_history = history.is_some();
     let mut exporter = history.map_or_else(|| context.host().spool().map(Exporter::new), Ok)?;
     if !has_history {
-        let (write, damaged) = present_state(context, "Exported without history").await?;
+        let Present { write, damaged, .. } =
+            present_state(context, "Exported without history").await?;
         if !damaged.is_empty() {
             notes.push(format!("Damaged, and left out: {}.", listed(damaged)));
         }

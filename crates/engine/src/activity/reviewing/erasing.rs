@@ -30,20 +30,25 @@ fn fresh_start(kind: Kind, title: &str, ledgers: Vec<String>) -> Write {
     write
 }
 
-/// The present tables and files with no trace of earlier versions. Also names what is damaged, and
-/// so left out.
-pub async fn present_state<H: Host>(
-    context: &mut Context<H>,
-    title: &str,
-) -> Outcome<(Write, Vec<String>)> {
+/// The present tables and files, with no trace of earlier versions.
+pub struct Present {
+    pub write: Write,
+    /// The names of what is damaged, and so left out.
+    pub damaged: Vec<String>,
+    /// Numbers around the changed tables, which may rest on what was removed.
+    pub old_figures: Vec<String>,
+}
+
+pub async fn present_state<H: Host>(context: &mut Context<H>, title: &str) -> Outcome<Present> {
     let ledgers = context.workspace.adopted_ledgers().await?;
     let mut write = fresh_start(Kind::Prune, title, ledgers);
     let items = context.workspace.items().clone();
     let mut damaged = Vec::new();
+    let mut old_figures = Vec::new();
     let mut versions = HashMap::new();
     for (key, item) in &items {
         let copied = match key {
-            Key::Table(id) => copy_table(context, *id, item, &mut write)
+            Key::Table(id) => copy_table(context, *id, item, &mut write, &mut old_figures)
                 .await
                 .map(|snapshots| {
                     versions.insert(key.clone(), snapshots);
@@ -86,7 +91,11 @@ pub async fn present_state<H: Host>(
             }
         }
     }
-    Ok((write, damaged))
+    Ok(Present {
+        write,
+        damaged,
+        old_figures,
+    })
 }
 
 /// Returns the table's snapshots before and after.
@@ -95,6 +104,7 @@ async fn copy_table<H: Host>(
     id: TableId,
     item: &Item,
     write: &mut Write,
+    old_figures: &mut Vec<String>,
 ) -> Outcome<[Snapshot; 2]> {
     let table = context.workspace.table(id).await?;
     let is_as_imported = item.import() == Some(item.object);
@@ -103,6 +113,9 @@ async fn copy_table<H: Host>(
     } else {
         formats::without_removed(&table)
     };
+    if !is_as_imported {
+        old_figures.extend(formats::copied_figures(&kept).map(quoted));
+    }
     context.hash_parts(&kept).await;
     let copy = write.put_table(id, &item.name, &kept, item.source.clone());
     copy.inputs = item.inputs.clone();
@@ -113,13 +126,23 @@ async fn copy_table<H: Host>(
 }
 
 pub async fn prune<H: Host>(context: &mut Context<H>) -> Outcome<Reviewing> {
-    let (write, damaged) = present_state(context, "Forgets the earlier history.").await?;
+    let Present {
+        write,
+        damaged,
+        old_figures,
+    } = present_state(context, "Forgets the earlier history.").await?;
     let mut reviewed = Reviewed::new("Forget the history");
     reviewed.say("erases every earlier version, and keeps the tables and files as they are now");
     reviewed.warn(
         "This cannot be undone. Deleted rows, old values and the tables as first imported are \
          erased from this device.",
     );
+    if !old_figures.is_empty() {
+        reviewed.warn(format!(
+            "These numbers around a table cannot be worked out again, and stay as they came: {}. To lose them too, download the table without its titles and totals, attach that, and delete this one.",
+            listed(old_figures)
+        ));
+    }
     let items = context.workspace.items().values();
     let copies = items.filter(|item| {
         matches!(item.source, Source::Plan { .. }) || item.name.ends_with(protocol::RECIPE_ENDING)
