@@ -279,7 +279,7 @@ fn a_heading_above_the_header_goes_with_its_columns() {
 fn a_total_with_a_currency_sign_is_added_up_again_and_other_figures_are_pointed_out() {
     let tab = Tab::with(
         "t.csv",
-        "Name,Salary\nAda,51234\nBen,62345\nCy,40111\n\nTotal,\"£153,690.00\"\nTarget,99999\n",
+        "Name,Salary,Bonus\nAda,51234,1\nBen,62345,2\nCy,40111,3\n\nTotal,\"£153,690.00\",99999\n",
     );
     tab.edit(json!([{"op": "top", "count": 2}]));
     has(

@@ -101,58 +101,70 @@ fn holds_labels(columns: &[Column], sample: &[RowId]) -> bool {
 
 fn weigh(column: &Column, sample: &[RowId]) -> Evidence {
     let header = column.header.trim();
-    let own = words(header);
     let cells = sample.iter().map(|row| column.cells.get(*row));
     let cells: Vec<&str> = cells
         .filter(|cell| !cell.is_blank())
         .map(|cell| cell.text)
         .collect();
-    let is_mostly =
-        |test: fn(&str) -> bool| cells.iter().filter(|cell| test(cell)).count() * 2 > cells.len();
-    let is_typed = column.reading != Reading::Text;
-    let is_year = own.len() == 1 && header.len() == 4 && is_common(&own[0]);
-    let is_excuse = is_placeholder(header)
-        || own.iter().any(|word| EXCUSES.contains(&&**word))
-        || (own.len() > 1 && matches!(&*own[0], "no" | "on") && own[1] != "of" && own[1] != "hand");
+    let is_year = header.len() == 4 && is_common(header);
     match class_of(Cell::written(header)) {
-        Class::Number if !is_year => Evidence::Against,
-        Class::Number | Class::Date if !matches!(column.reading, Reading::Date(_)) => {
-            Evidence::Period
-        }
-        Class::Text
-            if is_typed
-                && own.len() == 2
-                && own.iter().all(|word| is_common(word) && !is_noun(word))
-                && !is_excuse =>
-        {
-            Evidence::Period
-        }
-        Class::Text if is_excuse && is_typed && !own.last().is_some_and(|last| is_noun(last)) => {
-            Evidence::Against
-        }
-        Class::Text if is_excuse || is_mostly(is_usual_label) => Evidence::Points(0),
-        // Printed reports repeat their header, so this is not evidence against.
-        Class::Text
-            if !is_typed
-                && cells
-                    .iter()
-                    .any(|cell| match_key(cell) == match_key(header)) =>
-        {
-            Evidence::Points(0)
-        }
-        Class::Text if is_usual_label(header) => {
-            let stands_out =
-                is_typed || is_mostly(|cell| cell.contains(|c: char| c.is_numeric() || c == '@'));
-            Evidence::Points(if stands_out { 4 } else { 2 })
-        }
-        Class::Text if is_typed && own.iter().any(|word| is_noun(word)) && own.len() <= 3 => {
-            Evidence::Points(2)
-        }
-        Class::Text if header.contains('_') && !cells.iter().any(|cell| cell.contains('_')) => {
-            Evidence::Points(2)
-        }
-        Class::Text if is_typed => Evidence::Contrast,
-        Class::Text => Evidence::Points(0),
+        Class::Text if column.reading == Reading::Text => over_text(header, &cells),
+        Class::Text => over_figures(header),
+        Class::Number if is_year => Evidence::Period,
+        Class::Date if !matches!(column.reading, Reading::Date(_)) => Evidence::Period,
         _ => Evidence::Against,
     }
+}
+
+fn is_excuse(header: &str) -> bool {
+    let own = words(header);
+    let opens_like_one = match &own[..] {
+        [first, second, ..] => {
+            matches!(&**first, "no" | "on") && !matches!(&**second, "of" | "hand")
+        }
+        _ => false,
+    };
+    opens_like_one || is_placeholder(header) || own.iter().any(|word| EXCUSES.contains(&&**word))
+}
+
+/// For text at the top of a column of numbers or dates.
+fn over_figures(header: &str) -> Evidence {
+    let own = words(header);
+    let has_noun = own.iter().any(|word| is_noun(word));
+    let is_all_common = own.iter().all(|word| is_common(word));
+    if is_excuse(header) {
+        // "Pending amount" is a label, and "pending" is not.
+        return if own.last().is_some_and(|last| is_noun(last)) {
+            Evidence::Points(0)
+        } else {
+            Evidence::Against
+        };
+    }
+    match own.len() {
+        _ if has_noun && is_all_common => Evidence::Points(4),
+        1..=3 if has_noun => Evidence::Points(2),
+        _ if header.contains('_') || header.len() == 1 => Evidence::Points(2),
+        2 if is_all_common => Evidence::Period,
+        _ => Evidence::Contrast,
+    }
+}
+
+fn over_text(header: &str, cells: &[&str]) -> Evidence {
+    let is_mostly =
+        |test: fn(&str) -> bool| cells.iter().filter(|cell| test(cell)).count() * 2 > cells.len();
+    let is_code = |text: &str| text.contains(|c: char| c.is_numeric() || c == '@');
+    let key = match_key(header);
+    // This is not evidence against, since printed reports repeat their header.
+    let is_like_its_cells =
+        is_mostly(is_usual_label) || cells.iter().any(|cell| match_key(cell) == key);
+    let stands_out = is_mostly(is_code) && !is_code(header);
+    let is_identifier = header.contains('_') && !cells.iter().any(|cell| cell.contains('_'));
+    let has_noun = words(header).iter().any(|word| is_noun(word));
+    Evidence::Points(match is_usual_label(header) {
+        _ if is_like_its_cells || is_excuse(header) => 0,
+        true if stands_out => 4,
+        true => 2,
+        false if is_identifier || (stands_out && has_noun) => 2,
+        false => 0,
+    })
 }
