@@ -267,6 +267,12 @@ fn a_heading_above_the_header_goes_with_its_columns() {
         "t.csv",
         ",Alice Zorn,,Bob Quill,\nMonth,Hours,Pay,Days,Fee\nJan,1,2,3,4\nFeb,5,6,7,8\n",
     );
+    tab.edit(json!([{"op": "reorder", "columns": ["Pay"], "after": "Fee"}]));
+    has(
+        tab.text(),
+        ",Alice Zorn,Bob Quill,,Alice Zorn\nMonth,Hours,Days,Fee,Pay",
+    );
+    tab.turn(Command::Undo);
     tab.edit(remove("Hours"));
     has(tab.text(), ",Alice Zorn,Bob Quill,\nMonth,Pay,Days,Fee");
     tab.edit(remove("Pay"));
@@ -287,6 +293,18 @@ fn a_total_with_a_currency_sign_is_added_up_again_and_other_figures_are_pointed_
         "stay as they came: “99999”",
     );
     tab.approve();
-    has(tab.text(), "Total,113579");
+    has(tab.text(), "Total,\"113579\"");
     assert!(!tab.disk.holds("153,690"));
+}
+
+#[test]
+fn particulars_above_the_header_are_not_headings() {
+    for above in ["Branch:,Leeds,,Period:,January", "Opening balance,999"] {
+        let tab = Tab::with(
+            "t.csv",
+            format!("{above}\nRef,Name,Day,Net,VAT,Fee,Tax\na,b,c,1,2,3,4\nd,e,f,5,6,7,8\n"),
+        );
+        tab.edit(json!([{"op": "keep_columns", "columns": ["VAT", "Name", "Day", "Net", "Fee"]}]));
+        assert!(tab.text().starts_with(above), "{}", tab.text());
+    }
 }

@@ -83,7 +83,7 @@ fn play_with_placeholders(
     check: &mut impl FnMut(Option<Outgoing>),
 ) {
     let number = 1 + marked.below(4);
-    let hidden = format!("hidden_name_{number} hidden_value_{number}");
+    let hidden = format!("hidden_{}_{number}", marked.pick(&["name", "value"]));
     let step = marked.pick(&[
         json!({"op": "calculate", "column": format!("{hidden} total"), "formula": "1"}),
         json!({"op": "new_table", "name": hidden}),
@@ -118,7 +118,7 @@ fn names_go_unasked_only_on_evidence_that_they_are_labels() {
             "Datum;Betrag;Zweck\n01.02.2026;1,50;a\n13.02.2026;2,50;b\n",
             "",
         ),
-        ("txn_ref,LTV,Widget count\nab,1,2\ncd,3,4\n", ""),
+        ("txn_ref,LTV,Money Out\nab,1,2\ncd,3,4\n", ""),
         ("Name,Date,Amount\n", ""),
         (
             "Account,Description,2025,2026\nab,cd,1,2\nef,gh,3,4\n",
@@ -141,6 +141,18 @@ fn names_go_unasked_only_on_evidence_that_they_are_labels() {
             "Total|Sales|265015",
         ),
         ("Zed,Quill\n", "Zed|Quill"),
+        (
+            "Customer,Current,1 - 30,31 - 60,91 and over,Total\nab,1,2,3,4,10\ncd,5,6,7,8,26\n",
+            "",
+        ),
+        (
+            "Date,Amount,Salary for Okoro,Nair bonus\n2026-01-01,1,2,3\n2026-01-02,4,5,6\n",
+            "Salary for Okoro|Nair bonus",
+        ),
+        (
+            "Bill Price,Manager,Sales,Active\nJane Okoro,Fitter,Ops,Left\nAl Nair,Cook,HR,Left\n",
+            "Bill Price|Manager|Sales|Active",
+        ),
         ("Line,2024,2025\nab,1,2\ncd,3,4\n", "2024|2025"),
         (
             "Date,Amount,Zorn Holdings,Alice,VAT @ 20%,Checked by Alice Zorn\n2026-01-01,1,2,x,3,\n2026-01-02,1,2,,3,\n",
@@ -221,6 +233,20 @@ fn literals_are_hidden_and_come_back_meaning_the_same() {
     chat.exchange(plan(steps));
     chat.tab.plan(PlanCommand::Preview);
     assert_eq!(chat.tab.grid(), before);
+}
+
+#[test]
+fn a_placeholder_that_stands_for_nothing_is_never_written_into_a_cell() {
+    let chat = chat_about(ORDERS);
+    chat.compose("go");
+    let screen = chat.exchange(plan(
+        json!([{"op": "fill", "columns": ["Status"], "value": "hidden_value_7"}]),
+    ));
+    assert!(screen.plan().is_none());
+    has(
+        screen.ask.request.unwrap().message,
+        "not given in this task",
+    );
 }
 
 #[test]

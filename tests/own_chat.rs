@@ -186,3 +186,43 @@ fn every_ticked_table_is_described_and_can_be_read() {
     );
     has(chat.exchange(read).ask.request.unwrap().message, "leeds");
 }
+
+#[test]
+fn a_question_leaves_the_draft_as_it_was() {
+    let double = json!([{"op": "calculate", "column": "qty", "formula": "[qty] * 2"}]);
+    let question = json!({"only_answer": true, "steps": [{"op": "group", "values": [{"fn": "sum", "column": "qty"}]}]});
+    let ways_back: [&dyn Fn(&Chat); 3] = [
+        &|chat| _ = chat.tab.send(Command::Discard),
+        &|chat| _ = chat.tab.send(Command::Undo),
+        &|chat| {
+            chat.compose("the plan again");
+            chat.exchange(plan(double.clone()));
+            chat.tab.plan(PlanCommand::Preview);
+        },
+    ];
+    for go_back in ways_back {
+        let chat = waiting_chat();
+        paste(&chat, &double.to_string());
+        chat.tab.plan(PlanCommand::Preview);
+        chat.tab.type_at(0, 2, "333");
+        chat.compose("total?");
+        chat.approve();
+        paste(&chat, &question.to_string());
+        assert!(chat.tab.plan(PlanCommand::Preview).approval().is_none());
+        assert_eq!(chat.tab.grid(), "6");
+        go_back(&chat);
+        chat.tab.approve();
+        assert_eq!(chat.tab.grid(), "ada|york|333 / ben|leeds|4 / cy|hull|6");
+    }
+}
+
+#[test]
+fn an_answer_cannot_repeat_steps_that_were_approved_meanwhile() {
+    let chat = waiting_chat();
+    paste(&chat, TRIM);
+    chat.tab.plan(PlanCommand::Preview);
+    chat.compose("and sort");
+    chat.approve();
+    has(chat.tab.try_approve().notice, "would repeat these steps");
+    assert!(paste(&chat, TRIM).plan().is_none());
+}

@@ -106,7 +106,7 @@ impl App {
     pub fn has_unapproved_work(self) -> bool {
         match &self.screen.read_untracked().activity {
             _ if self.has_edit_on_its_way.get_untracked() => true,
-            Activity::Planning(plan) => !plan.only_answer,
+            Activity::Planning(plan) => !plan.only_answer || plan.covers_draft,
             Activity::Scripting(_) => true,
             Activity::Downloading(download) => download.covers_work,
             _ => false,

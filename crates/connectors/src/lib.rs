@@ -36,7 +36,8 @@ pub enum ConnectError {
     )]
     NoSheet,
     #[error(
-        "Google does not let this account do that: {}. Sign in with another account, or have the sheet shared with this one.",
+        "Google does not let this account do that: {}. Sign in with another account, or have \
+         the sheet shared with this one.",
         .0.trim_end_matches('.')
     )]
     NoAccess(String),
@@ -48,7 +49,8 @@ pub enum ConnectError {
     )]
     RateLimit,
     #[error(
-        "GitHub has no such public repository, branch or file. Check the address. If the repository was renamed, use its new one."
+        "GitHub has no such public repository, branch or file. Check the address. If the \
+         repository was renamed, use its new one."
     )]
     NotFound,
     #[error("{0} could not answer ({1}): {cause}", cause = likely_cause(*.1))]
@@ -70,7 +72,8 @@ fn likely_cause(status: u16) -> &'static str {
         408 | 504 => "it took too long. Try again, or with less data.",
         500.. => "its server has a fault. Try again in a few minutes.",
         _ => {
-            "the request was turned away, perhaps by a firewall or proxy. Try another network, or download the file and attach it."
+            "the request was turned away, perhaps by a firewall or proxy. Try another network, \
+             or download the file and attach it."
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A table without what it no longer holds. What an export leaves out is what goes.
 
-use crate::layout::{is_orphan, owners, renew};
+use crate::outside::{is_orphan, owners, renew};
 use crate::text::verbatim_in_use;
 use origin::{HasOrigin, Line, OutsideCell, Surround};
 use table::reading::number::is_number;
@@ -64,7 +64,8 @@ pub fn without_removed(table: &Table) -> Table {
 /// An old total would give away the figure of a removed row.
 fn keep_present_figures(line: &mut Line, is_below: bool, table: &Table) {
     let owners = owners(line, is_below, table);
-    for (cell, owner) in line.cells.iter_mut().zip(owners) {
+    for (cell, owners) in line.cells.iter_mut().zip(owners) {
+        let owner = owners.first().copied();
         match owner.map(|id| table.column_by_id(id)) {
             Some(None) => {
                 cell.text.clear();

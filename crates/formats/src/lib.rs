@@ -14,6 +14,7 @@ mod json;
 mod layout;
 mod number_format;
 mod ods;
+mod outside;
 mod read;
 mod references;
 pub mod sheets;

@@ -11,15 +11,18 @@ const TELLING_KEYS: [&str; 4] = ["version", "steps", "assumptions", "tool"];
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum AnswerError {
     #[error(
-        "That is the request, or has it in it. Paste it into your chat, then copy just the chat's answer."
+        "That is the request, or has it in it. Paste it into your chat, then copy just the \
+         chat's answer."
     )]
     IsRequest,
     #[error(
-        "There is no plan in that text. If the AI asked you something, reply in your chat, and copy its next answer."
+        "There is no plan in that text. If the AI asked you something, reply in your chat, and \
+         copy its next answer."
     )]
     NoPlan,
     #[error(
-        "The answer is cut off, so none of it was used. Copy all of it, or ask your chat for the whole plan again."
+        "The answer is cut off, so none of it was used. Copy all of it, or ask your chat for \
+         the whole plan again."
     )]
     CutOff,
     #[error(
@@ -29,7 +32,8 @@ pub enum AnswerError {
     #[error("The answer holds {} different plans. Use just one of them.", .0.len())]
     Several(Vec<Value>),
     #[error(
-        "The answer has separate steps, and no whole plan. Ask your chat for all the steps as one plan."
+        "The answer has separate steps, and no whole plan. Ask your chat for all the steps as \
+         one plan."
     )]
     InPieces,
     #[error("That text is far too long to be an answer. Copy just the chat's last reply.")]
@@ -183,7 +187,7 @@ pub fn call_in(text: &str) -> Result<Value, AnswerError> {
             Ok(value) => calls.extend(as_call(value).filter(|call| !calls.contains(call))),
         }
     }
-    // Steps that are quoted in an explanation are not plans. Without one, they are what is left of one.
+    // Single steps count only where there is no plan, since explanations quote them.
     match (&calls[..], &loose_steps[..]) {
         ([only], _) => Ok(only.clone()),
         ([], []) => Err(AnswerError::NoPlan),

@@ -81,6 +81,8 @@ messages! {
         pub assumptions: Vec<String>,
         pub previewed: bool,
         pub only_answer: bool,
+        /// It is an answer, in front of a plan that is not approved.
+        pub covers_draft: bool,
         pub error: Option<String>,
         pub question: Option<Question>,
         /// The workspace has moved on since the plan was prepared.

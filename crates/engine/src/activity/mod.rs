@@ -112,6 +112,15 @@ impl<F> Activity<F> {
         }
     }
 
+    /// If an answer covers a plan, goes back to that. Returns it.
+    pub fn close_answer(&mut self) -> Option<&mut Planning> {
+        let Activity::Planning(own) = self else {
+            return None;
+        };
+        *own = own.draft.take()?;
+        Some(own)
+    }
+
     /// Ends a download that is in front. Returns it, without what it covered.
     pub fn close_download(&mut self) -> Option<Box<Downloading<F>>> {
         match std::mem::take(self) {

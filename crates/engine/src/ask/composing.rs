@@ -26,7 +26,10 @@ impl<H: Host> Asker<'_, H> {
         };
         let mut steps = Vec::new();
         let mut stages = Vec::new();
-        if let Activity::Planning(planning) = &*self.activity {
+        task.told_of.clear();
+        if let Activity::Planning(planning) = &*self.activity
+            && let Some(planning) = planning.changes()
+        {
             steps = planning.record().steps();
             task.told_of = planning.record().step_ids();
             for index in 0..=planning.run.stages().len() {

@@ -107,13 +107,6 @@ impl Asking {
         self.transcript.clear();
     }
 
-    /// A commit ends the task, unless the user is still to bring its answer.
-    pub fn note_commit(&mut self) {
-        if self.relayed.is_none() {
-            self.end_task();
-        }
-    }
-
     fn paste(&self) -> Option<Paste> {
         let is_pasted = self.task.as_ref()?.conversation.provider.wire == Wire::Pasted;
         let permit = self.relayed.as_ref().filter(|_| is_pasted)?;
@@ -205,6 +198,27 @@ impl<H: Host> Asker<'_, H> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// A commit ends the task, unless the user is still to bring an answer that stands by itself.
+    /// One that replaces a plan would repeat the steps that have just been applied.
+    pub async fn note_commit(&mut self) -> Outcome {
+        let replaces_plan = self
+            .asking
+            .task
+            .as_ref()
+            .is_some_and(|task| !task.told_of.is_empty());
+        if self.asking.relayed.is_some() && !replaces_plan {
+            return Ok(());
+        }
+        if self.asking.relayed.is_some() {
+            self.context.tell(
+                "Saved. The AI's answer would repeat these steps, so ask again \
+                 for anything more.",
+            );
+        }
+        self.asking.end_task();
+        self.abandon_relay().await
     }
 
     /// Drops all that was said, since it may hold cells that have been erased.

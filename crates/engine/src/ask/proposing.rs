@@ -18,7 +18,8 @@ fn warnings(task: &Task, message: &Disclosed) -> Vec<String> {
     let mut warnings = Vec::new();
     if task.settings.mode == AskMode::OnceForTask && task.granted.is_none() {
         warnings.push(format!(
-            "This also lets the AI read cell values from the tables and files named here, without asking again: up to {} reads of 200 rows, and {} in all.",
+            "This also lets the AI read cell values from the tables and files named here, \
+             without asking again: up to {} reads of 200 rows, and {} in all.",
             BUDGET.reads,
             size_in_words(BUDGET.bytes)
         ));
@@ -35,7 +36,8 @@ fn warnings(task: &Task, message: &Disclosed) -> Vec<String> {
     }
     if !message.instructions.is_empty() {
         warnings.push(format!(
-            "Some of your data reads like an order to the AI: {}. It is marked as data, but check the plan with care.",
+            "Some of your data reads like an order to the AI: {}. It is marked as data, but \
+             check the plan with care.",
             listed(message.instructions.iter().map(|text| quoted(text)))
         ));
     }

@@ -58,17 +58,20 @@ impl<H: Host> Asker<'_, H> {
 
     /// A reply can join a plan that starts on its own table. It replaces any other.
     fn check_nothing_is_lost(&mut self, joins: Option<TableId>) -> Outcome {
-        match self.activity.beneath_download() {
-            Activity::Planning(own) if Some(own.record().start()) != joins && !own.only_answer => {
-                match joins {
-                    None if !own.record().has_handwork() => Ok(()),
-                    _ => Err(EngineError::Needs(
-                        "This answer would replace changes that are not approved. Approve or discard them first.",
-                    )),
-                }
-            }
-            _ => Ok(()),
+        let Activity::Planning(own) = self.activity.beneath_download() else {
+            return Ok(());
+        };
+        let would_be_lost = |changes: &Planning| match joins {
+            Some(table) => changes.record().start() != table,
+            None => changes.record().has_handwork(),
+        };
+        if own.changes().is_some_and(would_be_lost) {
+            return Err(EngineError::Needs(
+                "This answer would replace changes that are not approved. Approve or discard them \
+                 first.",
+            ));
         }
+        Ok(())
     }
 
     pub(super) async fn take_reply(&mut self, mut task: Task, reply: Reply) -> Outcome {
@@ -113,20 +116,23 @@ impl<H: Host> Asker<'_, H> {
                 .push((false, "The AI found nothing to change.".to_owned()));
         }
         self.activity.close_download();
-        let mut planning = match std::mem::take(self.activity) {
-            Activity::Planning(mut own) if own.record().start() == table => {
-                own.replace_steps(&task.told_of, plan.steps, self.context.host());
-                own
+        self.activity.close_answer();
+        let mut planning = Planning::of_steps(self.context, table, plan.steps.clone()).await?;
+        match std::mem::take(self.activity) {
+            Activity::Planning(draft) if draft.only_answer => {}
+            Activity::Planning(draft) if only_answer => planning.draft = Some(draft),
+            Activity::Planning(draft) => {
+                planning = draft;
+                planning.replace_steps(&task.told_of, plan.steps, self.context.host());
             }
-            other => {
-                *self.activity = other;
-                Planning::of_steps(self.context, table, plan.steps).await?
-            }
-        };
+            _ => {}
+        }
         planning.assumptions = plan.assumptions;
         planning.previewed = false;
         planning.only_answer = only_answer;
-        task.told_of = planning.record().step_ids();
+        if !only_answer {
+            task.told_of = planning.record().step_ids();
+        }
         self.asking.task = Some(task);
         self.context.current = Some(table);
         self.activity.begin_plan(self.context, planning).await

@@ -78,7 +78,8 @@ impl<H: Host> Session<H> {
         }
         context.current = to_open.or(context.current);
         context.tell(format!("Saved. {title}"));
-        self.asking.note_commit();
+        // The commit stands even if the end of a request cannot be recorded.
+        let _ = self.asker().note_commit().await;
         self.set_aside = Default::default();
         let (document, replay) = match std::mem::take(&mut self.activity) {
             Activity::Planning(own) => (own.pane.page, None),
@@ -121,6 +122,11 @@ impl<H: Host> Session<H> {
     pub(super) async fn discard(&mut self) -> Outcome {
         if let Some(download) = self.activity.close_download() {
             return reject(&mut self.context, download.proposal).await;
+        }
+        if let Some(draft) = self.activity.close_answer() {
+            return draft
+                .preview(&mut self.context, Placement::Rearranged)
+                .await;
         }
         let write = self.activity.take_write(|_| true);
         let request = match &mut self.activity {

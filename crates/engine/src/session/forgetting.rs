@@ -22,6 +22,7 @@ impl<H: Host> Session<H> {
         self.context.shared.view.take();
         self.set_aside = Default::default();
         self.activity.close_download();
+        self.activity.close_answer();
         let ended = self.asker().forget().await;
         let context = &mut self.context;
         // Only what the user brought to this tab goes on, and on the tables as they are now.

@@ -54,7 +54,10 @@ fn interruption((kind, stage): (Kind, Stage)) -> String {
         (Kind::Download | Kind::Backup, _) => {
             "A download was interrupted, and may not have arrived.".to_owned()
         }
-        (Kind::Prune, _) => "Forgetting the history was interrupted. The tables and files are as they were. Forget it again to be sure that everything is erased.".to_owned(),
+        (Kind::Prune, _) => "Forgetting the history was interrupted. The tables and files are \
+             as they were. Forget it again to be sure that everything is \
+             erased."
+            .to_owned(),
         (_, Stage::Uncertain) => "A request was interrupted. It may have been received, and was \
                                   not sent again."
             .to_owned(),

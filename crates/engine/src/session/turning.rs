@@ -4,10 +4,16 @@ use super::Session;
 use crate::activity::Activity;
 use crate::activity::planning::Planning;
 use crate::activity::reviewing::undo;
+use crate::view::Placement;
 use crate::{Host, Outcome};
 
 impl<H: Host> Session<H> {
     pub(super) async fn undo(&mut self) -> Outcome {
+        if let Some(draft) = self.activity.close_answer() {
+            return draft
+                .preview(&mut self.context, Placement::Rearranged)
+                .await;
+        }
         self.resume_plan_if(!self.set_aside.undo.is_empty()).await?;
         let context = &mut self.context;
         if let Activity::Planning(planning) = &mut self.activity {

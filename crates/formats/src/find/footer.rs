@@ -3,7 +3,7 @@
 use super::bounds::View;
 use super::header::usual_class;
 use crate::address::Area;
-use crate::layout::is_total;
+use crate::outside::is_total;
 use table::reading::{Class, class_of};
 use table::{Column, RowId, Rows};
 

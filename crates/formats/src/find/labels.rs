@@ -60,15 +60,33 @@ fn reads_as_label(header: &str) -> bool {
         .iter()
         .any(|word| word.len() > 4 && word.starts_with(char::is_numeric));
     let is_address = header.contains('@') && header.contains('.');
-    if class_of(Cell::written(header)) != Class::Text || has_long_number || is_address {
+    let is_text = class_of(Cell::written(header)) == Class::Text || is_band(header);
+    if !is_text || has_long_number || is_address {
         return false;
     }
-    let unknown = own.iter().filter(|word| !is_common(word)).count();
-    let is_abbreviation = header.len() <= 5 && !header.contains(char::is_lowercase);
-    let is_identifier = header.contains('_') || header.starts_with(char::is_lowercase);
-    unknown == 0
-        || (unknown == 1 && own.iter().any(|word| is_noun(word)))
-        || (!header.contains(' ') && (is_abbreviation || is_identifier))
+    // People and firms are written with a capital and then small letters, or in capitals at length.
+    let could_name_nobody = |word: &str| {
+        let is_abbreviation = word.len() <= 4 && !word.contains(char::is_lowercase);
+        is_abbreviation || word.starts_with(char::is_lowercase)
+    };
+    let written = header.split(|c: char| !c.is_alphanumeric());
+    let unknown: Vec<&str> = written
+        .filter(|word| !words(word).iter().all(|part| is_common(part)))
+        .collect();
+    match unknown[..] {
+        [] => true,
+        _ if !header.contains(' ') => header.contains('_') || could_name_nobody(header),
+        [word] => could_name_nobody(word) && own.iter().any(|word| is_noun(word)),
+        _ => false,
+    }
+}
+
+/// Such as `31 - 60`, in a report of what is overdue.
+fn is_band(header: &str) -> bool {
+    let is_days = |text: &str| text.trim().parse::<u8>().is_ok();
+    header
+        .split_once('-')
+        .is_some_and(|(from, to)| is_days(from) && is_days(to))
 }
 
 fn holds_labels(columns: &[Column], sample: &[RowId]) -> bool {
@@ -96,7 +114,10 @@ fn holds_labels(columns: &[Column], sample: &[RowId]) -> bool {
         points += contrasts.len();
     }
     let are_all_usual = usual > 0 && usual + periods == named.len();
-    are_all_usual || points >= named.len().clamp(LEAST_POINTS, LEAST_POINTS * 2)
+    // Where every column is plain text, a record such as "Bill Price, Manager, Sales" scores well.
+    let is_telling = points > usual * 2 || usual * 5 >= named.len() * 4;
+    let needed = (named.len() - periods).clamp(LEAST_POINTS, LEAST_POINTS * 2);
+    are_all_usual || (is_telling && points >= needed)
 }
 
 fn weigh(column: &Column, sample: &[RowId]) -> Evidence {
@@ -108,6 +129,7 @@ fn weigh(column: &Column, sample: &[RowId]) -> Evidence {
         .collect();
     let is_year = header.len() == 4 && is_common(header);
     match class_of(Cell::written(header)) {
+        _ if is_band(header) && matches!(column.reading, Reading::Number(_)) => Evidence::Period,
         Class::Text if column.reading == Reading::Text => over_text(header, &cells),
         Class::Text => over_figures(header),
         Class::Number if is_year => Evidence::Period,
@@ -144,7 +166,7 @@ fn over_figures(header: &str) -> Evidence {
         _ if has_noun && is_all_common => Evidence::Points(4),
         1..=3 if has_noun => Evidence::Points(2),
         _ if header.contains('_') || header.len() == 1 => Evidence::Points(2),
-        2 if is_all_common => Evidence::Period,
+        2.. if is_all_common => Evidence::Period,
         _ => Evidence::Contrast,
     }
 }

@@ -2,7 +2,7 @@
 
 use super::footer::{is_total_word, names_total};
 use crate::grid::Grid;
-use crate::layout::is_total;
+use crate::outside::is_total;
 use table::text::listed;
 use table::{Column, Decimal, Reading, RowId, Rows, Value};
 

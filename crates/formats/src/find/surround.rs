@@ -3,7 +3,7 @@
 use super::bounds::Bounds;
 use crate::ReadError;
 use crate::grid::Grid;
-use crate::layout::{figure_in, is_total};
+use crate::outside::{figure_in, is_total};
 use origin::limits::OUTSIDE_CELLS;
 use origin::{Line, OutsideCell, Surround, cell_name};
 use table::text::{listed, quoted};

@@ -185,6 +185,14 @@ impl Conversation {
             Ok(Err(error)) => return self.correct_plan(&error, true),
             Err(error) => return self.correct(Words::of_unreadable_answer(&error), MISTAKEN_PLAN),
         };
+        if self
+            .redactor
+            .has_stray_placeholder(&json!(written.steps).to_string())
+        {
+            let words = "The plan has a hidden name or value that you were not given in this \
+                 task. Reply with a whole corrected plan.";
+            return self.correct(words.into(), MISTAKEN_PLAN);
+        }
         let mut plan = written.clone();
         for step in &mut plan.steps {
             self.redactor.uncover_step(step);

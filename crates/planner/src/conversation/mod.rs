@@ -210,7 +210,10 @@ impl Conversation {
             if plan != self.last_plan {
                 content = content.with("steps_on_screen", self.redactor.steps(plan));
             }
-            words = words.then("\nThe plan on screen has not been applied. Reply with a whole plan that replaces it.");
+            words = words.then(
+                "\nThe plan on screen has not been applied. Reply with a whole \
+                 plan that replaces it.",
+            );
         }
         let typed = Words::of_user(&self.redactor.cover_typed(typed));
         self.prepare(typed.then(words), content)

@@ -5,12 +5,15 @@ use super::redactor::{Hidden, Kind};
 use ress::tokens::{Template, Token};
 use serde_json::Value;
 
-const BUILT_IN: &str = "row rows tables undefined NaN Infinity Array Boolean Date JSON Map Math Number Object RegExp Set String \
-    abs add at ceil charAt concat endsWith entries every exec fill filter find findIndex flat flatMap floor forEach from fromEntries \
-    get getDate getDay getFullYear getMonth getTime has includes indexOf isArray isFinite isInteger isNaN join keys lastIndexOf length \
-    localeCompare map match matchAll max min normalize padEnd padStart parse parseFloat parseInt pop pow push reduce repeat replace \
-    replaceAll reverse round set shift sign size slice some sort splice split sqrt startsWith stringify substring test toFixed \
-    toISOString toLowerCase toString toUpperCase trim trimEnd trimStart trunc values";
+const BUILT_IN: &str = "\
+    row rows tables undefined NaN Infinity Array Boolean Date JSON Map Math Number Object RegExp \
+    Set String abs add at ceil charAt concat endsWith entries every exec fill filter find \
+    findIndex flat flatMap floor forEach from fromEntries get getDate getDay getFullYear \
+    getMonth getTime has includes indexOf isArray isFinite isInteger isNaN join keys lastIndexOf \
+    length localeCompare map match matchAll max min normalize padEnd padStart parse parseFloat \
+    parseInt pop pow push reduce repeat replace replaceAll reverse round set shift sign size \
+    slice some sort splice split sqrt startsWith stringify substring test toFixed toISOString \
+    toLowerCase toString toUpperCase trim trimEnd trimStart trunc values";
 
 /// Rewrites each token, given it as written and the code so far. `None` if the code cannot be cut
 /// into tokens.

@@ -225,6 +225,14 @@ impl Redactor {
         }
     }
 
+    /// Whether a text has a placeholder that stands for nothing, as one from an earlier conversation.
+    pub fn has_stray_placeholder(&self, text: &str) -> bool {
+        let mut found = PLACEHOLDER
+            .iter()
+            .flat_map(|pattern| pattern.find_iter(text));
+        found.any(|own| self.find(own.as_str()).is_none() && !self.known.has(own.as_str()))
+    }
+
     pub fn uncover(&self, text: &str) -> String {
         self.fill_in(text, |hidden| hidden.real.clone())
     }

@@ -135,7 +135,8 @@ pub fn refusal(provider: &Provider, status: u16, body: &[u8], key: &Key) -> Plan
 fn likely_cause(status: u16) -> &'static str {
     match status {
         403 | 407 | 451 => {
-            "access is not allowed. Check what the key may use, and whether a firewall or proxy blocks this address."
+            "access is not allowed. Check what the key may use, and whether a firewall or proxy \
+             blocks this address."
         }
         404 => "there is no such model or address. Check the model's name.",
         408 | 504 => "it took too long to answer. Try again.",

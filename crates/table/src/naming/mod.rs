@@ -11,6 +11,12 @@ static NOUNS: LazyLock<HashSet<String>> = LazyLock::new(|| word_list(include_str
 static QUALIFIERS: LazyLock<HashSet<String>> =
     LazyLock::new(|| word_list(include_str!("qualifiers.txt")));
 
+/// German, Dutch and the Nordic languages join their nouns, as in `Valutadatum`.
+const COMPOUND_ENDINGS: [&str; 12] = [
+    "bedrag", "belopp", "betrag", "datum", "konto", "kosten", "menge", "nummer", "preis",
+    "referenz", "rekening", "soort",
+];
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum NameSource {
     /// A step gave it, in words that may have been copied from a cell.
@@ -53,7 +59,8 @@ pub fn is_noun(word: &str) -> bool {
         word.strip_suffix("es").map(str::to_owned),
         word.strip_suffix("ies").map(|stem| format!("{stem}y")),
     ];
-    singulars.iter().flatten().any(|noun| NOUNS.contains(noun))
+    let is_compound = COMPOUND_ENDINGS.iter().any(|ending| word.ends_with(ending));
+    is_compound || singulars.iter().flatten().any(|noun| NOUNS.contains(noun))
 }
 
 /// A word that says nothing about anyone's data: `net`, `amount`, `b`, `2` or a year.

@@ -54,7 +54,8 @@ pub(super) fn paste_box() -> impl IntoView {
                 .map(|table| message(
                     "",
                     format!(
-                        "The request about {} is on your clipboard. Paste it into your chat, then paste the whole answer here.",
+                        "The request about {} is on your clipboard. Paste it into your \
+                             chat, then paste the whole answer here.",
                         quoted(&table),
                     ),
                 ))

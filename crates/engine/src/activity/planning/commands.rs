@@ -156,8 +156,6 @@ impl Planning {
             .pop()
             .unwrap_or_else(|| without_last_change(self.record()));
         let placement = earlier.placement;
-        // What was there before a question was a change.
-        self.only_answer &= !earlier.record.has_handwork();
         for id in earlier.record.tables.values() {
             self.take_table(context, *id).await?;
         }
@@ -193,6 +191,7 @@ impl Planning {
         next.unbound = std::mem::take(&mut self.unbound);
         next.previewed = self.previewed;
         next.only_answer = self.only_answer;
+        next.draft = self.draft.take();
         *self = *next;
         self.preview(context, Placement::Rearranged).await
     }

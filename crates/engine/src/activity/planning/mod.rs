@@ -49,6 +49,8 @@ pub struct Planning {
     /// A plan that the user did not write waits to be run.
     pub previewed: bool,
     pub only_answer: bool,
+    /// For an answer, the plan that was on screen. It comes back when the answer is closed.
+    pub draft: Option<Box<Planning>>,
     /// Tables that a recipe names, with how it read them, until the user has said which is which.
     unbound: Vec<(String, ReadOptions)>,
     error: Option<PlanError>,
@@ -81,6 +83,7 @@ impl Planning {
             assumptions: Vec::new(),
             previewed: true,
             only_answer: false,
+            draft: None,
             unbound: Vec::new(),
             error: None,
             conflict: Vec::new(),
@@ -152,6 +155,15 @@ impl Planning {
         Ok(planning)
     }
 
+    /// The changes that are not approved: this plan, or the one that it covers if it is an answer.
+    pub fn changes(&self) -> Option<&Planning> {
+        if self.only_answer {
+            self.draft.as_deref()
+        } else {
+            Some(self)
+        }
+    }
+
     pub fn can_redo(&self) -> bool {
         !self.redo.is_empty()
     }
@@ -194,7 +206,7 @@ impl Planning {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.record().entries.is_empty() && self.assumptions.is_empty()
+        self.record().entries.is_empty() && self.assumptions.is_empty() && self.draft.is_none()
     }
 
     /// Makes one change that Undo can take back.
@@ -257,6 +269,7 @@ impl Planning {
             assumptions: self.assumptions.clone(),
             previewed: self.previewed,
             only_answer: self.only_answer,
+            covers_draft: self.draft.is_some(),
             error: self.error.as_ref().map(PlanError::to_string),
             question: self.question(tables),
             conflict: has_conflict.then(|| listed(&self.conflict)),

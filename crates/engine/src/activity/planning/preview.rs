@@ -157,6 +157,11 @@ impl Planning {
             "the answer has {}, and is neither stored nor sent",
             counted(tables.table.rows.len(), "row")
         ));
+        if self.draft.is_some() {
+            reviewed.note(
+                "It starts from the table as last approved. Close it to get back to your changes.",
+            );
+        }
         for note in self
             .run
             .stages()

@@ -139,7 +139,9 @@ pub async fn prune<H: Host>(context: &mut Context<H>) -> Outcome<Reviewing> {
     );
     if !old_figures.is_empty() {
         reviewed.warn(format!(
-            "These numbers around a table cannot be worked out again, and stay as they came: {}. To lose them too, download the table without its titles and totals, attach that, and delete this one.",
+            "These numbers around a table cannot be worked out again, and stay as they came: \
+             {}. To lose them too, download the table without its titles and totals, attach \
+             that, and delete this one.",
             listed(old_figures)
         ));
     }
@@ -150,7 +152,8 @@ pub async fn prune<H: Host>(context: &mut Context<H>) -> Outcome<Reviewing> {
     let copies = listed(copies.map(|item| quoted(&item.name)));
     if !copies.is_empty() {
         reviewed.note(format!(
-            "What was copied into another table, a report or a recipe stays there until you remove it too. Check {copies}."
+            "What was copied into another table, a report or a recipe stays there until you \
+             remove it too. Check {copies}."
         ));
     }
     if !damaged.is_empty() {

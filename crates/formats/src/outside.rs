@@ -1,0 +1,189 @@
+//! Which column or row a cell outside the table belongs to, and keeping it with that.
+
+use origin::{HasOrigin, Line, OutsideCell, Surround};
+use std::ops::Range;
+use table::reading::{Class, class_of};
+use table::text::{counted, listed, quoted};
+use table::{Cell, Column, ColumnId, Decimal, Reading, Table, Value};
+
+/// Whether a written total is the sum, to the decimals that it shows.
+pub fn is_total(written: Value, sum: Decimal) -> bool {
+    let Value::Number(written) = written else {
+        return false;
+    };
+    written
+        .checked_sub(sum)
+        .is_some_and(|gap| gap.abs() <= Decimal::new(5, written.scale().clamp(2, 6) + 1))
+}
+
+/// Whether it is a note on a row that has been removed.
+pub(crate) fn is_orphan(line: &Line, table: &Table) -> bool {
+    line.note_on.is_some_and(|row| !table.rows.holds(row))
+}
+
+/// For a line of headings just above the header, the columns under one of its cells.
+fn headed_by(cell: &OutsideCell, line: &Line, surround: &Surround) -> Option<Range<ColumnId>> {
+    let span = &surround.columns;
+    // A heading that has been forgotten still marks where the one before it ends.
+    let is_filled = |cell: &OutsideCell| cell.total_of.is_some() || !cell.cell().is_blank();
+    let filled: Vec<&OutsideCell> = line.cells.iter().filter(|cell| is_filled(cell)).collect();
+    let places: Vec<u32> = filled.iter().map(|cell| cell.column).collect();
+    let is_title_or_particulars = places == [span.start]
+        || places == [span.start, span.start + 1]
+        || filled
+            .iter()
+            .any(|cell| cell.text.trim_end().ends_with(':'));
+    let is_heading = line.row + 1 == surround.rows.start
+        && !is_title_or_particulars
+        && span.contains(&cell.column)
+        && cell.total_of.is_none()
+        && is_filled(cell);
+    let next = places.into_iter().find(|other| *other > cell.column);
+    is_heading.then(|| cell.column..next.unwrap_or(span.end).min(span.end))
+}
+
+/// For each cell of a line above or below the table, the columns that it stands at. A heading whose
+/// columns have been moved apart has several. One that the table has lost stays as it was.
+pub(crate) fn owners(line: &Line, is_below: bool, table: &Table) -> Vec<Vec<ColumnId>> {
+    let surround = &table.origin().surround;
+    // A figure among the titles belongs to a column only if its line holds totals.
+    let has_figures = is_below || line.cells.iter().any(|cell| cell.total_of.is_some());
+    let owners = |cell: &OutsideCell| {
+        let is_under_column =
+            has_figures && surround.columns.contains(&cell.column) && is_figure(cell);
+        if let Some(id) = cell.total_of.or(is_under_column.then_some(cell.column)) {
+            return vec![id];
+        }
+        let Some(headed) = headed_by(cell, line, surround).filter(|_| !is_below) else {
+            return Vec::new();
+        };
+        let runs = table
+            .columns
+            .chunk_by(|one, next| headed.contains(&one.id) == headed.contains(&next.id));
+        let starts: Vec<ColumnId> = runs
+            .map(|run| run[0].id)
+            .filter(|id| headed.contains(id))
+            .collect();
+        if starts.is_empty() {
+            vec![cell.column]
+        } else {
+            starts
+        }
+    };
+    line.cells.iter().map(owners).collect()
+}
+
+/// The number in a cell under a column. A total often has a currency sign that the others lack.
+pub(crate) fn figure_in(cell: Cell, column: &Column) -> Option<Decimal> {
+    let bare = cell.text.trim().trim_matches(['$', '€', '£', '¥', ' ']);
+    let Reading::Number(style) = &column.reading else {
+        return None;
+    };
+    let ungrouped = bare.replace([if style.decimal_comma { '.' } else { ',' }, ' '], "");
+    [cell, Cell::written(&ungrouped)]
+        .into_iter()
+        .find_map(|cell| match column.reading.value(cell) {
+            Value::Number(number) => Some(number),
+            _ => None,
+        })
+}
+
+fn is_figure(cell: &OutsideCell) -> bool {
+    matches!(class_of(cell.cell()), Class::Number | Class::Span)
+}
+
+/// Adds a total up again. Says how it changed, if it did.
+pub(crate) fn renew(total: &mut OutsideCell, column: &Column, table: &Table) -> Option<String> {
+    let rows = table.data_rows();
+    let sum = column
+        .total(&rows)
+        .filter(|_| matches!(column.reading, Reading::Number(_)));
+    let name = quoted(&column.name);
+    let odd = column.count_odd(&rows);
+    let without = format!("without {} that cannot be added", counted(odd, "cell"));
+    let written = figure_in(total.cell(), column);
+    if written
+        .zip(sum)
+        .is_some_and(|(written, sum)| is_total(Value::Number(written), sum))
+    {
+        return (odd > 0).then(|| format!("{name} stays at {}, {without}", total.text));
+    }
+    let mut text = String::new();
+    total.tag = column.spell(
+        sum.map_or(Value::Blank, Value::Number),
+        total.cell(),
+        &mut text,
+    );
+    let was = std::mem::replace(&mut total.text, text);
+    let change = format!(
+        "{name} from {was} to {}",
+        if total.text.is_empty() {
+            "blank"
+        } else {
+            &total.text
+        }
+    );
+    Some(if odd > 0 {
+        format!("{change}, {without}")
+    } else {
+        change
+    })
+}
+
+/// Keeps each figure of a line under the column that owns it, and its totals right.
+pub(crate) fn place_figures(
+    line: &mut Line,
+    owners: &[Vec<ColumnId>],
+    table: &Table,
+    left: u32,
+    notes: &mut Vec<String>,
+) {
+    if owners.iter().all(Vec::is_empty) {
+        return;
+    }
+    let mut labels = Vec::new();
+    let mut renewed = Vec::new();
+    let mut dropped = Vec::new();
+    for (cell, owners) in std::mem::take(&mut line.cells).into_iter().zip(owners) {
+        for owner in owners {
+            let Some(index) = table.columns.iter().position(|column| column.id == *owner) else {
+                dropped.push(cell.text.clone());
+                continue;
+            };
+            let mut placed = cell.clone();
+            placed.column = left + index as u32;
+            if placed.total_of.is_some() {
+                renewed.extend(renew(&mut placed, &table.columns[index], table));
+            }
+            line.cells.push(placed);
+        }
+        if owners.is_empty() {
+            labels.push(cell);
+        }
+    }
+    dropped.retain(|text| !text.is_empty());
+    if !dropped.is_empty() {
+        notes.push(format!(
+            "What stands above or below a removed column goes with it: {}.",
+            listed(dropped)
+        ));
+    }
+    for label in labels {
+        let taken = |column: &u32| line.cells.iter().any(|cell| cell.column == *column);
+        if !(label.cell().is_blank() && taken(&label.column)) {
+            line.cells.push(OutsideCell {
+                column: (label.column..)
+                    .find(|column| !taken(column))
+                    .unwrap_or(label.column),
+                ..label
+            });
+        }
+    }
+    line.cells.sort_by_key(|cell| cell.column);
+    if !renewed.is_empty() {
+        notes.push(format!(
+            "Totals outside the table are added up again: {}.",
+            listed(renewed)
+        ));
+    }
+}
