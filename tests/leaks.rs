@@ -4,7 +4,6 @@ use crate::support::chat::{Chat, plan, values_of};
 use crate::support::marked::{Marked, step_count};
 use crate::support::tab::Tab;
 use crate::support::*;
-use proptest::prelude::*;
 use protocol::*;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -257,25 +256,4 @@ fn a_request_that_repeats_allowed_values_says_so() {
     chat.exchange(plan(json!([{"op": "trim"}])));
     let request = chat.compose("more");
     assert!(request.body.contains("Wombat") && request.holds == Holds::Allowed);
-}
-
-proptest! {
-    #![proptest_config(seeded(300))]
-
-    #[test]
-    fn code_that_makes_no_sense_hides_its_words_too(
-        pieces in prop::collection::vec(prop::sample::select(&[
-            "Quixote", "77123", "/", "'", "\"", "`", "${", "}", "{", "(", ")", "[", "]", "\\", "\\u", "\n", " ", "//", "/*", "*/",
-            "é", "\u{2028}", "😀", ".", "#!", "<!--", "-->", "=>", "0x", "“", "_", "\\u{", "\\x",
-        ][..]), 0..12),
-    ) {
-        let code = pieces.concat();
-        let chat = Chat::new("chat", AskMode::default());
-        chat.compose("go");
-        chat.exchange(plan(json!([{"op": "filter", "js": code}])));
-        chat.tab.send(Command::Ask(AskCommand::End));
-        chat.tab.preview(json!([{"op": "calculate", "column": "x", "formula": code}]));
-        let message = chat.compose("go").message;
-        prop_assert!(!message.contains("Quixote") && !message.contains("77123"), "{message}");
-    }
 }

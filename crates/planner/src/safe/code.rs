@@ -1,8 +1,8 @@
 //! Placeholders in JavaScript. Only the language's own words and signs are left as they are.
 
 use super::Redactor;
+use super::lexer::{Token, tokens};
 use super::redactor::{Hidden, Kind};
-use ress::tokens::{Template, Token};
 use serde_json::Value;
 
 const BUILT_IN: &str = "\
@@ -15,42 +15,20 @@ const BUILT_IN: &str = "\
     slice some sort splice split sqrt startsWith stringify substring test toFixed toISOString \
     toLowerCase toString toUpperCase trim trimEnd trimStart trunc values";
 
-/// Rewrites each token, given it as written and the code so far. `None` if the code cannot be cut
-/// into tokens.
-fn rewrite(
-    code: &str,
-    mut each: impl FnMut(Token<&str>, &str, &mut String) -> Option<()>,
-) -> Option<String> {
-    let mut out = String::new();
-    let mut end = 0;
-    for item in ress::Scanner::new(code) {
-        let item = item.ok()?;
-        out.push_str(
-            code.get(end..item.span.start)
-                .filter(|gap| gap.trim().is_empty())?,
-        );
-        each(
-            item.token,
-            code.get(item.span.start..item.span.end)?,
-            &mut out,
-        )?;
-        end = item.span.end;
-    }
-    (end == code.len()).then_some(out)
+const KEYWORDS: &str = "break case catch const continue default delete do else false finally for function if in \
+    instanceof let new null of return switch this throw true try typeof var void while";
+
+fn is_of_language(word: &str) -> bool {
+    let is_letter = word.len() == 1 && !word.starts_with(|c: char| c.is_ascii_digit());
+    is_letter
+        || BUILT_IN
+            .split(' ')
+            .chain(KEYWORDS.split(' '))
+            .any(|own| own == word)
 }
 
 fn string_value(written: &str) -> Option<String> {
     jsonc_parser::parse_to_serde_value(written, &Default::default()).ok()
-}
-
-/// The marks around a piece of a template, and the text between them.
-fn template_parts<'a>(template: &Template<&str>, written: &'a str) -> Option<[&'a str; 3]> {
-    let closing = match template {
-        Template::NoSub(_) | Template::Tail(_) => "`",
-        Template::Head(_) | Template::Middle(_) => "${",
-    };
-    let (opening, rest) = written.split_at_checked(1)?;
-    Some([opening, rest.strip_suffix(closing)?, closing])
 }
 
 /// A text as it stands between any quotation marks.
@@ -63,67 +41,51 @@ fn escaped(hidden: &Hidden) -> String {
 }
 
 impl Redactor {
+    /// Code that cannot be cut into tokens is hidden whole.
     pub(super) fn cover_code(&mut self, code: &str) -> String {
-        let covered = rewrite(code, |token, written, out| {
-            out.push_str(&self.cover_token(token, written)?);
-            Some(())
+        let covered = tokens(code).and_then(|tokens| {
+            tokens
+                .into_iter()
+                .map(|(token, written)| self.cover_token(token, written))
+                .collect()
         });
         covered.unwrap_or_else(|| self.cover_value(Kind::Source, code))
     }
 
-    fn cover_token(&mut self, token: Token<&str>, written: &str) -> Option<String> {
-        let is_built_in = written.len() == 1 || BUILT_IN.split(' ').any(|name| name == written);
+    fn cover_token(&mut self, token: Token, written: &str) -> Option<String> {
         Some(match token {
-            Token::Ident(_) if is_built_in => written.to_owned(),
-            Token::Ident(_) => self.cover_name_or_value(Kind::Source, written),
-            Token::Number(_) => self.cover_value(Kind::Source, written),
-            Token::String(_) => {
+            Token::Word if is_of_language(written) => written.to_owned(),
+            Token::Word => self.cover_name_or_value(Kind::Source, written),
+            Token::String => {
                 Value::from(self.cover_name_or_value(Kind::Text, &string_value(written)?))
                     .to_string()
             }
-            Token::RegEx(_) => {
-                let (pattern, flags) = written.strip_prefix('/')?.rsplit_once('/')?;
-                flags
-                    .chars()
-                    .all(|flag| "dgimsuvy".contains(flag))
-                    .then_some(())?;
-                format!("/{}/{flags}", self.cover_value(Kind::Source, pattern))
-            }
-            Token::Template(template) => {
-                let [opening, text, closing] = template_parts(&template, written)?;
-                [opening, &self.cover_value(Kind::Source, text), closing].concat()
-            }
-            Token::Comment(_) => " ".to_owned(),
-            Token::Boolean(_) | Token::Keyword(_) | Token::Null | Token::Punct(_) | Token::EoF => {
-                written.to_owned()
-            }
+            Token::Template | Token::Pattern => self.cover_value(Kind::Source, written),
+            Token::Comment => " ".to_owned(),
+            Token::Sign => written.to_owned(),
         })
     }
 
     pub fn uncover_code(&self, code: &str) -> String {
-        let uncovered = rewrite(code, |token, written, out| {
-            self.uncover_token(token, written, out);
-            Some(())
-        });
-        // It will fail when it is run, and say why.
-        uncovered.unwrap_or_else(|| code.to_owned())
-    }
-
-    fn uncover_token(&self, token: Token<&str>, written: &str, out: &mut String) {
-        let text = match (token, self.find(written)) {
-            (Token::Ident(_), Some(hidden)) => return push_word(hidden, out),
-            (Token::String(_), _) => self.fill_in(written, escaped),
-            (Token::Template(_), _) => self.fill_in(written, |hidden| match hidden.kind {
-                Kind::Source => hidden.real.clone(),
-                _ => escaped(hidden),
-            }),
-            (Token::RegEx(_), _) => self.fill_in(written, |hidden| match hidden.kind {
-                Kind::Source => hidden.real.clone(),
-                _ => as_pattern(&hidden.real),
-            }),
-            _ => written.to_owned(),
+        let Some(tokens) = tokens(code) else {
+            return self.fill_in(code, escaped);
         };
-        out.push_str(&text);
+        let mut out = String::new();
+        for (token, written) in tokens {
+            let spell = |hidden: &Hidden| match (token, hidden.kind) {
+                (Token::Template | Token::Pattern, Kind::Source) => hidden.real.clone(),
+                (Token::Pattern, _) => as_pattern(&hidden.real),
+                _ => escaped(hidden),
+            };
+            match (token, self.find(written)) {
+                (Token::Word, Some(hidden)) => push_word(hidden, &mut out),
+                (Token::String | Token::Template | Token::Pattern, _) => {
+                    out.push_str(&self.fill_in(written, spell))
+                }
+                (Token::Word | Token::Comment | Token::Sign, _) => out.push_str(written),
+            }
+        }
+        out
     }
 }
 
@@ -153,5 +115,37 @@ fn push_word(hidden: &Hidden, out: &mut String) {
             out.extend(["[", &string, "]"]);
         }
         Kind::Name | Kind::Text => out.push_str(&string),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Redactor;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    const PIECES: &str = "Quixote 77123 / ' \" ` ${ } { ( ) [ ] \\ \\u \\u{ \\x \n // /* */ é \u{2028} \
+                          😀 . #! <!-- --> => 0x “ _ , : op";
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 3_000,
+            rng_seed: RngSeed::Fixed(7),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn text_that_makes_no_sense_hides_its_words_too(
+            pieces in prop::collection::vec(prop::sample::select(Vec::from_iter(PIECES.split(' '))), 0..12),
+        ) {
+            let text = pieces.concat();
+            let mut redactor = Redactor::default();
+            for covered in [redactor.cover_code(&text), redactor.cover_formula(&text)] {
+                prop_assert!(!covered.contains("Quixote") && !covered.contains("77123"), "{covered}");
+            }
+            prop_assert_eq!(Redactor::default().uncover_code(&text), text.clone());
+            prop_assert!(crate::answer::call_in(&text).is_err());
+        }
     }
 }

@@ -5,6 +5,7 @@
 
 mod code;
 mod formula;
+mod lexer;
 mod mistakes;
 mod profile;
 mod redactor;
