@@ -98,7 +98,9 @@ impl<S: Store> Ledger<S> {
                 .await
         };
         match stored.await {
-            Err(LedgerError::Store(StoreError::Full)) => Err(LedgerError::NoRoomToErase),
+            Err(LedgerError::Store(StoreError::Full)) if write.starts_afresh() => {
+                Err(LedgerError::NoRoomToErase)
+            }
             other => other,
         }
     }
