@@ -30,8 +30,13 @@ impl Cells {
             if !chunk.has_dictionary() {
                 return chunk.text.len() as u64;
             }
-            let lengths = (0..chunk.entries()).map(|code| chunk.entry(code).text.len());
-            lengths.max().unwrap_or(0) as u64 * chunk.rows() as u64
+            // This runs after each edit, so it reads the offsets and not the text.
+            let later = chunk
+                .ends
+                .windows(2)
+                .map(|pair| pair[1].saturating_sub(pair[0]));
+            let longest = later.fold(chunk.ends.first().copied().unwrap_or(0), u32::max);
+            u64::from(longest) * chunk.rows() as u64
         });
         bounds.sum()
     }

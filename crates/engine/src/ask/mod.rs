@@ -108,10 +108,11 @@ impl Asking {
     }
 
     fn paste(&self) -> Option<Paste> {
-        let is_pasted = self.task.as_ref()?.conversation.provider.wire == Wire::Pasted;
+        let task = self.task.as_ref()?;
+        let is_pasted = task.conversation.provider.wire == Wire::Pasted;
         let permit = self.relayed.as_ref().filter(|_| is_pasted)?;
-        let choices = match (&self.refusal, &self.task) {
-            (Some(AnswerError::Several(calls)), Some(task)) => calls
+        let choices = match &self.refusal {
+            Some(AnswerError::Several(calls)) => calls
                 .iter()
                 .map(|call| replies::choice(task, call))
                 .collect(),
@@ -119,7 +120,7 @@ impl Asking {
         };
         Some(Paste {
             request: permit.effect().request.body.clone().unwrap_or_default(),
-            table: self.task.as_ref()?.conversation.start_name().to_owned(),
+            table: task.conversation.start_name().to_owned(),
             refusal: self.refusal.as_ref().map(AnswerError::to_string),
             choices,
         })

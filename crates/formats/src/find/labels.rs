@@ -40,7 +40,7 @@ enum Evidence {
 
 /// `is_declared` says that the file, or the user, has named this row as the header.
 pub fn mark_sources(columns: &mut [Column], rows: &[RowId], is_declared: bool) {
-    let holds_labels = is_declared || holds_labels(columns, &rows[..rows.len().min(SAMPLE_ROWS)]);
+    let holds_labels = holds_labels(columns, &rows[..rows.len().min(SAMPLE_ROWS)]);
     for column in columns {
         let header = column.header.trim();
         column.name_source = match holds_labels {

@@ -1,6 +1,6 @@
 //! Placeholders for whatever is not known to be harmless.
 
-use super::{Content, Holds};
+use super::Content;
 use regex::{Captures, Regex};
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -192,10 +192,7 @@ impl Redactor {
                 Text::Code(code) => *code = self.cover_code(code),
             });
         }
-        Content {
-            json: steps.iter().map(Step::to_json).collect(),
-            holds: Holds::NoValues,
-        }
+        Content::harmless(Vec::from_iter(steps.iter().map(Step::to_json)))
     }
 
     fn cover_literal(&mut self, literal: &mut Literal) {

@@ -111,11 +111,10 @@ async fn copy_table<H: Host>(
     let kept = if is_as_imported {
         table.clone()
     } else {
-        formats::without_removed(&table)
-    };
-    if !is_as_imported {
+        let kept = formats::without_removed(&table);
         old_figures.extend(formats::copied_figures(&kept).map(quoted));
-    }
+        kept
+    };
     context.hash_parts(&kept).await;
     let copy = write.put_table(id, &item.name, &kept, item.source.clone());
     copy.inputs = item.inputs.clone();
