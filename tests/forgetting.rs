@@ -293,7 +293,7 @@ fn a_total_with_a_currency_sign_is_added_up_again_and_other_figures_are_pointed_
         "stay as they came: “99999”",
     );
     tab.approve();
-    has(tab.text(), "Total,\"113579\"");
+    has(tab.text(), "Total,\"£113,579.00\"");
     assert!(!tab.disk.holds("153,690"));
 }
 

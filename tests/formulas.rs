@@ -70,7 +70,7 @@ fn a_formula_has_one_decimal_mark_and_never_guesses() {
     }
     for (source, formula) in [
         (commas, "IF([n]>1.000;1;0)"),
-        (commas, "[n]>1.000"),
+        (commas, "[n]>2.500"),
         (commas, "MAX([n]*0,19)"),
         (points, "[n]*1,000"),
     ] {

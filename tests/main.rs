@@ -24,6 +24,7 @@ mod reading;
 mod refusing;
 mod released;
 mod replay;
+mod reports_dressed;
 mod review;
 mod scripts;
 mod step_access;

@@ -159,7 +159,7 @@ fn verify_and_restore_name_the_first_thing_that_was_altered() {
         ),
         (
             altered(&zip, "manifest", |text| {
-                text.replace("\"version\": 3", "\"version\": 4")
+                text.replace("\"version\": 4", "\"version\": 5")
             }),
             "needs a newer Countersign",
         ),

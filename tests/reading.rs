@@ -110,7 +110,7 @@ fn data_is_not_mistaken_for_a_header_or_a_footer() {
     }
     has(
         read("t.csv", "k,v\na,1\nSubtotal,4\nb,2\nc,9\n").warnings,
-        "look like subtotals",
+        "Perhaps a subtotal and not data: row 3",
     );
     has(
         read("t.tsv", "a\tb\tc\nx\t\"big\t1\ny\t3\"\t2\nz\tok\t3\n").warnings,

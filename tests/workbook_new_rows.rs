@@ -138,7 +138,7 @@ fn a_subtotal_takes_in_a_row_put_at_either_end_of_its_group() {
     let numbered = run(&read("t.xlsx", &original).table, numbered);
     assert_eq!(
         (numbered.rows.len(), numbered.columns[0].formulas.is_some()),
-        (8, true)
+        (9, false)
     );
     for line in [3, 4, 5] {
         let tab = Tab::with("t.xlsx", &original);

@@ -343,17 +343,15 @@ fn subtotals_stay_in_the_file_and_never_count_twice() {
         "Date,What,Pay\n13/03/2026,Opening \
          balance,50\n14/03/2026,Rent,-12\n15/03/2026,Sale,5\n31/03/2026,Closing Balance,43\n",
     );
-    assert_eq!(
-        flat(&run(
-            &statement.table,
-            json!([{"op": "group", "values": figures}])
-        )),
-        "sum|rows / 43|3"
-    );
+    let sum = json!({"op": "group", "values": figures});
     has(
-        statement.warnings,
-        "Row 2 of the file is an opening balance",
+        try_run(&statement.table, &[], json!([sum])).unwrap_err(),
+        "may be a balance",
     );
+    for (role, expected) in [("data", "sum|rows / 43|3"), ("balance", "sum|rows / -7|2")] {
+        let answer = json!({"op": "set_role", "rows": ["Opening balance"], "role": role});
+        assert_eq!(flat(&run(&statement.table, json!([answer, sum]))), expected);
+    }
     let firm = read(
         "t.csv",
         "no,firm,pay\n1,Acme,5\n2,Bolt,6\n3,Total Gas,7\n4,Zed,8\n",

@@ -164,6 +164,7 @@ impl Marked {
             (Some("column"), _) => self.pick(columns).into(),
             (Some("other-column"), _) => self.pick(&LABELS[..2]).into(),
             (Some("table"), _) => "other".into(),
+            _ if schema["type"] == json!(["boolean", "null"]) => (self.below(2) == 0).into(),
             (Some("name"), _) => self.fill(
                 &["MARK", "COLUMN total", "Net amount", "over NUMBER", "Flag"],
                 columns,

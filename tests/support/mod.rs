@@ -4,6 +4,7 @@ pub mod examples;
 mod grid;
 pub mod marked;
 pub mod orders;
+pub mod reports;
 mod sheet;
 pub mod tab;
 

@@ -1,5 +1,6 @@
 use crate::arguments::{Apply, Reading};
-use crate::inspect::{check_readings, print_review, read_all, table_name, warnings_of};
+use crate::inspect::{check_readings, print_review, table_name, warnings_of};
+use crate::reading::{Need, read_one};
 use crate::{CommandError, File, Native, Terminal};
 use engine::jobs::WriteJob;
 use engine::plan::{Alias, PlanRun, TableResult, recipe};
@@ -55,11 +56,15 @@ async fn prepare(
         let own = plan.tables.get(name).cloned().unwrap_or_default();
         ReadOptions {
             sheet: own.sheet.clone(),
+            part: own.part,
             header: own.header,
             range: own.range.clone(),
             ..ReadOptions::default()
         }
-        .or(reading.options())
+        .or(ReadOptions {
+            part: None,
+            ..reading.options()
+        })
         .or(own)
     };
     let others = apply
@@ -80,7 +85,16 @@ async fn prepare(
             .collect();
         options.readings.extend(renamed);
     }
-    let found = read_all(host, &files).await?;
+    let need = Need::Columns(
+        plan.steps
+            .iter()
+            .flat_map(steps::Step::columns_named)
+            .collect(),
+    );
+    let mut found = Vec::new();
+    for (path, options) in files {
+        found.push(read_one(host, path, options, reading, &need).await?);
+    }
     check_readings(reading, &found)?;
     for warning in warnings_of(&found) {
         terminal.warn(&warning)?;
@@ -147,7 +161,13 @@ pub async fn apply(
     let mut run = prepare(host, apply, reading, terminal).await?;
     let import = run.stored()[&MAIN].clone();
     let format = format_of(apply, &import)?;
-    if apply.keep_workbook && !(import.origin().has_workbook() && format == Format::Xlsx) {
+    let is_in_zip = apply
+        .file
+        .extension()
+        .is_some_and(|ending| ending.eq_ignore_ascii_case("zip"));
+    if apply.keep_workbook
+        && (is_in_zip || !import.origin().has_workbook() || format != Format::Xlsx)
+    {
         return Err(CommandError::NoWorkbook);
     }
     run.run(host).await?;

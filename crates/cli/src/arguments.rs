@@ -1,6 +1,7 @@
 use clap::{Args, Parser, Subcommand};
 use origin::ReadOptions;
 use std::path::PathBuf;
+use table::Role;
 use table::reading::Choice;
 
 #[derive(Parser)]
@@ -89,6 +90,12 @@ pub struct Reading {
     /// The sheet to read, instead of the first
     #[arg(long, global = true, value_name = "NAME")]
     sheet: Option<String>,
+    /// Which of several tables in a sheet or text file, from 1
+    #[arg(long, global = true, value_name = "NUMBER")]
+    part: Option<u32>,
+    /// Which file of a ZIP
+    #[arg(long, global = true, value_name = "NAME")]
+    pub member: Option<String>,
     /// The file's row that holds the column names
     #[arg(long, global = true, value_name = "ROW|none", value_parser = header)]
     header: Option<u32>,
@@ -98,9 +105,16 @@ pub struct Reading {
     /// What to do with hidden sheets, rows and columns
     #[arg(long, global = true, value_parser = ["include", "exclude"])]
     hidden: Option<String>,
-    /// text, decimal-point, decimal-comma, dmy, mdy, ymd, time, duration or boolean
+    /// text, decimal-point, decimal-comma, cr-negative, dr-negative, dmy, mdy, ymd, dmy-1900s,
+    /// dmy-2000s, mdy-1900s, mdy-2000s, time, duration or boolean
     #[arg(long = "reading", global = true, value_name = "COLUMN=READING", value_parser = reading)]
     readings: Vec<(String, Choice)>,
+    /// What the row with this label is: data, heading, subtotal, total, balance, rule or note
+    #[arg(long = "role", global = true, value_name = "LABEL=ROLE", value_parser = role, allow_hyphen_values = true)]
+    roles: Vec<(String, Role)>,
+    /// Go on although the rows differ by this much from the file's own total, count or balance
+    #[arg(long = "accept-difference", global = true, value_name = "AMOUNT")]
+    accepted: Vec<String>,
     /// One character, or "tab"
     #[arg(long, global = true, value_parser = separator)]
     separator: Option<char>,
@@ -116,6 +130,7 @@ impl Reading {
     pub fn options(&self) -> ReadOptions {
         ReadOptions {
             sheet: self.sheet.clone(),
+            part: self.part,
             header: self.header,
             range: self.range.clone(),
             include_hidden: self.hidden.as_ref().map(|hidden| hidden == "include"),
@@ -123,6 +138,8 @@ impl Reading {
             encoding: self.encoding.clone(),
             literal_quotes: self.literal_quotes,
             readings: self.readings.iter().cloned().collect(),
+            roles: self.roles.iter().cloned().collect(),
+            accepted: self.accepted.clone(),
             ..ReadOptions::default()
         }
     }
@@ -142,6 +159,13 @@ fn reading(text: &str) -> Result<(String, Choice), String> {
             .parse::<Choice>()
             .map_err(|error| error.to_string())?,
     ))
+}
+
+fn role(text: &str) -> Result<(String, Role), &'static str> {
+    let (label, role) = text.rsplit_once('=').ok_or("write it as LABEL=ROLE")?;
+    let role =
+        Role::named(role).ok_or("use data, heading, subtotal, total, balance, rule or note")?;
+    Ok((label.to_owned(), role))
 }
 
 fn header(text: &str) -> Result<u32, &'static str> {

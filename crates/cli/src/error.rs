@@ -1,6 +1,6 @@
 use engine::jobs::JobError;
 use formats::{Remedy, Warning};
-use steps::{PlanError, StepError};
+use steps::{Fix, PlanError, Step, StepError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum CommandError {
@@ -17,6 +17,12 @@ pub enum CommandError {
          its row number, or --header none."
     )]
     DoubtfulHeader(String),
+    #[error(
+        "{path} holds several tables that could be meant: {tables}. Pass --part with the number of one."
+    )]
+    SeveralTables { path: String, tables: String },
+    #[error("{path} holds {files}. Pass --member with the name of one, or unpack it.")]
+    SeveralFiles { path: String, files: String },
     #[error("No file has a column “{0}” to give a reading.")]
     UnusedReading(String),
     #[error("{0}{hint}", hint = hint(.0))]
@@ -86,6 +92,23 @@ fn hint(error: &PlanError) -> String {
     }
 }
 
+fn option_to(fix: &Fix) -> String {
+    match fix {
+        Fix::Set(name, value) => format!("put \"{name}\": {value} in the step"),
+        Fix::Before(Step::ReadAs { column, reading }) => {
+            format!("pass --reading \"{}={}\"", column.0, reading.name())
+        }
+        Fix::Before(Step::AcceptDifference { of }) => format!("pass --accept-difference {of}"),
+        Fix::Before(Step::SetRole { rows, role }) => {
+            let options = rows
+                .iter()
+                .map(|label| format!(" --role \"{label}={}\"", role.name()));
+            format!("pass{}", options.collect::<String>())
+        }
+        Fix::Before(step) => format!("put the step {} before it", step.to_json()),
+    }
+}
+
 fn step_hint(cause: &StepError) -> String {
     match cause {
         StepError::Ambiguous(question, _) => {
@@ -97,6 +120,14 @@ fn step_hint(cause: &StepError) -> String {
                 )
             });
             format!(" Pass {first} or {second}.")
+        }
+        StepError::Question(question) => {
+            let options: Vec<String> = question
+                .answers
+                .iter()
+                .map(|answer| option_to(&answer.fix))
+                .collect();
+            format!(" To answer, {}.", options.join(", or "))
         }
         StepError::MissingTable(name) => format!(" Pass --table \"{name}=FILE\"."),
         StepError::MissingColumn { name, .. } => {

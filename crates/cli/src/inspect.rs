@@ -1,19 +1,18 @@
 //! The commands that write nothing.
 
 use crate::arguments::{Diff, Reading};
-use crate::error::{job_in_words, warning_in_words};
-use crate::{CommandError, File, Native, Terminal};
+use crate::error::warning_in_words;
+use crate::reading::{Need, read_one};
+use crate::{CommandError, Native, Terminal};
 use engine::Host;
-use engine::jobs::ReadJob;
 use engine::review::{Reviewed, Tab, change_report};
-use formats::{Found, Scope};
+use formats::Found;
 use ledger::portable::{self, Portable};
 use origin::HasOrigin;
-use origin::ReadOptions;
 use serde_json::json;
 use std::path::{Path, PathBuf};
-use table::text::{counted, listed, quoted};
-use table::{Formatter, Table};
+use table::text::{counted, quoted};
+use table::{Formatter, RowId, Table};
 
 const SHOWN_ROWS: usize = 20;
 
@@ -22,53 +21,6 @@ pub fn table_name(path: &Path) -> String {
         .unwrap_or_default()
         .to_string_lossy()
         .into_owned()
-}
-
-/// Reads several files. A `--reading` applies to each that has the column, and must apply to one.
-pub async fn read_all(
-    host: &Native,
-    files: &[(&Path, ReadOptions)],
-) -> Result<Vec<Found>, CommandError> {
-    let mut all = Vec::new();
-    for (path, options) in files {
-        let name = path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
-        let shown = path.display().to_string();
-        let job = ReadJob {
-            name,
-            options: options.clone(),
-            scope: Scope::FirstSheet,
-        };
-        let book = host
-            .read(&File::Path(path.to_path_buf()), job)
-            .await
-            .map_err(job_in_words)
-            .map_err(CommandError::in_file(path))?;
-        let mut found = book
-            .found
-            .into_iter()
-            .next()
-            .ok_or_else(|| CommandError::OnlyHidden(shown.clone()))?;
-        if let Some(what) = found.undecided_hidden.take() {
-            return Err(CommandError::Hidden { path: shown, what });
-        }
-        let others = book.sheets.iter().filter(|sheet| {
-            options.sheet.is_none() && Some(&sheet.name) != found.table.origin().sheet.as_ref()
-        });
-        let others = listed(
-            others.map(|sheet| quoted(&sheet.name) + if sheet.hidden { " (hidden)" } else { "" }),
-        );
-        if !others.is_empty() {
-            found
-                .warnings
-                .push(format!("The workbook also has {others}. Choose one with --sheet.").into());
-        }
-        all.push(found);
-    }
-    Ok(all)
 }
 
 pub fn check_readings(reading: &Reading, found: &[Found]) -> Result<(), CommandError> {
@@ -85,14 +37,10 @@ async fn read(
     paths: &[&Path],
     reading: &Reading,
 ) -> Result<Vec<Found>, CommandError> {
-    let found = read_all(
-        host,
-        &paths
-            .iter()
-            .map(|path| (*path, reading.options()))
-            .collect::<Vec<_>>(),
-    )
-    .await?;
+    let mut found = Vec::new();
+    for path in paths {
+        found.push(read_one(host, path, reading.options(), reading, &Need::Any).await?);
+    }
     check_readings(reading, &found).map(|()| found)
 }
 
@@ -125,10 +73,9 @@ pub async fn show(
     as_json: bool,
     terminal: &mut Terminal<'_>,
 ) -> Result<(), CommandError> {
-    let Found {
-        table, warnings, ..
-    } = read(host, &[path], reading).await?.remove(0);
-    let warnings: Vec<String> = warnings.iter().map(warning_in_words).collect();
+    let found = read(host, &[path], reading).await?.remove(0);
+    let warnings: Vec<String> = remarks_on(&found).collect();
+    let table = found.table;
     if as_json {
         let headers: Vec<_> = table
             .columns
@@ -154,6 +101,14 @@ pub async fn show(
             json!(types)
         )?;
         write_rows(&table, terminal)?;
+        if !table.roles.rows.is_empty() {
+            let roles: Vec<String> = table
+                .rows
+                .iter()
+                .map(|row| role_in_words(&table, *row))
+                .collect();
+            write!(terminal.output, ",\n\"roles\":{}", json!(roles))?;
+        }
         return Ok(writeln!(
             terminal.output,
             ",\n\"warnings\":{}}}",
@@ -176,7 +131,21 @@ pub async fn show(
         .map(|text| text.chars().take(32).collect())
         .collect()
     };
-    let columns: Vec<Vec<String>> = table.columns.iter().map(text_of).collect();
+    let mut columns: Vec<Vec<String>> = table.columns.iter().map(text_of).collect();
+    if !table.roles.rows.is_empty() {
+        let roles = table
+            .rows
+            .iter()
+            .take(SHOWN_ROWS)
+            .map(|row| role_in_words(&table, *row));
+        columns.insert(
+            0,
+            [String::new(), "(role)".to_owned()]
+                .into_iter()
+                .chain(roles)
+                .collect(),
+        );
+    }
     for line in 0..table.rows.len().min(SHOWN_ROWS) + 2 {
         let padded = |column: &Vec<String>| {
             format!(
@@ -208,18 +177,26 @@ pub async fn show(
         .try_for_each(|warning| terminal.warn(warning))?)
 }
 
+/// With a question mark if it may be data.
+fn role_in_words(table: &Table, row: RowId) -> String {
+    match table.roles.get(row) {
+        Some(own) if own.in_doubt => format!("{}?", own.role.name()),
+        _ => table.roles.of(row).name().to_owned(),
+    }
+}
+
+/// What ties out, and then what to beware of.
+fn remarks_on(found: &Found) -> impl Iterator<Item = String> {
+    let proofs = found.proofs.iter().cloned();
+    proofs.chain(found.warnings.iter().map(warning_in_words))
+}
+
 /// Each file's warnings, after its name.
 pub fn warnings_of(found: &[Found]) -> Vec<String> {
     let mut lines = Vec::new();
-    for Found {
-        table, warnings, ..
-    } in found
-    {
-        lines.extend(
-            warnings
-                .iter()
-                .map(|warning| format!("{}: {}", table.origin().file, warning_in_words(warning))),
-        );
+    for own in found {
+        let file = &own.table.origin().file;
+        lines.extend(remarks_on(own).map(|remark| format!("{file}: {remark}")));
     }
     lines
 }

@@ -6,6 +6,7 @@ mod arguments;
 mod error;
 mod inspect;
 mod native;
+mod reading;
 
 pub use native::{File, Native};
 

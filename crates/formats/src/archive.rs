@@ -5,6 +5,7 @@ use origin::limits;
 use std::collections::HashMap;
 use std::io::{self, Read, Seek};
 use zip::ZipArchive;
+use zip::result::ZipError;
 
 pub struct Archive<R> {
     pub(crate) zip: ZipArchive<R>,
@@ -13,10 +14,31 @@ pub struct Archive<R> {
     names: Vec<String>,
 }
 
+/// The endings of files that hold tables.
+const TABLE_ENDINGS: [&str; 6] = [".csv", ".tsv", ".xlsx", ".xls", ".xlsm", ".ods"];
+
+fn unreadable(error: ZipError) -> ReadError {
+    ReadError::damaged(match error {
+        ZipError::UnsupportedArchive(_) | ZipError::CompressionMethodNotSupported(_) => {
+            "it is packed in an unusual way"
+        }
+        _ => {
+            "it is cut short, as by a download that stopped, or is not the kind of file that its name says"
+        }
+    })
+}
+
+/// Whether an entry of a ZIP is a file of tables, and not what a computer keeps beside one.
+pub fn is_table_file(path: &str) -> bool {
+    let name = table::text::file_name(path).to_lowercase();
+    let is_litter = path.starts_with("__MACOSX/") || name.starts_with(['.', '~']);
+    !is_litter && TABLE_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
 impl<R: Read + Seek> Archive<R> {
     /// Opens a file that someone attached.
     pub fn open(source: R) -> Result<Self, ReadError> {
-        let zip = ZipArchive::new(source).map_err(ReadError::damaged)?;
+        let zip = ZipArchive::new(source).map_err(unreadable)?;
         limits::ZIP_ENTRIES.check(zip.len())?;
         let archive = Self::check(zip)?;
         limits::EXPANDED_BYTES.check(archive.expanded_bytes())?;
@@ -25,7 +47,7 @@ impl<R: Read + Seek> Archive<R> {
 
     /// Opens an archive whose size the caller bounds in another way.
     pub fn open_unbounded(source: R) -> Result<Self, ReadError> {
-        Self::check(ZipArchive::new(source).map_err(ReadError::damaged)?)
+        Self::check(ZipArchive::new(source).map_err(unreadable)?)
     }
 
     fn check(zip: ZipArchive<R>) -> Result<Self, ReadError> {
@@ -36,7 +58,7 @@ impl<R: Read + Seek> Archive<R> {
         let mut names = Vec::new();
         for (index, name) in zip.file_names().enumerate() {
             // Some Windows libraries write backslashes, and Excel accepts them.
-            let name = name.map_err(ReadError::damaged)?.replace('\\', "/");
+            let name = name.map_err(ReadError::garbled)?.replace('\\', "/");
             if name.starts_with('/')
                 || name.contains([':', '\0'])
                 || name.split('/').any(|part| part == "..")
@@ -48,7 +70,7 @@ impl<R: Read + Seek> Archive<R> {
             }
             if zip
                 .by_index_data(index)
-                .map_err(ReadError::damaged)?
+                .map_err(ReadError::garbled)?
                 .encrypted()
             {
                 return Err(ReadError::Password);
@@ -82,11 +104,18 @@ impl<R: Read + Seek> Archive<R> {
         self.indexes.contains_key(&name.to_lowercase())
     }
 
+    /// Unpacks one entry that is to be read as a file in its own right.
+    pub fn copy_file(&mut self, name: &str, out: &mut impl io::Write) -> Result<u64, ReadError> {
+        let mut part = self.part(name)?;
+        limits::FILE_BYTES.check(part.size())?;
+        Ok(io::copy(&mut part, out)?)
+    }
+
     pub fn part(&mut self, name: &str) -> Result<Part<'_, R>, ReadError> {
         let missing =
             || ReadError::Damaged(format!("its part {} is missing", table::text::quoted(name)));
         let index = *self.indexes.get(&name.to_lowercase()).ok_or_else(missing)?;
-        let file = self.zip.by_index(index).map_err(ReadError::damaged)?;
+        let file = self.zip.by_index(index).map_err(unreadable)?;
         Ok(Part {
             left: file.size(),
             file,
@@ -108,7 +137,13 @@ impl<R: Read> Part<'_, R> {
 
 impl<R: Read> Read for Part<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.file.read(buffer)?;
+        let garbled = |error: io::Error| match error.kind() {
+            io::ErrorKind::InvalidData
+            | io::ErrorKind::InvalidInput
+            | io::ErrorKind::UnexpectedEof => io::Error::other("part of it is garbled or missing"),
+            _ => error,
+        };
+        let count = self.file.read(buffer).map_err(garbled)?;
         let oversized = || io::Error::other("a part is larger than the archive declares");
         self.left = self.left.checked_sub(count as u64).ok_or_else(oversized)?;
         Ok(count)

@@ -1,7 +1,7 @@
 use origin::limits::TooLarge;
 use serde::{Deserialize, Serialize};
 use table::formula::UnusableResults;
-use table::text::listed;
+use table::text::{counted, listed};
 
 /// A setting that answers an error or a doubt. The page shows its control, and the command names
 /// its option.
@@ -86,6 +86,8 @@ pub enum ReadError {
          the third."
     )]
     Range(String),
+    #[error("There is no table number {wanted} here, since it has {}.", counted(*.count, "table"))]
+    NoSuchPart { wanted: u32, count: usize },
     #[error("Row {0} holds no column names. Choose another header row.")]
     Header(u32),
 }
@@ -103,8 +105,13 @@ impl ReadError {
         ReadError::damaged("one of its parts is cut short")
     }
 
-    pub(crate) fn damaged(cause: impl ToString) -> Self {
-        ReadError::Damaged(cause.to_string())
+    pub(crate) fn damaged(cause: &str) -> Self {
+        ReadError::Damaged(cause.to_owned())
+    }
+
+    /// For a library's complaint, whose own words would mean nothing to the user.
+    pub(crate) fn garbled(_: impl std::error::Error) -> Self {
+        ReadError::damaged("part of it is garbled or missing")
     }
 }
 

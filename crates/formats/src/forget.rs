@@ -49,6 +49,14 @@ pub fn without_removed(table: &Table) -> Table {
     origin.options.readings.retain(|name, _| is_present(name));
     origin.options.if_unclear.retain(|name, _| is_present(name));
 
+    origin.options.names.retain(|_, name| is_present(name));
+    let labels: Vec<String> = origin.options.roles.keys().cloned().collect();
+    for (label, rows) in labels.iter().zip(table.rows_named(&labels)) {
+        if rows.is_empty() {
+            origin.options.roles.remove(label);
+        }
+    }
+
     let mut kept = table.clone();
     kept.set_origin(origin);
     for column in &mut kept.columns {
@@ -84,7 +92,13 @@ pub fn copied_figures(table: &Table) -> impl Iterator<Item = &str> {
     let is_figure = |cell: &OutsideCell| {
         cell.tag.is_formula() || cell.tag.kind() == Kind::Number || is_number(&cell.text)
     };
-    let cells = table.origin().surround.cells();
+    let surround = &table.origin().surround;
+    let near = surround
+        .above
+        .iter()
+        .chain(&surround.below)
+        .filter(|line| !line.alone);
+    let cells = near.chain(&surround.beside).flat_map(|line| &line.cells);
     cells
         .filter(move |cell| is_figure(cell) && cell.total_of.is_none())
         .map(|cell| &*cell.text)

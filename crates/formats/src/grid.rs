@@ -29,6 +29,7 @@ pub struct Grid {
     /// The first row holds the names, and every other row is data.
     pub records: bool,
     pub hidden: Hidden,
+    pub merges: Vec<Area>,
     pub warnings: Vec<String>,
     /// Warnings that a reading option answers.
     pub doubts: Vec<Warning>,
@@ -76,9 +77,22 @@ impl Grid {
             .map(|(index, _)| index)
     }
 
+    /// The merge that starts at this cell.
+    pub fn merge_at(&self, row: u32, column: u32) -> Option<&Area> {
+        let starts_here =
+            |merge: &&Area| (*merge.rows.start(), *merge.columns.start()) == (row, column);
+        self.merges.iter().find(starts_here)
+    }
+
+    /// Whether the user chose to leave out hidden rows, which the file's totals may count.
+    pub fn leaves_out_rows(&self) -> bool {
+        !self.hidden.included && !self.hidden.rows.is_empty()
+    }
+
     /// Gives each row of a merged label the label, as a reader of the sheet would. A merged number
     /// still counts once.
     pub fn spread_merges(&mut self, merges: &[Area]) {
+        self.merges = merges.to_vec();
         let mut spread = vec![Vec::new(); self.columns.len()];
         for merge in merges {
             let top = *merge.rows.start();
@@ -157,6 +171,20 @@ pub struct SheetCell<'a> {
     pub formula: Option<(&'a str, Reads)>,
     pub row_hidden: bool,
     pub column_hidden: bool,
+}
+
+impl<'a> SheetCell<'a> {
+    pub fn plain(row: u32, column: u32, cell: Cell<'a>) -> Self {
+        SheetCell {
+            row,
+            column,
+            cell,
+            format: None,
+            formula: None,
+            row_hidden: false,
+            column_hidden: false,
+        }
+    }
 }
 
 impl GridBuilder {

@@ -2,22 +2,24 @@
 
 use crate::ReadError;
 use crate::grid::{Grid, GridBuilder, SheetCell};
+use crate::number_format::is_padding;
+use crate::typed::settled;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use std::collections::HashMap;
 use std::io::Read;
+use table::reading::date::has_zone;
 use table::{Cell, Kind, Reading, Table, Value};
 
 /// Objects nested deeper than this stay as their JSON text.
 const MAX_DEPTH: usize = 8;
 
-pub fn looks_like(name: &str, opening: &[u8]) -> bool {
+pub fn looks_like(name: &str, opening: &str) -> bool {
     let named = [".json", ".jsonl", ".ndjson"]
         .iter()
         .any(|ending| name.to_lowercase().ends_with(ending));
     let marks: Vec<u8> = opening
-        .iter()
-        .copied()
+        .bytes()
         .filter(|byte| !byte.is_ascii_whitespace())
         .take(3)
         .collect();
@@ -83,6 +85,27 @@ pub fn read(mut source: impl Read) -> Result<Grid, ReadError> {
     })
 }
 
+/// Whether an object's members are those of a server's refusal.
+fn is_error_reply<'a>(names: impl Iterator<Item = &'a String>) -> bool {
+    const BESIDES: [&str; 8] = [
+        "status",
+        "code",
+        "statuscode",
+        "title",
+        "success",
+        "path",
+        "timestamp",
+        "type",
+    ];
+    let names: Vec<String> = names.map(|name| name.to_lowercase()).collect();
+    let is_cause =
+        |name: &String| name.starts_with("error") || name == "message" || name == "detail";
+    names.iter().any(is_cause)
+        && names
+            .iter()
+            .all(|name| is_cause(name) || BESIDES.contains(&&**name))
+}
+
 /// The records of a file that is one value: a list, an object around one list of records, or a lone
 /// record.
 fn list_in<'a>(
@@ -106,6 +129,9 @@ fn list_in<'a>(
         table::text::listed(members.iter().map(|member| table::text::quoted(&member.0)))
     };
     match &lists[..] {
+        _ if is_error_reply(lists.iter().chain(&others).map(|(name, _)| name)) => {
+            Err(ReadError::WrongKind("an error reply"))
+        }
         [] => Ok(vec![value]),
         [(name, list)] => {
             if !others.is_empty() {
@@ -163,7 +189,7 @@ impl Reader {
                 _ => Cell::of(Kind::Number, raw),
             };
             let column = self.column(name, row)?;
-            self.grid.put(plain(row, column, cell))?;
+            self.grid.put(SheetCell::plain(row, column, cell))?;
         }
         Ok(())
     }
@@ -178,7 +204,7 @@ impl Reader {
             return Ok(free.0);
         }
         self.grid
-            .put(plain(0, self.width, Cell::of(Kind::Text, &name)))?;
+            .put(SheetCell::plain(0, self.width, Cell::of(Kind::Text, &name)))?;
         self.columns
             .entry(name)
             .or_default()
@@ -186,18 +212,6 @@ impl Reader {
         self.width += 1;
         origin::limits::COLUMNS.check(self.width)?;
         Ok(self.width - 1)
-    }
-}
-
-fn plain(row: u32, column: u32, cell: Cell) -> SheetCell {
-    SheetCell {
-        row,
-        column,
-        cell,
-        format: None,
-        formula: None,
-        row_hidden: false,
-        column_hidden: false,
     }
 }
 
@@ -215,13 +229,19 @@ pub fn write(table: &Table, progress: crate::Progress) -> Vec<u8> {
             string(&column.name, &mut out);
             out.push(b':');
             let cell = column.cells.get(*row);
-            let reading = if column.alternative.is_some() || cell.tag.kind() == Kind::Text {
+            let reading = if cell.tag.kind() == Kind::Text {
                 &Reading::Text
             } else {
-                &column.reading
+                settled(column)
             };
+            let is_code = || column.format_of(cell.tag).is_some_and(is_padding);
             match reading.value(cell) {
-                _ if cell.tag.kind() == Kind::Number && parse::<f64>(cell.text).is_ok() => {
+                Value::Date(_) if has_zone(cell.text) => string(cell.text, &mut out),
+                Value::Date(day) => string(&Value::Date(day).to_string(), &mut out),
+                _ if cell.tag.kind() == Kind::Number
+                    && !is_code()
+                    && parse::<f64>(cell.text).is_ok() =>
+                {
                     out.extend(cell.text.bytes())
                 }
                 Value::Blank => out.extend(b"null"),

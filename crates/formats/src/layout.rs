@@ -1,5 +1,7 @@
 //! Where an export puts a table, and the titles, totals and notes that came with it.
 
+use crate::digits;
+use crate::number_format::least_places;
 use crate::outside::{is_orphan, owners, place_figures};
 use origin::{HasOrigin, Line};
 use std::collections::BTreeMap;
@@ -114,6 +116,22 @@ impl<'a> Layout<'a> {
         layout
     }
 
+    /// For a format that holds numbers as text.
+    pub fn write_out_digits(&mut self) {
+        let lines = self
+            .above
+            .iter_mut()
+            .chain(&mut self.beside)
+            .chain(&mut self.below);
+        for outside in lines.flat_map(|line| &mut line.cells) {
+            let mut text = String::new();
+            let places = outside.format.as_deref().map_or(0, least_places);
+            if digits::write_number(outside.cell(), places, &mut text) {
+                outside.text = text;
+            }
+        }
+    }
+
     pub fn width(&self) -> usize {
         (self.left + self.right) as usize + self.table.columns.len()
     }
@@ -139,7 +157,8 @@ impl<'a> Layout<'a> {
 
     pub fn header(&self) -> impl Iterator<Item = Cell<'a>> {
         let surround = &self.table.origin().surround;
-        self.table.columns.iter().map(|column| {
+        let has_upper_rows = self.whole && !surround.above.is_empty();
+        self.table.columns.iter().map(move |column| {
             let cells = &surround.header.cells;
             let was = cells
                 .binary_search_by_key(&column.id, |cell| cell.column)
@@ -147,6 +166,8 @@ impl<'a> Layout<'a> {
                 .map(|index| cells[index].tag.kind());
             let text = if surround.headerless {
                 &column.name
+            } else if has_upper_rows && surround.columns.contains(&column.id) {
+                column.last_header_line()
             } else {
                 &column.header
             };

@@ -6,10 +6,12 @@
 mod address;
 pub mod archive;
 mod axis;
+mod digits;
 mod error;
 mod find;
 mod forget;
 mod grid;
+mod html;
 mod json;
 mod layout;
 mod number_format;
@@ -24,10 +26,13 @@ mod write;
 mod xls;
 mod xlsx;
 mod xml;
+mod xml_2003;
 
 pub use error::{ReadError, Remedy, Warning, WriteError};
 pub use forget::{copied_figures, without_removed};
-pub use read::{Book, Found, Scope, SheetInfo, Source, Stream, read, read_streaming};
+pub use read::{
+    Book, Found, Neighbour, Scope, SetAside, SheetInfo, Source, Stream, read, read_streaming,
+};
 pub use references::by_column_names;
 pub use text::plain_csv;
 pub use text::{join_copied, neutralise, split_pasted};

@@ -10,6 +10,8 @@ pub struct NumberFormat {
     /// `None` for General.
     pub code: Option<String>,
     meaning: Meaning,
+    /// For a number whose format is part of what it says.
+    parsed: Option<ssfmt::NumberFormat>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -18,6 +20,10 @@ enum Meaning {
     Number,
     /// A code such as a postcode, whose leading zeros are part of it.
     Padded(usize),
+    /// A code with marks among its digits, such as the sort code `04-00-04`.
+    Code,
+    /// An amount whose side, `Dr` or `Cr`, is in its format alone.
+    Sided(&'static str),
     Date,
     Time,
     Duration,
@@ -26,7 +32,69 @@ enum Meaning {
 pub static GENERAL: NumberFormat = NumberFormat {
     code: None,
     meaning: Meaning::Number,
+    parsed: None,
 };
+
+/// Whether the format only fills a code up with zeros.
+pub fn is_padding(code: &str) -> bool {
+    code.len() > 1 && code.bytes().all(|byte| byte == b'0')
+}
+
+/// The first section of a format, with a space for each letter of its text and without what stands
+/// in square brackets. Marks that are escaped or quoted become hyphens.
+fn skeleton(code: &str) -> String {
+    let mut skeleton = String::new();
+    let mut letters = code.chars();
+    let mark = |c: char| if "-./()".contains(c) { '-' } else { ' ' };
+    while let Some(letter) = letters.next() {
+        match letter {
+            ';' => break,
+            '[' => _ = letters.find(|c| *c == ']'),
+            '"' => skeleton.extend(letters.by_ref().take_while(|c| *c != '"').map(mark)),
+            '\\' => skeleton.extend(letters.next().map(mark)),
+            '_' | '*' => _ = letters.next(),
+            other => skeleton.push(other),
+        }
+    }
+    skeleton
+}
+
+/// How many decimals a format always shows of the number as it is stored.
+pub fn least_places(code: &str) -> u32 {
+    let skeleton = skeleton(code);
+    let Some((_, fraction)) = skeleton.split_once('.') else {
+        return 0;
+    };
+    let is_scaled = skeleton.contains(['%', 'E', 'e']) || fraction.contains(',');
+    let zeros = fraction.bytes().take_while(|byte| *byte == b'0').count();
+    if is_scaled { 0 } else { zeros.min(15) as u32 }
+}
+
+fn is_code(code: &str) -> bool {
+    let skeleton = skeleton(code);
+    let is_digit = |c: char| c == '0' || c == '#';
+    let digits = skeleton.trim_matches(|c| !is_digit(c));
+    let is_padded = digits.starts_with("00");
+    let has_prefix =
+        !skeleton.starts_with(is_digit) && table::reading::number::units_in_format(code).is_empty();
+    !skeleton.contains(['.', ',', '%', '?', 'E', 'e'])
+        && (digits.contains('-') || (is_padded && (digits.contains(' ') || has_prefix)))
+}
+
+/// A format with a section for each sign leaves the side in the number itself.
+fn side_in(code: &str) -> Option<&'static str> {
+    let text = code.replace(['"', '\\'], "").to_lowercase();
+    let has = |side: &str| {
+        text.split(|c: char| !c.is_alphabetic())
+            .any(|word| word == side)
+    };
+    match (has("dr"), has("cr")) {
+        _ if code.contains(';') || !code.contains('0') => None,
+        (true, false) => Some("Dr"),
+        (false, true) => Some("Cr"),
+        _ => None,
+    }
+}
 
 impl NumberFormat {
     pub fn built_in(id: u32) -> Self {
@@ -54,7 +122,9 @@ impl NumberFormat {
                 Hour | Hour2 | Minute | Minute2 | Second | Second2 | SubSecond(_)
             )
         };
-        let meaning = if parts
+        let meaning = if let Some(side) = side_in(code) {
+            Meaning::Sided(side)
+        } else if parts
             .iter()
             .any(|part| matches!(part, FormatPart::Elapsed(_)))
         {
@@ -66,14 +136,17 @@ impl NumberFormat {
             Meaning::Date
         } else if parts.iter().any(FormatPart::is_date_part) {
             Meaning::Time
-        } else if code.len() > 1 && code.bytes().all(|byte| byte == b'0') {
+        } else if is_padding(code) {
             Meaning::Padded(code.len())
+        } else if is_code(code) {
+            Meaning::Code
         } else {
             Meaning::Number
         };
         NumberFormat {
             code: Some(code.to_owned()),
             meaning,
+            parsed: parsed.filter(|_| meaning == Meaning::Code),
         }
     }
 
@@ -89,7 +162,7 @@ impl NumberFormat {
         match self.meaning {
             Meaning::Date => "DATE",
             Meaning::Time | Meaning::Duration => "TIME",
-            Meaning::Number | Meaning::Padded(_) => "NUMBER",
+            Meaning::Number | Meaning::Padded(_) | Meaning::Code | Meaning::Sided(_) => "NUMBER",
         }
     }
 
@@ -111,7 +184,24 @@ impl NumberFormat {
         }
     }
 
+    /// Writes a number that says more than its digits, as the sheet shows it.
+    fn write_with_format(&self, number: f64, out: &mut String) -> Option<Kind> {
+        if let Meaning::Sided(side) = self.meaning {
+            let places = least_places(self.code.as_deref()?);
+            let mut amount = number::parse_stored(&number.to_string())?.normalize();
+            amount.rescale(amount.scale().max(places));
+            return write!(out, "{amount} {side}").ok().map(|()| Kind::Written);
+        }
+        let is_whole = number.fract() == 0.0 && (0.0..1e15).contains(&number);
+        let format = self.parsed.as_ref().filter(|_| is_whole)?;
+        out.push_str(format.try_format(number, &Default::default()).ok()?.trim());
+        Some(Kind::Text)
+    }
+
     pub fn write(&self, number: f64, since_1904: bool, out: &mut String) -> Kind {
+        if let Some(kind) = self.write_with_format(number, out) {
+            return kind;
+        }
         let time_only =
             (0.0..1.0).contains(&number) && !(since_1904 && self.meaning == Meaning::Date);
         let (kind, value) = match self.meaning {

@@ -3,18 +3,9 @@
 use origin::{HasOrigin, Line, OutsideCell, Surround};
 use std::ops::Range;
 use table::reading::{Class, class_of};
+use table::roles::is_total;
 use table::text::{counted, listed, quoted};
-use table::{Cell, Column, ColumnId, Decimal, Reading, Table, Value};
-
-/// Whether a written total is the sum, to the decimals that it shows.
-pub fn is_total(written: Value, sum: Decimal) -> bool {
-    let Value::Number(written) = written else {
-        return false;
-    };
-    written
-        .checked_sub(sum)
-        .is_some_and(|gap| gap.abs() <= Decimal::new(5, written.scale().clamp(2, 6) + 1))
-}
+use table::{Column, ColumnId, Reading, Table};
 
 /// Whether it is a note on a row that has been removed.
 pub(crate) fn is_orphan(line: &Line, table: &Table) -> bool {
@@ -46,6 +37,9 @@ fn headed_by(cell: &OutsideCell, line: &Line, surround: &Surround) -> Option<Ran
 /// columns have been moved apart has several. One that the table has lost stays as it was.
 pub(crate) fn owners(line: &Line, is_below: bool, table: &Table) -> Vec<Vec<ColumnId>> {
     let surround = &table.origin().surround;
+    if line.alone {
+        return vec![Vec::new(); line.cells.len()];
+    }
     // A figure among the titles belongs to a column only if its line holds totals.
     let has_figures = is_below || line.cells.iter().any(|cell| cell.total_of.is_some());
     let owners = |cell: &OutsideCell| {
@@ -73,21 +67,6 @@ pub(crate) fn owners(line: &Line, is_below: bool, table: &Table) -> Vec<Vec<Colu
     line.cells.iter().map(owners).collect()
 }
 
-/// The number in a cell under a column. A total often has a currency sign that the others lack.
-pub(crate) fn figure_in(cell: Cell, column: &Column) -> Option<Decimal> {
-    let bare = cell.text.trim().trim_matches(['$', '€', '£', '¥', ' ']);
-    let Reading::Number(style) = &column.reading else {
-        return None;
-    };
-    let ungrouped = bare.replace([if style.decimal_comma { '.' } else { ',' }, ' '], "");
-    [cell, Cell::written(&ungrouped)]
-        .into_iter()
-        .find_map(|cell| match column.reading.value(cell) {
-            Value::Number(number) => Some(number),
-            _ => None,
-        })
-}
-
 fn is_figure(cell: &OutsideCell) -> bool {
     matches!(class_of(cell.cell()), Class::Number | Class::Span)
 }
@@ -101,19 +80,18 @@ pub(crate) fn renew(total: &mut OutsideCell, column: &Column, table: &Table) -> 
     let name = quoted(&column.name);
     let odd = column.count_odd(&rows);
     let without = format!("without {} that cannot be added", counted(odd, "cell"));
-    let written = figure_in(total.cell(), column);
+    let written = column.figure_in(total.cell());
     if written
         .zip(sum)
-        .is_some_and(|(written, sum)| is_total(Value::Number(written), sum))
+        .is_some_and(|(written, sum)| is_total(written, sum))
     {
         return (odd > 0).then(|| format!("{name} stays at {}, {without}", total.text));
     }
     let mut text = String::new();
-    total.tag = column.spell(
-        sum.map_or(Value::Blank, Value::Number),
-        total.cell(),
-        &mut text,
-    );
+    total.tag = match sum {
+        Some(sum) => column.spell_total(sum, total.cell(), &mut text),
+        None => table::Tag::WRITTEN,
+    };
     let was = std::mem::replace(&mut total.text, text);
     let change = format!(
         "{name} from {was} to {}",

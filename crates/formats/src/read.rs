@@ -3,16 +3,17 @@
 use crate::Warning;
 use crate::archive::Archive;
 use crate::grid::Grid;
-use crate::{Progress, ReadError, find, json, ods, sheets, text, xls, xlsx};
+use crate::{Progress, ReadError, find, html, json, ods, sheets, text, xls, xlsx, xml_2003};
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
+use origin::HasOrigin;
 use origin::ReadOptions;
 use origin::limits;
 use serde::{Deserialize, Serialize};
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
-use table::{CellsBuilder, Table};
+use table::{CellsBuilder, Role, Table};
 
-/// Which sheets to read when the options name none.
+/// Which tables to read when the options name none: the main one of the first sheet, or all.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Scope {
     FirstSheet,
@@ -31,7 +32,40 @@ pub struct SheetInfo {
     pub hidden: bool,
 }
 
+/// A line below a table that was taken for a total or a note.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SetAside {
+    /// Its row in the file, from 1.
+    pub line: u32,
+    pub text: String,
+    /// What `ReadOptions::roles` calls it.
+    pub name: String,
+    pub role: Role,
+}
+
+/// Another table of the same sheet, which was not asked for.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Neighbour {
+    pub part: u32,
+    pub names: Vec<String>,
+    pub rows: usize,
+}
+
+impl Neighbour {
+    pub fn of(table: &Table) -> Neighbour {
+        Neighbour {
+            part: table.origin().options.part.unwrap_or(1),
+            names: table
+                .columns
+                .iter()
+                .map(|column| column.name.clone())
+                .collect(),
+            rows: table.rows.len(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Found {
     /// Travels between workers as a parcel, beside the rest.
     #[serde(skip)]
@@ -41,6 +75,10 @@ pub struct Found {
     /// out.
     pub undecided_hidden: Option<String>,
     pub has_hidden: bool,
+    /// What agrees with the file's own totals, counts and balances, in sentences.
+    pub proofs: Vec<String>,
+    pub set_aside: Vec<SetAside>,
+    pub neighbours: Vec<Neighbour>,
 }
 
 pub(crate) trait Workbook {
@@ -120,7 +158,7 @@ async fn read_any(
     limits::FILE_BYTES.check(length)?;
     source.rewind()?;
     let mut start = Vec::new();
-    source.take(1024).read_to_end(&mut start)?;
+    source.take(4096).read_to_end(&mut start)?;
     source.rewind()?;
     let reached =
         |done: u64| progress(READING_SHARE * (done as f32 / length.max(1) as f32).min(1.0));
@@ -133,46 +171,49 @@ async fn read_any(
     let finder = find::Finder {
         file: name,
         options,
+        scope,
         progress: &|done| progress(READING_SHARE + (1.0 - READING_SHARE) * done),
     };
 
     if name.ends_with(sheets::ENDING) {
-        return read_sheets(sheets::Sheet::parse(watched(source))?, scope, &finder);
+        return read_sheets(sheets::Sheet::parse(watched(source))?, &finder);
     }
     if start.starts_with(b"PK\x03\x04") || start.starts_with(b"PK\x05\x06") {
         let archive = Archive::open(watched(source))?;
         if archive.has("content.xml") {
-            return read_sheets(ods::Ods::open(archive)?, scope, &finder);
+            return read_sheets(ods::Ods::open(archive)?, &finder);
         }
-        return read_sheets(xlsx::Xlsx::open(archive)?, scope, &finder);
+        return read_sheets(xlsx::Xlsx::open(archive)?, &finder);
     }
     if start.starts_with(b"\xd0\xcf\x11\xe0") {
-        return read_sheets(xls::Xls::open(watched(source))?, scope, &finder);
+        return read_sheets(xls::Xls::open(watched(source))?, &finder);
     }
     if let Some((_, kind)) = OTHER_KINDS.iter().find(|(mark, _)| start.starts_with(mark)) {
         return Err(ReadError::WrongKind(kind));
     }
-    let opening = start
-        .strip_prefix(b"\xef\xbb\xbf")
-        .unwrap_or(&start)
-        .trim_ascii_start()
-        .to_ascii_lowercase();
-    if [
-        &b"<!doctype"[..],
-        b"<html",
-        b"<?xml",
-        b"<table",
-        b"<meta",
-        b"mime-version:",
-    ]
-    .iter()
-    .any(|tag| opening.starts_with(tag))
-    {
-        return Err(ReadError::WrongKind(
-            "a web page or XML file (if it opens in Excel, save it from there as .xlsx)",
-        ));
+    // A byte order mark overrides the encoding.
+    let opening = encoding_rs::UTF_8
+        .decode(&start)
+        .0
+        .trim_start()
+        .to_lowercase();
+    let alive = || progress(READING_SHARE);
+    if xml_2003::looks_like(&opening) {
+        let text = text::decode_whole(watched(source), options)?;
+        return read_sheets(xml_2003::Xml2003::open(&text, &alive)?, &finder);
     }
-    let grid = if json::looks_like(name, &opening) {
+    let grid = if html::looks_like(&opening) {
+        let text = text::decode_whole(watched(source), options)?;
+        html::read(&text, options.include_hidden == Some(true), &alive)?
+    } else if opening.starts_with("<?xml") {
+        return Err(ReadError::WrongKind(
+            "an XML file of another kind than Excel's",
+        ));
+    } else if opening.starts_with("mime-version:") {
+        return Err(ReadError::WrongKind(
+            "a web archive (if it opens in Excel, save it from there as .xlsx)",
+        ));
+    } else if json::looks_like(name, &opening) {
         json::read(watched(source))?
     } else {
         text::read(
@@ -186,17 +227,18 @@ async fn read_any(
         )
         .await?
     };
+    let found = finder.find(&grid, None, false)?;
+    if found.is_empty() {
+        return Err(ReadError::Empty);
+    }
     Ok(Book {
         sheets: Vec::new(),
-        found: vec![finder.find(grid, None, false)?.ok_or(ReadError::Empty)?],
+        found,
     })
 }
 
-fn read_sheets(
-    mut workbook: impl Workbook,
-    scope: Scope,
-    finder: &find::Finder,
-) -> Result<Book, ReadError> {
+fn read_sheets(mut workbook: impl Workbook, finder: &find::Finder) -> Result<Book, ReadError> {
+    let scope = finder.scope;
     let sheets = workbook.sheets();
     limits::SHEETS.check(sheets.len())?;
     let wanted: Vec<usize> = match &finder.options.sheet {
@@ -222,7 +264,7 @@ fn read_sheets(
     let mut found: Vec<Found> = Vec::new();
     for index in wanted {
         let grid = workbook.grid(index, finder.options.include_hidden == Some(true))?;
-        found.extend(finder.find(grid, Some(&sheets[index]), sheets.len() > 1)?);
+        found.extend(finder.find(&grid, Some(&sheets[index]), sheets.len() > 1)?);
         limits::CELLS.check(
             found
                 .iter()

@@ -57,6 +57,8 @@ pub fn typed<'a>(cell: Cell<'a>, reading: &Reading) -> Typed<'a> {
         Value::Number(number) => {
             exact(number).map(|float| Typed::Number(float, Look::Places(number.scale())))
         }
+        // A workbook's date cannot hold the zone.
+        Value::Date(_) if date::has_zone(cell.text) => None,
         Value::Date(moment) => date::to_serial(moment).map(|days| {
             Typed::Number(
                 days,

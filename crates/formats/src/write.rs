@@ -1,7 +1,7 @@
 //! From tables to a file of values.
 
 use crate::layout::Layout;
-use crate::{Progress, WriteError, json, text, xlsx};
+use crate::{Progress, WriteError, digits, json, text, xlsx};
 use origin::Dialect;
 use origin::HasOrigin;
 use serde::{Deserialize, Serialize};
@@ -35,14 +35,26 @@ pub fn write(
 ) -> Result<Written, WriteError> {
     let mut notes = Vec::new();
     let whole = whole && format != Format::Json;
-    let mut layouts = Vec::new();
+    let mut shown = Vec::new();
     for (name, table) in tables {
         table
             .columns
             .iter()
             .try_for_each(table::Column::check_results)?;
         describe(table, format, whole, &mut notes);
-        layouts.push((name.as_str(), Layout::new(table, whole, &mut notes)));
+        let mut table = if whole { table.clone() } else { table.data() };
+        if format != Format::Xlsx {
+            digits::as_shown(&mut table);
+        }
+        shown.push((name.as_str(), table));
+    }
+    let mut layouts = Vec::new();
+    for (name, table) in &shown {
+        let mut layout = Layout::new(table, whole, &mut notes);
+        if format != Format::Xlsx {
+            layout.write_out_digits();
+        }
+        layouts.push((*name, layout));
     }
     let bytes = match (format, &layouts[..]) {
         (Format::Xlsx, _) => xlsx::write(&layouts, progress)?,
@@ -106,6 +118,27 @@ fn describe(table: &Table, format: Format, whole: bool, notes: &mut Vec<String>)
             "{} outside the table, such as titles and totals, will be left out.",
             counted(outside, "cell")
         ));
+    }
+    let other_rows = table.rows.len() - table.data_rows().len();
+    if other_rows > 0 && !whole {
+        notes.push(format!(
+            "{} of headings, subtotals and the like will be left out.",
+            counted(other_rows, "row")
+        ));
+    }
+    let has_neighbours = surround
+        .above
+        .iter()
+        .chain(&surround.below)
+        .any(|line| line.alone);
+    if table.origin().options.part.is_some()
+        && !table.origin().derived
+        && !has_neighbours
+        && surround.beside.is_empty()
+    {
+        notes.push(
+            "The file that it came from holds other tables too. They are not in this one.".into(),
+        );
     }
     let figures = listed(crate::copied_figures(table).map(quoted));
     if whole && !figures.is_empty() {

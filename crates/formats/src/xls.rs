@@ -96,7 +96,7 @@ impl Xls {
         };
         let formats = ids.iter().map(format).collect();
         let values =
-            guarded(|| calamine::Xls::new(Cursor::new(bytes)).map_err(ReadError::damaged))?;
+            guarded(|| calamine::Xls::new(Cursor::new(bytes)).map_err(ReadError::garbled))?;
         Ok(Xls {
             values,
             stream,
@@ -116,7 +116,7 @@ impl Xls {
 }
 
 fn workbook_stream(bytes: &[u8]) -> Result<Vec<u8>, ReadError> {
-    let mut file = cfb::CompoundFile::open(Cursor::new(bytes)).map_err(ReadError::damaged)?;
+    let mut file = cfb::CompoundFile::open(Cursor::new(bytes)).map_err(ReadError::garbled)?;
     if file.exists("EncryptedPackage") {
         return Err(ReadError::Password);
     }
@@ -194,7 +194,7 @@ impl Workbook for Xls {
         let values = self
             .values
             .worksheet_range(&name)
-            .map_err(ReadError::damaged)?;
+            .map_err(ReadError::garbled)?;
         let formulas = self.values.worksheet_formula(&name).unwrap_or_default();
         let (top, left) = values.start().unwrap_or_default();
         let mut grid = GridBuilder::new(include_hidden);

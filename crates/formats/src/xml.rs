@@ -85,6 +85,11 @@ impl<R: Read> Xml<R> {
         }
     }
 
+    /// How many bytes have been read.
+    pub fn position(&self) -> usize {
+        self.reader.buffer_position() as usize
+    }
+
     /// `None` at the end of the document.
     #[inline]
     pub fn next(&mut self) -> Result<Option<Node<'_>>, ReadError> {
@@ -103,7 +108,7 @@ impl<R: Read> Xml<R> {
             .into());
         }
         self.after_tag = matches!(event, Ok(Event::Start(_) | Event::Empty(_) | Event::End(_)));
-        Ok(Some(match event.map_err(ReadError::damaged)? {
+        Ok(Some(match event.map_err(ReadError::garbled)? {
             Event::Start(_) if self.depth == MAX_DEPTH => {
                 return Err(ReadError::damaged("its XML is nested too deeply"));
             }
@@ -127,7 +132,7 @@ impl<R: Read> Xml<R> {
                 let reference = format!("&{};", &*name);
                 Node::Text(
                     quick_xml::escape::unescape(&reference)
-                        .map_err(ReadError::damaged)?
+                        .map_err(ReadError::garbled)?
                         .into_owned()
                         .into(),
                 )

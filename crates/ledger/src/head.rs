@@ -8,7 +8,8 @@ use crate::{Digest, Kind, LedgerError, Policy, Store};
 use serde::{Deserialize, Serialize};
 
 /// In version 2, commits know tables by id. Version 3 adds sweeps, and snapshots of version 2.
-const FORMAT: u32 = 3;
+/// Version 4 has snapshots of version 3, and steps of recipe version 3.
+const FORMAT: u32 = 4;
 const SLOTS: [&str; 2] = ["head-0", "head-1"];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 use table::reading::Choice;
 use table::text::match_key;
-use table::{Cell, Cells, Column, ColumnId, RowId, Table, Tag};
+use table::{Cell, Cells, Column, ColumnId, Role, RowId, Table, Tag};
 
 /// What the user settled about reading a file. Whatever is unset is worked out from the file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,6 +20,9 @@ use table::{Cell, Cells, Column, ColumnId, RowId, Table, Tag};
 pub struct ReadOptions {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sheet: Option<String>,
+    /// Which of several tables in one sheet or text file, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub part: Option<u32>,
     /// The header's row in the file, from 1. With 0 there is no header.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub header: Option<u32>,
@@ -40,6 +43,15 @@ pub struct ReadOptions {
     /// Readings that apply only to a column that could be read either way.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub if_unclear: BTreeMap<String, Choice>,
+    /// New names for columns, by the names that the file gives them.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub names: BTreeMap<String, String>,
+    /// What rows are, by their labels.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub roles: BTreeMap<String, Role>,
+    /// Differences between the rows and the file's own figures that need no question.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub accepted: Vec<String>,
 }
 
 impl ReadOptions {
@@ -62,16 +74,19 @@ impl ReadOptions {
     pub fn or(self, mut fallback: ReadOptions) -> ReadOptions {
         fallback.readings.extend(self.readings);
         fallback.if_unclear.extend(self.if_unclear);
+        fallback.names.extend(self.names);
+        fallback.roles.extend(self.roles);
+        fallback.accepted.extend(self.accepted);
         ReadOptions {
             sheet: self.sheet.or(fallback.sheet),
+            part: self.part.or(fallback.part),
             header: self.header.or(fallback.header),
             range: self.range.or(fallback.range),
             include_hidden: self.include_hidden.or(fallback.include_hidden),
             separator: self.separator.or(fallback.separator),
             encoding: self.encoding.or(fallback.encoding),
             literal_quotes: self.literal_quotes || fallback.literal_quotes,
-            readings: fallback.readings,
-            if_unclear: fallback.if_unclear,
+            ..fallback
         }
     }
 }
@@ -192,7 +207,8 @@ pub struct Line {
     pub row: u32,
     pub cells: Vec<OutsideCell>,
     pub verbatim: String,
-    /// Beside the table, but on a row where the table has nothing.
+    /// It has nothing to do with the table: it is beside it on a row where the table has nothing, or
+    /// is part of another table.
     pub alone: bool,
     /// For a note beside the table, the row that it goes with.
     pub note_on: Option<RowId>,

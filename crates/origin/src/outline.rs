@@ -1,7 +1,8 @@
 use crate::{HasOrigin, Origin};
 use serde::{Deserialize, Serialize};
 use table::parcel::{Damaged, Part, Parts};
-use table::{Cells, Column, MAX_IDS, RowId, Table};
+use table::roles::Roles;
+use table::{Cells, Column, MAX_IDS, Table};
 
 /// Everything about a table but its cells and rows, which it names by their index among the parts.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -9,7 +10,7 @@ pub struct Outline {
     pub columns: Vec<(Column, Vec<usize>)>,
     pub verbatim: Vec<usize>,
     pub rows: usize,
-    pub subtotals: Vec<RowId>,
+    pub roles: Roles,
     pub next_row: u32,
     pub next_column: u32,
     pub generation: u32,
@@ -32,7 +33,7 @@ impl Outline {
             columns,
             verbatim: parts.add_cells(&table.origin().verbatim),
             rows,
-            subtotals: table.subtotals.clone(),
+            roles: Roles::clone(&table.roles),
             next_row: table.next_row,
             next_column: table.next_column,
             generation: table.generation,
@@ -47,9 +48,13 @@ impl Outline {
         if rows.held().len() > self.next_row as usize || self.next_row > MAX_IDS {
             return Err(Damaged);
         }
+        let is_sound = |own: &table::roles::RowRole| own.about.end <= self.next_row;
+        if !self.roles.rows.iter().all(is_sound) {
+            return Err(Damaged);
+        }
         let mut table = Table {
             rows: rows.clone(),
-            subtotals: self.subtotals,
+            roles: self.roles.into(),
             next_row: self.next_row,
             next_column: self.next_column,
             generation: self.generation,

@@ -64,7 +64,10 @@ messages! {
         pub included: bool,
         pub summary: String,
         pub error: Option<String>,
+        /// What agrees with the file's own totals, counts and balances.
+        pub proofs: Vec<String>,
         pub warnings: Vec<String>,
+        pub set_aside: Vec<SetAside>,
         pub options: ReadOptions,
         /// `None` for a file that can only be one of a table and a text.
         pub as_text: Option<bool>,
@@ -74,6 +77,14 @@ messages! {
         pub dialect: Option<(char, String)>,
         pub has_hidden: bool,
         pub hidden_question: Option<String>,
+    }
+
+    /// A line below a table that was taken for a total or a note.
+    pub struct SetAside {
+        pub words: String,
+        /// What the reading options call it.
+        pub name: String,
+        pub role: Role,
     }
 
     pub struct Plan {
@@ -124,6 +135,8 @@ messages! {
         Table { wanted: String, options: Vec<(TableId, String)> },
         Column { wanted: String, options: Vec<(u32, String)> },
         Results { column: String, formula: String },
+        /// The answers to what a step has asked.
+        Answers(Vec<String>),
     }
 
     pub struct Script {

@@ -1,6 +1,7 @@
 use crate::{Area, Choice, EntryId, GroupId, Keystroke, ReadOptions, Selection, TableId, messages};
 use serde_json::Value;
 use table::ColumnId;
+use table::Role;
 
 messages! {
     /// Files and keys travel beside a command, never in it.
@@ -135,6 +136,8 @@ messages! {
         UseTable(TableId),
         UseColumn(u32),
         KeepResults,
+        /// One of `Question::Answers`.
+        Answer(usize),
     }
 
     pub enum EditCommand {
@@ -151,6 +154,8 @@ messages! {
         AddRow,
         DeleteRows,
         LeaveOut(Extent),
+        /// Of the selected rows. It also works while a file is being imported.
+        SetRole(Role),
     }
 
     #[derive(Copy)]

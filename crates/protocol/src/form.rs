@@ -22,6 +22,8 @@ crate::messages! {
         Text(String),
         Integer { min: i64, max: i64 },
         Bool,
+        /// Left unticked it is open, and the step asks if it matters.
+        OpenBool,
         /// Each value with its label.
         Choice(Vec<(String, String)>),
         List(Box<Shape>),

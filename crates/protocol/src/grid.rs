@@ -1,4 +1,4 @@
-use crate::{Choice, Suggestion, TableId, messages};
+use crate::{Choice, Role, Suggestion, TableId, messages};
 use std::ops::Range;
 
 messages! {
@@ -46,6 +46,8 @@ messages! {
         pub columns: Vec<GridColumn>,
         pub reviewing: bool,
         pub editable: bool,
+        /// Some row is not plainly data.
+        pub has_roles: bool,
         pub changes_only: bool,
         /// Rows have stayed put through edits, so the sort or filter may no longer hold.
         pub has_drifted: bool,
@@ -61,7 +63,8 @@ messages! {
         pub fate: Fate,
         pub reading: Choice,
         pub kind: String,
-        pub ambiguous: bool,
+        /// The two readings that fit, while it is not settled which is meant.
+        pub open_readings: Vec<Choice>,
         pub out_of_date: bool,
         /// In characters.
         pub width: u32,
@@ -78,6 +81,9 @@ messages! {
         pub id: u32,
         pub number: u32,
         pub fate: Fate,
+        pub role: Role,
+        /// It may be data, or what `role` says.
+        pub in_doubt: bool,
         pub cells: Vec<Cell>,
     }
 
@@ -121,6 +127,12 @@ messages! {
         pub odd: usize,
         pub bars: Vec<(String, usize)>,
         pub suggestions: Vec<Suggestion>,
+    }
+}
+
+impl GridColumn {
+    pub fn is_ambiguous(&self) -> bool {
+        !self.open_readings.is_empty()
     }
 }
 

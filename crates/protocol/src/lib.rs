@@ -15,9 +15,9 @@ pub use grid::*;
 pub use keystrokes::*;
 pub use origin::ReadOptions;
 pub use screen::*;
-pub use table::TableId;
 pub use table::reading::Choice;
 pub use table::text::{counted, grouped, listed, quoted, unused_name};
+pub use table::{Role, TableId};
 
 pub const RECIPE_ENDING: &str = ".recipe.json";
 

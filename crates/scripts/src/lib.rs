@@ -81,6 +81,21 @@ pub enum ScriptError {
     Limit(String),
 }
 
+impl ScriptError {
+    /// The number of the row that it is about, if it is about one.
+    pub fn row_mut(&mut self) -> Option<&mut usize> {
+        use ScriptError::*;
+        match self {
+            Threw { row, .. }
+            | Returned { row, .. }
+            | Time { row, .. }
+            | Memory { row, .. }
+            | Stack { row } => row.as_mut(),
+            NotAFunction(_) | Lost | Limit(_) => None,
+        }
+    }
+}
+
 fn at(row: &Option<usize>) -> String {
     row.map(|row| format!(" at row {}", table::text::grouped(row)))
         .unwrap_or_default()

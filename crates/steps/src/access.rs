@@ -178,10 +178,10 @@ impl Step {
             | Round { columns, .. }
             | KeepValues { columns } => Access::rewrites(each_or_all(columns)),
             Calculate { column, formula } => Access::fills(in_formula(formula), one(column)),
-            RunningTotal { column, by, name } => {
-                Access::fills(one(column).and(each(by)), one(name))
-            }
-            GroupTotal { by, values } => {
+            RunningTotal {
+                column, by, name, ..
+            } => Access::fills(one(column).and(each(by)), one(name)),
+            GroupTotal { by, values, .. } => {
                 let titles = Columns::Named(values.iter().map(Summary::title).collect());
                 Access::fills(each(by).and(in_figures(values)), titles)
             }
@@ -198,10 +198,12 @@ impl Step {
                 in_conditions(conditions).and(in_formula(formula)),
                 Writes::Selection,
             ),
-            Sort { by } => Access::new(
+            Sort { by, .. } => Access::new(
                 Columns::of(by.iter().map(|key| &*key.column)),
                 Writes::Selection,
             ),
+            SetRole { .. } | KeepData {} => Access::new(Columns::All, Writes::Selection),
+            AcceptDifference { .. } => Access::new(Columns::NONE, Writes::Selection),
             Top { by, .. } => Access::new(each(by), Writes::Selection),
             Dedupe { columns, flag, .. } if flag.is_empty() => {
                 Access::new(each_or_all(columns), Writes::Selection)
@@ -217,6 +219,7 @@ impl Step {
                 table,
                 on,
                 keep: JoinKind::Unmatched,
+                ..
             } => Access::new(own_side(on), Writes::Selection).with(table, other_side(on)),
             Join { table, .. }
             | Append { table, .. }
@@ -224,7 +227,7 @@ impl Step {
             | Reconcile { table, .. } => {
                 Access::new(Columns::All, Writes::Rows).with(table, Columns::All)
             }
-            Group { by, values } => Access::new(
+            Group { by, values, .. } => Access::new(
                 each(by).and(in_figures(values)),
                 Writes::Summary {
                     key_columns: by.len(),

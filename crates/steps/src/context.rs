@@ -52,6 +52,14 @@ impl Report {
         });
     }
 
+    pub(crate) fn note_of(&mut self, rows: Vec<RowId>, text: String) {
+        self.notes.push(Note {
+            text,
+            warning: false,
+            rows,
+        });
+    }
+
     pub(crate) fn warn(&mut self, text: String) {
         self.notes.push(Note {
             text,
@@ -129,6 +137,7 @@ impl StepContext {
         if self.name == name {
             self.table.check_size()?;
             self.table.outdate_formulas(&before);
+            self.table.add_up_again(&before);
             self.judge_new_names(&before);
         }
         if self.table.columns.is_empty() {

@@ -171,7 +171,7 @@ impl fmt::Display for Step {
             Fill { columns, value } => format!("Fill blanks in {} with {value}", listed(columns)),
             FillDown { columns } => format!("Fill blanks in {} from above", listed(columns)),
             ReadAs { column, reading } => {
-                format!("Read {column} as {}", reading.label().to_lowercase())
+                format!("Read {column} as {}", reading.in_words())
             }
             FormatNumbers {
                 columns,
@@ -215,10 +215,12 @@ impl fmt::Display for Step {
             ),
             Calculate { column, formula } => format!("Calculate {column} as {}", formula.0),
             Period { column, unit, name } => format!("Add {name}: the {unit} of {column}"),
-            RunningTotal { column, by, name } => {
+            RunningTotal {
+                column, by, name, ..
+            } => {
                 format!("Add {name}: a running total of {column}{}", for_each(by))
             }
-            GroupTotal { by, values } => {
+            GroupTotal { by, values, .. } => {
                 format!("Add to each row {}{}", listed(values), for_each(by))
             }
             KeepRows {
@@ -233,13 +235,30 @@ impl fmt::Display for Step {
             } => {
                 format!("Remove rows where {}", conditions(all, *any, formula))
             }
-            Sort { by } => {
+            Sort { by, within_groups } => {
                 let keys = by
                     .iter()
                     .map(|key| format!("{}{}", key.column, when(key.descending, " (descending)")));
-                format!("Sort by {}", keys.collect::<Vec<_>>().join(", then "))
+                let keys = keys.collect::<Vec<_>>().join(", then ");
+                format!(
+                    "Sort by {keys}{}",
+                    when(*within_groups, ", within each group")
+                )
             }
-            Top { count, by } => format!(
+            SetRole { rows, role } => {
+                format!(
+                    "Take {} as {}",
+                    listed(rows.iter().map(|row| quoted(row))),
+                    role.in_words()
+                )
+            }
+            KeepData {} => {
+                "Remove the headings, subtotals and other rows that are not data".to_owned()
+            }
+            AcceptDifference { of } => {
+                format!("Accept a difference of {of} from the file's own figures")
+            }
+            Top { count, by, .. } => format!(
                 "Keep the first {}{}",
                 counted(*count as usize, "row"),
                 for_each(by)
@@ -265,7 +284,9 @@ impl fmt::Display for Step {
                 listed(take),
                 listed(on)
             ),
-            Join { table, on, keep } => {
+            Join {
+                table, on, keep, ..
+            } => {
                 format!("Join {table}, matching {} and keeping {keep}", listed(on))
             }
             Append { table, .. } => format!("Append the rows of {table}"),
@@ -298,13 +319,14 @@ impl fmt::Display for Step {
                     )
                 )
             }
-            Group { by, values } if values.is_empty() => format!("List each {}", listed(by)),
-            Group { by, values } => format!("Work out {}{}", listed(values), for_each(by)),
+            Group { by, values, .. } if values.is_empty() => format!("List each {}", listed(by)),
+            Group { by, values, .. } => format!("Work out {}{}", listed(values), for_each(by)),
             Pivot {
                 by,
                 across,
                 function,
                 column,
+                ..
             } => {
                 let summary = Summary {
                     function: *function,
@@ -336,6 +358,11 @@ impl fmt::Display for Step {
             Compute { column, .. } => format!("Calculate {column} with JavaScript"),
             Filter { .. } => "Keep the rows that a JavaScript test accepts".to_owned(),
             Script { .. } => "Run JavaScript on the whole table".to_owned(),
+        })?;
+        out.write_str(match self.to_json()["exact"].as_bool() {
+            Some(true) => ", telling upper and lower case apart",
+            Some(false) => ", whatever the case",
+            None => "",
         })
     }
 }

@@ -22,6 +22,8 @@ pub enum StepError {
     NameTaken(String),
     #[error("{0} Say how to read the column.")]
     Ambiguous(Box<Ambiguous>, Option<String>),
+    #[error("{}{}", .0.table.as_ref().map(|table| format!("In {}: ", quoted(table))).unwrap_or_default(), .0.text)]
+    Question(Box<crate::Question>),
     #[error(transparent)]
     Unusable(#[from] UnusableResults),
     #[error(
@@ -100,6 +102,10 @@ impl StepError {
             },
             StepError::Ambiguous(question, _) => {
                 StepError::Ambiguous(question, Some(other.to_owned()))
+            }
+            StepError::Question(mut question) => {
+                question.table = Some(other.to_owned());
+                StepError::Question(question)
             }
             StepError::Unfit {
                 row,

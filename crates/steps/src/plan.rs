@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 
 /// What a recipe calls the table that it is run on, when it has to turn back to it.
 pub const INPUT: &str = "(input)";
-/// Version 2 adds `input`. A plan without it is written as version 1.
-pub const NEWEST_VERSION: u64 = 2;
+/// Version 2 adds `input`. Version 3 adds the roles of rows, `exact` on keys, and more readings.
+pub const NEWEST_VERSION: u64 = 3;
 const MAX_STEPS: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -90,13 +90,8 @@ impl Plan {
     }
 
     pub fn to_json(&self) -> String {
-        let version = if self.input.is_empty() {
-            1
-        } else {
-            NEWEST_VERSION
-        };
         serde_json::to_string_pretty(&Plan {
-            version,
+            version: NEWEST_VERSION,
             ..self.clone()
         })
         .unwrap_or_default()

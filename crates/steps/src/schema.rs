@@ -59,6 +59,7 @@ fn shape(schema: &Value) -> Shape {
             max: schema["maximum"].as_i64().unwrap_or(u32::MAX.into()),
         },
         (_, Some("boolean")) => Shape::Bool,
+        _ if schema["type"] == serde_json::json!(["boolean", "null"]) => Shape::OpenBool,
         _ => Shape::Text(text(&schema["format"])),
     }
 }
@@ -88,7 +89,7 @@ fn spelling(shape: &Shape) -> String {
         Shape::Text(format) if format.is_empty() => "text".into(),
         Shape::Text(format) => format.clone(),
         Shape::Integer { .. } => "integer".into(),
-        Shape::Bool => "bool".into(),
+        Shape::Bool | Shape::OpenBool => "bool".into(),
         Shape::Choice(options) => options
             .iter()
             .map(|(value, _)| format!("\"{value}\""))

@@ -4,6 +4,7 @@
 use crate::words::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use table::Role;
 use table::reading::Choice;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -280,6 +281,9 @@ pub enum Step {
         /// New column
         #[serde(rename = "as")]
         name: NewName,
+        /// Tell upper and lower case apart
+        #[serde(default, skip_serializing_if = "is_default")]
+        exact: Option<bool>,
     },
     /// Total for each row's group
     ///
@@ -291,6 +295,9 @@ pub enum Step {
         by: Vec<ColumnName>,
         /// Figures
         values: Vec<Summary>,
+        /// Tell upper and lower case apart
+        #[serde(default, skip_serializing_if = "is_default")]
+        exact: Option<bool>,
     },
     /// Keep rows where…
     ///
@@ -330,6 +337,9 @@ pub enum Step {
     Sort {
         /// Sort by
         by: Vec<SortKey>,
+        /// Keep rows under their headings and subtotals
+        #[serde(default, skip_serializing_if = "is_default")]
+        within_groups: bool,
     },
     /// Keep the first rows
     ///
@@ -341,6 +351,9 @@ pub enum Step {
         /// For each
         #[serde(default, skip_serializing_if = "is_default")]
         by: Vec<ColumnName>,
+        /// Tell upper and lower case apart
+        #[serde(default, skip_serializing_if = "is_default")]
+        exact: Option<bool>,
     },
     /// Remove or flag duplicates
     ///
@@ -356,12 +369,38 @@ pub enum Step {
         keep: Keep,
         /// Match case and spaces exactly
         #[serde(default, skip_serializing_if = "is_default")]
-        exact: bool,
+        exact: Option<bool>,
         /// Remove nothing, and flag them in a new column
         ///
         /// It holds TRUE on each row that would be removed, and FALSE on the others.
         #[serde(default, skip_serializing_if = "is_default")]
         flag: NewName,
+    },
+    /// Say what a row is
+    ///
+    /// Only data is filtered, counted, matched or summed. A row is named by its label: its first
+    /// text, without any words that have digits.
+    #[schemars(extend("x-menu" = "Rows"))]
+    SetRole {
+        /// Rows labelled
+        rows: Vec<String>,
+        /// Are
+        #[schemars(schema_with = "role_schema")]
+        role: Role,
+    },
+    /// Keep only the data
+    ///
+    /// Removes a report's headings, subtotals, balances, rules and notes.
+    #[schemars(extend("x-menu" = "Rows"))]
+    KeepData {},
+    /// Accept a difference
+    ///
+    /// Goes on although the rows differ by this much from a total, count or balance that the file
+    /// states.
+    #[schemars(extend("x-menu" = "Rows"))]
+    AcceptDifference {
+        /// Difference, such as 12.50
+        of: String,
     },
     /// Look up from another table
     ///
@@ -378,6 +417,9 @@ pub enum Step {
         /// If several rows match
         #[serde(default, skip_serializing_if = "is_default")]
         repeated: Repeated,
+        /// Tell upper and lower case apart
+        #[serde(default, skip_serializing_if = "is_default")]
+        exact: Option<bool>,
     },
     /// Join another table
     ///
@@ -393,6 +435,9 @@ pub enum Step {
         /// Keep
         #[serde(default, skip_serializing_if = "is_default")]
         keep: JoinKind,
+        /// Tell upper and lower case apart
+        #[serde(default, skip_serializing_if = "is_default")]
+        exact: Option<bool>,
     },
     /// Append another table
     ///
@@ -426,6 +471,9 @@ pub enum Step {
         /// If several rows match
         #[serde(default, skip_serializing_if = "is_default")]
         repeated: Repeated,
+        /// Tell upper and lower case apart
+        #[serde(default, skip_serializing_if = "is_default")]
+        exact: Option<bool>,
     },
     /// Reconcile with another table
     ///
@@ -448,6 +496,9 @@ pub enum Step {
         /// Add up the other table's rows where several match
         #[serde(default, skip_serializing_if = "is_default")]
         add_up: bool,
+        /// Tell upper and lower case apart
+        #[serde(default, skip_serializing_if = "is_default")]
+        exact: Option<bool>,
     },
     /// Summarise by group
     ///
@@ -462,6 +513,9 @@ pub enum Step {
         /// Figures
         #[serde(default, skip_serializing_if = "is_default")]
         values: Vec<Summary>,
+        /// Tell upper and lower case apart
+        #[serde(default, skip_serializing_if = "is_default")]
+        exact: Option<bool>,
     },
     /// Pivot
     ///
@@ -479,6 +533,9 @@ pub enum Step {
         /// Of column
         #[serde(default, skip_serializing_if = "is_default")]
         column: ColumnName,
+        /// Tell upper and lower case apart
+        #[serde(default, skip_serializing_if = "is_default")]
+        exact: Option<bool>,
     },
     /// Turn columns into rows
     ///

@@ -3,7 +3,8 @@
 use crate::ops::values::push_trimmed;
 use crate::words::{Case, ColumnName, Keep};
 use crate::{Keys, Step, clusters, keys};
-use table::reading::Reading;
+use table::reading::number::{Negative, split_side};
+use table::reading::{Choice, Reading};
 use table::text::{counted, quoted};
 use table::{Cell, Column, Kind, Table, Value};
 
@@ -12,7 +13,10 @@ use table::{Cell, Column, Kind, Table, Value};
 const SAMPLE_ROWS: usize = 2_000;
 
 /// A bank's debit is money out and a ledger's is not, so the user says which side is negative.
-const SIDES: [&str; 2] = ["DR", "CR"];
+const SIDES: [(Negative, &str, Choice); 2] = [
+    (Negative::Debit, "DR", Choice::DrNegative),
+    (Negative::Credit, "CR", Choice::CrNegative),
+];
 
 #[derive(Clone, Debug)]
 pub struct Suggestion {
@@ -22,6 +26,7 @@ pub struct Suggestion {
 }
 
 pub fn for_column(table: &Table, column: &Column) -> Vec<Suggestion> {
+    let table = &table.data();
     let mut found = Vec::new();
     if column.check_results().is_err() {
         return found;
@@ -54,8 +59,13 @@ pub fn for_column(table: &Table, column: &Column) -> Vec<Suggestion> {
             0
         };
         filled += if text.is_empty() { 0 } else { count };
-        for (side, total) in SIDES.into_iter().zip(&mut sides) {
-            *total += if is_on_side(&text, side) { count } else { 0 };
+        let own_side = split_side(&text).filter(|_| !column.reading_chosen);
+        for ((side, ..), total) in SIDES.into_iter().zip(&mut sides) {
+            *total += if own_side.is_some_and(|(_, own)| own == side) {
+                count
+            } else {
+                0
+            };
         }
         if column.reading == Reading::Text {
             let is_email = text.contains('@') && !text.contains(' ');
@@ -89,12 +99,15 @@ pub fn for_column(table: &Table, column: &Column) -> Vec<Suggestion> {
             keep_inner: false,
         },
     );
-    for (side, count) in SIDES.into_iter().zip(sides) {
+    for ((_, side, reading), count) in SIDES.into_iter().zip(sides) {
         offer(
             count,
             &format!("ending in {side}"),
             "Make negative",
-            signed(column, side),
+            Step::ReadAs {
+                column: columns[0].clone(),
+                reading,
+            },
         );
     }
     if emails * 2 > filled {
@@ -148,25 +161,6 @@ pub fn for_column(table: &Table, column: &Column) -> Vec<Suggestion> {
     found
 }
 
-fn is_on_side(text: &str, side: &str) -> bool {
-    let parts = text.split_at_checked(text.len().saturating_sub(side.len()));
-    parts.is_some_and(|(amount, own)| {
-        own.eq_ignore_ascii_case(side) && table::reading::number::is_number(amount.trim())
-    })
-}
-
-/// Turns amounts that end in DR or CR into numbers.
-fn signed(column: &Column, negative: &str) -> Step {
-    let own = table::text::bracketed(&column.name);
-    let formula = format!(
-        r#"IF(ISNUMBER({own}), {own}, VALUE(SUBSTITUTE(SUBSTITUTE(UPPER({own}), "DR", ""), "CR", "")) * IF(CONTAINS({own}, "{negative}"), -1, 1))"#
-    );
-    Step::Calculate {
-        column: column.name.as_str().into(),
-        formula: formula.as_str().into(),
-    }
-}
-
 fn repeats(column: &Column, table: &Table) -> bool {
     let sample: foldhash::HashSet<&str> = table
         .rows
@@ -198,7 +192,7 @@ fn shape_of_style(column: &Column, cell: Cell) -> (Option<char>, bool) {
 
 pub fn for_table(table: &Table) -> Option<Suggestion> {
     // Narrowing a column at a time usually rules out duplicates at the first.
-    let mut suspects = table.clone();
+    let mut suspects = table.data();
     let mut repeats = 0;
     for width in [1, 3, table.columns.len()] {
         let columns: Vec<_> = table
@@ -225,7 +219,7 @@ pub fn for_table(table: &Table) -> Option<Suggestion> {
     let step = Step::Dedupe {
         columns: Vec::new(),
         keep: Keep::First,
-        exact: false,
+        exact: None,
         flag: Default::default(),
     };
     (repeats > 0).then(|| Suggestion {

@@ -93,7 +93,15 @@ texts! {
     Code: Code,
 }
 
-settings!(bool, u8, i8, u32, table::reading::Choice);
+settings!(
+    bool,
+    Option<bool>,
+    u8,
+    i8,
+    u32,
+    table::reading::Choice,
+    table::Role
+);
 settings!(
     Case, Test, Function, Repeated, JoinKind, ChartKind, Unit, Keep, Occurrence
 );
@@ -129,20 +137,23 @@ steps! {
     KeepValues { columns }
     Calculate { column, formula }
     Period { column, unit, name }
-    RunningTotal { column, by, name }
-    GroupTotal { by, values }
+    RunningTotal { column, by, name, exact }
+    GroupTotal { by, values, exact }
     KeepRows { conditions, any, formula }
     RemoveRows { conditions, any, formula }
-    Sort { by }
-    Top { count, by }
+    Sort { by, within_groups }
+    SetRole { rows, role }
+    KeepData {}
+    AcceptDifference { of }
+    Top { count, by, exact }
     Dedupe { columns, keep, exact, flag }
-    Lookup { table, on, take, repeated }
-    Join { table, on, keep }
+    Lookup { table, on, take, repeated, exact }
+    Join { table, on, keep, exact }
     Append { table, source }
-    Update { table, on, columns, add_new, blanks, repeated }
-    Reconcile { table, on, compare, tolerance, add_up }
-    Group { by, values }
-    Pivot { by, across, function, column }
+    Update { table, on, columns, add_new, blanks, repeated, exact }
+    Reconcile { table, on, compare, tolerance, add_up, exact }
+    Group { by, values, exact }
+    Pivot { by, across, function, column, exact }
     Unpivot { columns, names_to, values_to, keep_blanks }
     Chart { kind, x, y, title }
     NewTable { name }

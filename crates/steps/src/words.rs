@@ -92,6 +92,11 @@ pub(crate) fn reading_schema(_: &mut SchemaGenerator) -> Schema {
     json_schema!({"oneOf": Choice::ALL.map(|(_, name, label)| serde_json::json!({"const": name, "description": label}))})
 }
 
+pub(crate) fn role_schema(_: &mut SchemaGenerator) -> Schema {
+    let option = |(_, name)| serde_json::json!({"const": name, "description": name});
+    json_schema!({"oneOf": table::Role::ALL.map(option)})
+}
+
 /// An enum whose variants each have the words that menus and descriptions use.
 macro_rules! choices {
     ($($name:ident { $($(#[$attribute:meta])* $variant:ident: $label:literal,)* })*) => {$(

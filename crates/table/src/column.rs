@@ -14,6 +14,8 @@ pub struct Column {
     pub name: String,
     /// As written in the file, and as exported.
     pub header: String,
+    /// Where the header was joined from several rows of the file, what the last of them held.
+    pub subheader: Option<String>,
     pub name_source: NameSource,
     pub reading: Reading,
     /// Another reading that fits as well and means something else. Steps do not use the meaning
@@ -45,8 +47,24 @@ impl Column {
         if name != self.name {
             self.name_source = NameSource::Given;
         }
+        self.subheader = None;
         self.name = name.to_owned();
         self.header = name.to_owned();
+    }
+
+    /// What stands in the last row of the header, where the rows above it are written too.
+    pub fn last_header_line(&self) -> &str {
+        self.subheader.as_deref().unwrap_or(&self.header)
+    }
+
+    /// Whether one row of its header gives it this name.
+    pub(crate) fn is_partly_named(&self, name: &str) -> bool {
+        let Some(last) = self.subheader.as_deref().map(crate::text::trim) else {
+            return false;
+        };
+        let first = self.header.strip_suffix(last).unwrap_or_default();
+        let key = crate::text::match_key(name);
+        !key.is_empty() && [first, last].map(crate::text::match_key).contains(&key)
     }
 
     #[inline]
@@ -160,11 +178,19 @@ impl Column {
                 && !alternative.is_odd(*cell)
         };
         let cell = rows.iter().map(|row| self.cells.get(*row)).find(differs)?;
-        let answer = |reading: &Reading| (reading.choice(), reading.value(cell).in_words());
+        let answer = |reading: &Reading, other| {
+            (
+                reading.choice_against(other),
+                reading.value(cell).in_words(),
+            )
+        };
         Some(Ambiguous {
             column: self.name.clone(),
             example: cell.text.trim().to_owned(),
-            answers: [answer(&self.reading), answer(alternative)],
+            answers: [
+                answer(&self.reading, alternative),
+                answer(alternative, &self.reading),
+            ],
         })
     }
 

@@ -2,6 +2,8 @@
 
 use crate::Column;
 use crate::change::Change;
+use crate::roles::Roles;
+use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Effect<'a> {
@@ -13,6 +15,9 @@ pub enum Effect<'a> {
     RowsAdded(usize),
     ColumnRemoved(&'a Column),
     ColumnAdded(&'a Column),
+    /// So many rows get another role, or are no longer in doubt.
+    RolesChanged(usize),
+    DifferencesAccepted(usize),
     RowsReordered,
     ColumnsReordered,
     Renamed {
@@ -56,6 +61,21 @@ impl Change {
         if self.rows_added > 0 {
             effects.push(Effect::RowsAdded(self.rows_added));
         }
+        let old = &self.before.roles;
+        let new = &self.after.roles;
+        let marked = old.rows.iter().chain(&new.rows).map(|own| own.row);
+        let role = |roles: &Roles, row| roles.get(row).map(|own| (own.role, own.in_doubt));
+        let recast: BTreeSet<_> = marked
+            .filter(|row| self.before.rows.holds(*row) && self.after.rows.holds(*row))
+            .filter(|row| role(old, *row) != role(new, *row))
+            .collect();
+        if !recast.is_empty() {
+            effects.push(Effect::RolesChanged(recast.len()));
+        }
+        let accepted = old.disputes.len().saturating_sub(new.disputes.len());
+        if accepted > 0 {
+            effects.push(Effect::DifferencesAccepted(accepted));
+        }
         if self.rows_reordered {
             effects.push(Effect::RowsReordered);
         }
@@ -86,7 +106,7 @@ fn add_column_effects<'a>(
         effects.push(Effect::ReadingUnsettled(new));
     } else if (was_open && !is_open)
         || is_newly_chosen
-        || old.reading.choice() != new.reading.choice()
+        || old.reading.choice_against(&new.reading) != new.reading.choice_against(&old.reading)
     {
         effects.push(Effect::ReadingSettled(new));
     }

@@ -1,6 +1,6 @@
 use crate::limits;
 use crate::parcel::{Damaged, Fingerprint};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub type RowId = u32;
 
@@ -13,10 +13,26 @@ pub const MAX_IDS: u32 = 100_000_000;
 pub struct Rows {
     ids: Vec<RowId>,
     held: OnceLock<Vec<bool>>,
+    /// For some of a table's rows that a step works on, all of them.
+    whole: Option<Arc<Rows>>,
     pub(crate) fingerprint: Fingerprint,
 }
 
 impl Rows {
+    /// Some of these rows, which go on being numbered as the grid numbers them.
+    pub fn part(self: &Arc<Rows>, keep: impl Fn(RowId) -> bool) -> Arc<Rows> {
+        Arc::new(Rows {
+            ids: self.iter().copied().filter(|row| keep(*row)).collect(),
+            whole: Some(self.whole()),
+            ..Rows::default()
+        })
+    }
+
+    /// The rows that these are a `part` of.
+    pub fn whole(self: &Arc<Rows>) -> Arc<Rows> {
+        self.whole.as_ref().unwrap_or(self).clone()
+    }
+
     /// Whether each id, up to the greatest, is among the rows.
     pub fn held(&self) -> &[bool] {
         self.held.get_or_init(|| {
@@ -35,8 +51,8 @@ impl Rows {
 
     /// The row's number as the grid shows it, from 1. This searches, so it is for messages.
     pub fn number(&self, id: RowId) -> usize {
-        self.ids
-            .iter()
+        let all = self.whole.as_deref().unwrap_or(self);
+        all.iter()
             .position(|held| *held == id)
             .map_or(0, |index| index + 1)
     }

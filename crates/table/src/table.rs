@@ -1,5 +1,6 @@
 use crate::limits::{self, TooLarge};
 use crate::reading::{NumberStyle, Reading};
+use crate::roles::Roles;
 use crate::{Cell, Cells, Column, ColumnId, RowId, Rows, text};
 use serde::{Deserialize, Serialize};
 use std::any::Any;
@@ -22,8 +23,7 @@ pub struct Table {
     /// Goes up when a step, such as a summary, makes rows that have nothing to do with the earlier
     /// ones.
     pub generation: u32,
-    /// Rows among the data that add up rows above them, in order of id.
-    pub subtotals: Vec<RowId>,
+    pub roles: Arc<Roles>,
     /// Whatever the table's maker wants to travel with it, such as the file that it came from.
     pub attachment: Option<Arc<dyn Any + Send + Sync>>,
 }
@@ -67,17 +67,21 @@ impl Table {
     }
 
     /// The column with this name, or else the only one that differs from it in just case or outer
-    /// spaces.
+    /// spaces, or else the only one that has it in one row of a joined header.
     pub fn find(&self, name: &str) -> Option<usize> {
-        self.columns
-            .iter()
-            .position(|column| column.name == name)
-            .or_else(|| {
-                let key = text::match_key(name);
-                let mut alike = (0..self.columns.len())
-                    .filter(|index| text::match_key(&self.columns[*index].name) == key);
-                alike.next().filter(|_| alike.next().is_none())
-            })
+        let only = |is_wanted: &dyn Fn(&Column) -> bool| {
+            let mut found =
+                (0..self.columns.len()).filter(|index| is_wanted(&self.columns[*index]));
+            found.next().filter(|_| found.next().is_none())
+        };
+        let alike = || {
+            let key = text::match_key(name);
+            only(&|column| text::match_key(&column.name) == key)
+        };
+        let exact = self.columns.iter().position(|column| column.name == name);
+        exact
+            .or_else(alike)
+            .or_else(|| only(&|column| column.is_partly_named(name)))
     }
 
     pub fn column_by_id(&self, id: ColumnId) -> Option<&Column> {
@@ -113,25 +117,6 @@ impl Table {
         if kept.len() != self.rows.len() {
             self.rows = Arc::new(kept);
         }
-    }
-
-    /// The rows that count in a sum: all but the subtotals, unless nothing else is left.
-    pub fn data_rows(&self) -> Arc<Rows> {
-        let subtotals = &self.subtotals;
-        let held = subtotals
-            .iter()
-            .filter(|row| self.rows.holds(**row))
-            .count();
-        if held == 0 || held == self.rows.len() {
-            return self.rows.clone();
-        }
-        Arc::new(
-            self.rows
-                .iter()
-                .copied()
-                .filter(|row| subtotals.binary_search(row).is_err())
-                .collect(),
-        )
     }
 
     /// Plain numbers with the decimal mark that the table already uses, for a new column.

@@ -68,6 +68,10 @@ pub fn is_space(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')
 }
 
+fn is_no_break_space(c: char) -> bool {
+    matches!(c, '\u{a0}' | '\u{2007}' | '\u{202f}')
+}
+
 #[inline]
 pub fn trim(text: &str) -> &str {
     match text.as_bytes() {
@@ -76,7 +80,8 @@ pub fn trim(text: &str) -> &str {
     }
 }
 
-/// Appends the form in which texts are equal when they differ only in case or outer spaces.
+/// Appends the form in which texts are equal when they differ only in case, in outer spaces or in
+/// whether a space can break.
 pub fn push_match_key(text: &str, out: &mut String) {
     let text = trim(text);
     if text.is_ascii() {
@@ -87,10 +92,17 @@ pub fn push_match_key(text: &str, out: &mut String) {
         // Through upper case, so that ß meets SS and both sigmas meet.
         out.extend(
             text.nfc()
+                .map(|c| if is_no_break_space(c) { ' ' } else { c })
                 .flat_map(char::to_uppercase)
                 .flat_map(char::to_lowercase),
         );
     }
+}
+
+/// `push_match_key`, but for texts in which case matters.
+pub fn push_cased_key(text: &str, out: &mut String) {
+    let letters = trim(text).nfc();
+    out.extend(letters.map(|c| if is_no_break_space(c) { ' ' } else { c }));
 }
 
 pub fn match_key(text: &str) -> String {

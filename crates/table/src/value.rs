@@ -50,7 +50,7 @@ impl fmt::Display for Value<'_> {
 
 impl Value<'_> {
     /// A spelling that cannot be misread, for asking which of two a cell means.
-    pub(crate) fn in_words(self) -> String {
+    pub fn in_words(self) -> String {
         match self {
             Value::Date(moment) => moment.strftime("%-d %B %Y").to_string(),
             Value::Number(number) if number.scale() == 0 => format!("the whole number {number}"),

@@ -13,7 +13,7 @@ const REPORT_MILLISECONDS: f64 = 100.0;
 
 #[derive(Serialize, Deserialize)]
 pub enum FileJob {
-    Read(ReadJob),
+    Read(Box<ReadJob>),
     Write(WriteJob),
     Hash,
 }

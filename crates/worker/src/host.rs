@@ -158,7 +158,7 @@ impl Host for Browser {
             tables,
             ..
         } = self
-            .file_job(FileJob::Read(job), Vec::new(), Some(file))
+            .file_job(FileJob::Read(job.into()), Vec::new(), Some(file))
             .await?
         else {
             return Err(MIXED_UP.to_owned().into());

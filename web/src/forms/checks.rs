@@ -32,7 +32,7 @@ fn fault(field: &Field, shape: &Shape, value: &Value) -> Option<String> {
             .iter()
             .find_map(|value| fault(field, item, value)),
         Shape::Record(fields) => first_fault(fields, value),
-        Shape::Text(_) | Shape::Bool | Shape::Choice(_) => None,
+        Shape::Text(_) | Shape::Bool | Shape::OpenBool | Shape::Choice(_) => None,
     }
 }
 

@@ -18,6 +18,7 @@ pub fn blank(shape: &Shape) -> Value {
         Shape::Text(_) => json!(""),
         Shape::Integer { min, .. } => json!(min.max(&0)),
         Shape::Bool => json!(false),
+        Shape::OpenBool => Value::Null,
         Shape::Choice(options) => json!(options.first().map(|option| &option.0)),
         Shape::List(_) => json!([]),
         Shape::Record(fields) => Value::Object(
@@ -118,6 +119,9 @@ fn control(editing: Editing, pointer: String, label: String, shape: &Shape) -> A
     match shape {
         Shape::Bool => checkbox(label, editing.get(&pointer) == true, move |on| {
             editing.change(&pointer, |value| *value = on.into())
+        }),
+        Shape::OpenBool => checkbox(label, editing.get(&pointer) == true, move |on| {
+            editing.change(&pointer, |value| *value = on.then_some(true).into())
         }),
         Shape::Integer { .. } => text_field(label, editing.text(&pointer), true, move |text| {
             editing.change(&pointer, |value| {

@@ -1,13 +1,13 @@
 //! The header and the rows in view.
 
 use super::viewport::ROW;
-use super::{Sheet, keys, pointer};
+use super::{Sheet, keys, pointer, roles};
 use crate::marks;
 use crate::state::app;
 use leptos::ev;
 use leptos::html::Div;
 use leptos::prelude::*;
-use protocol::{Area, Cell, Fate, GridColumn, Line, grouped};
+use protocol::{Area, Cell, Fate, GridColumn, Line, Role, grouped};
 
 /// The class, the sign that says it without colour, and the words for a screen reader.
 fn signs(fate: Fate) -> (&'static str, &'static str, &'static str) {
@@ -39,7 +39,7 @@ fn heading(sheet: Sheet, index: u32, column: &GridColumn, edges: &[f64]) -> AnyV
         .map(|sort| if sort.1 { "descending" } else { "ascending" });
     let about = [
         column.out_of_date.then(|| "out of date".to_owned()),
-        Some(column.kind.clone() + if column.ambiguous { "?" } else { "" }),
+        Some(column.kind.clone() + if column.is_ambiguous() { "?" } else { "" }),
         column.old_name.as_ref().map(|name| format!("was {name}")),
         Some(words.to_owned()).filter(|words| !words.is_empty()),
     ];
@@ -191,6 +191,12 @@ pub fn body(sheet: Sheet, scroller: NodeRef<Div>) -> impl IntoView {
                 .as_ref()
                 .map_or(Fate::Same, |(_, line)| line.fate)
         };
+        let role = move || {
+            let data = data.read();
+            let line = data.as_ref().map(|(_, line)| line);
+            line.filter(|line| line.role != Role::Data && !line.in_doubt)
+                .map(|line| line.role.name())
+        };
         let content = move || {
             let data = data.read();
             let grid = grid.read();
@@ -213,14 +219,26 @@ pub fn body(sheet: Sheet, scroller: NodeRef<Div>) -> impl IntoView {
                 })
                 .collect_view();
             let label = line.map(|line| grouped(line.number));
+            let badge = line
+                .filter(|_| grid.has_roles)
+                .map(|line| roles::badge(sheet, line));
+            let role = line
+                .filter(|line| line.role != Role::Data)
+                .map(roles::words);
+            let about: Vec<&str> = role.as_deref().into_iter().chain([words]).collect();
             view! {
                 <div
                     role="rowheader"
                     aria-colindex="1"
                     data-sign=sign
                     title=words
-                    aria-label=format!("Row {} {words}", label.clone().unwrap_or_default())
+                    aria-label=format!(
+                        "Row {} {}",
+                        label.clone().unwrap_or_default(),
+                        about.join(" "),
+                    )
                 >
+                    {badge}
                     {label.clone()}
                 </div>
                 {cells}
@@ -230,6 +248,7 @@ pub fn body(sheet: Sheet, scroller: NodeRef<Div>) -> impl IntoView {
             <div
                 role="row"
                 class=move || signs(fate()).0
+                data-role=role
                 aria-rowindex=number + 2
                 style:top=move || {
                     format!("{}px", (f64::from(number) - f64::from(first.get())) * ROW)

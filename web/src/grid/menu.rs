@@ -60,12 +60,8 @@ pub fn close_when_applied(sheet: Sheet) {
 pub fn menu(sheet: Sheet, id: u32) -> Option<AnyView> {
     let grid = sheet.grid.get();
     let index = grid.columns.iter().position(|column| column.id == id)?;
-    let GridColumn {
-        name,
-        reading,
-        ambiguous,
-        ..
-    } = grid.columns[index].clone();
+    let GridColumn { name, reading, .. } = grid.columns[index].clone();
+    let ambiguous = grid.columns[index].is_ambiguous();
     let importing = app().screen.read().import().is_some();
     let close = move || {
         sheet.menu.set(None);
@@ -104,6 +100,25 @@ pub fn menu(sheet: Sheet, id: u32) -> Option<AnyView> {
             read_as,
         )
     });
+    let shown_name = name.clone();
+    let rename = move |new: String| {
+        crate::panel::reread(|options| {
+            // The options know a column by the name that the file gives it.
+            let earlier = options
+                .names
+                .iter()
+                .find(|(_, given)| **given == shown_name);
+            let original = earlier
+                .map_or(&shown_name, |(original, _)| original)
+                .clone();
+            if let Some(reading) = options.readings.remove(&shown_name) {
+                options.readings.insert(original.clone(), reading);
+            }
+            options.names.insert(original, new.trim().to_owned());
+        });
+        close();
+    };
+    let naming = importing.then(|| text_field("Name", name.clone(), false, rename));
     let filter = grid
         .filter
         .filter(|filter| filter.0 == id)
@@ -140,6 +155,7 @@ pub fn menu(sheet: Sheet, id: u32) -> Option<AnyView> {
                             .filter(|profile| profile.column == id)
                             .map(|own| profile(own, close))
                     }}
+                    {naming}
                     {reading}
                     {grid.editable.then(|| button("", "Find similar spellings", cluster))}
                     <h3>"Just for viewing"</h3>

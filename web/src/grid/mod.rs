@@ -7,6 +7,7 @@ mod keys;
 mod menu;
 mod opening;
 mod pointer;
+mod roles;
 mod toolbar;
 mod viewport;
 
@@ -37,6 +38,7 @@ struct Sheet {
     lines_copied: StoredValue<u32>,
     /// The id of the column whose menu is open.
     menu: RwSignal<Option<u32>>,
+    is_role_menu_open: RwSignal<bool>,
     /// Widths that the user has dragged, by column id.
     widths: RwSignal<HashMap<u32, f64>>,
     editor: NodeRef<Textarea>,
@@ -106,6 +108,7 @@ pub fn sheet() -> impl IntoView {
         lines_expected: StoredValue::default(),
         lines_copied: StoredValue::default(),
         menu: RwSignal::default(),
+        is_role_menu_open: RwSignal::default(),
         widths,
         editor: NodeRef::new(),
     };
@@ -128,6 +131,7 @@ pub fn sheet() -> impl IntoView {
             }}
         </div>
         {move || sheet.menu.get().and_then(|id| untrack(|| menu::menu(sheet, id)))}
+        {move || sheet.is_role_menu_open.get().then(|| untrack(|| roles::menu(sheet)))}
         {toolbar::status_bar(sheet)}
     }
 }

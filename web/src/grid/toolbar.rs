@@ -173,6 +173,12 @@ pub fn status_bar(sheet: Sheet) -> impl IntoView {
             sheet.focus();
         })
     };
+    let is_importing = app().part(|screen| screen.import().is_some());
+    let change_role = move || {
+        button("link", "Row role", move || {
+            sheet.is_role_menu_open.set(true)
+        })
+    };
     let edits = move || {
         view! {
             {edit("Insert rows above", EditCommand::InsertRowsAbove)}
@@ -200,6 +206,7 @@ pub fn status_bar(sheet: Sheet) -> impl IntoView {
                     .then(|| command_button("link", "Take back the last edit", Command::Undo))
             }}
             {move || is_editable.get().then(edits)}
+            {move || (is_editable.get() || is_importing.get()).then(change_role)}
             <span class="size">{move || grid.with(size)}</span>
         </div>
     }

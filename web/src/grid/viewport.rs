@@ -48,8 +48,13 @@ impl Viewport {
         let edges = Memo::new(move |_| {
             let grid = grid.read();
             let widths = widths.read();
-            let gutter =
-                34.0 + 8.0 * protocol::grouped(grid.lines.max(grid.rows)).len().max(2) as f64;
+            let digits = protocol::grouped(grid.lines.max(grid.rows)).len().max(2);
+            let badges = if grid.has_roles {
+                super::roles::BADGE_WIDTH
+            } else {
+                0.0
+            };
+            let gutter = 34.0 + 8.0 * digits as f64 + badges;
             let mut edges = vec![gutter];
             let mut edge = gutter;
             for column in &grid.columns {

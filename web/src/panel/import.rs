@@ -1,6 +1,7 @@
 use crate::commands::send;
 use crate::controls::{
-    button, checkbox, command_button, message, named_button, plain_options, select, text_field,
+    button, checkbox, command_button, details, message, named_button, plain_options, select,
+    text_field,
 };
 use crate::state::app;
 use leptos::prelude::*;
@@ -160,7 +161,7 @@ fn options(item: &ImportItem) -> AnyView {
                 |on| reread(|options| options.include_hidden = Some(on)),
             ))}
         {recipe_choice(item.id)}
-        <p class="hint">"To change how a column is read, click its name."</p>
+        <p class="hint">"To rename a column, or change how it is read, click its name."</p>
     }
     .into_any()
 }
@@ -171,19 +172,19 @@ fn ambiguous_columns() -> Vec<AnyView> {
             .grid
             .iter()
             .flat_map(|grid| &grid.columns)
-            .filter(|column| column.ambiguous)
+            .filter(|column| column.is_ambiguous())
             .cloned()
             .collect::<Vec<_>>()
     });
     let question = |column: GridColumn| {
-        let choices = if column.kind == "date" {
-            [Choice::Dmy, Choice::Mdy]
-        } else {
-            [Choice::DecimalPoint, Choice::DecimalComma]
-        };
         let options = [(String::new(), "Ask when it matters".to_owned())]
             .into_iter()
-            .chain(choices.map(|choice| (choice.name().to_owned(), choice.label().to_owned())));
+            .chain(
+                column
+                    .open_readings
+                    .iter()
+                    .map(|choice| (choice.name().to_owned(), choice.label().to_owned())),
+            );
         select(
             format!("Read “{}” as", column.name),
             options.collect(),
@@ -201,6 +202,23 @@ fn ambiguous_columns() -> Vec<AnyView> {
         )
     };
     columns.into_iter().take(8).map(question).collect()
+}
+
+/// The grid does not show what stands below the table, so its roles are changed here.
+fn lines_below(item: &ImportItem) -> Option<AnyView> {
+    let choice = |line: &SetAside| {
+        let name = line.name.clone();
+        let roles = plain_options(Role::ALL.map(|(_, name)| name.to_owned()));
+        select(line.words.clone(), roles, line.role.name(), move |role| {
+            reread(|options| {
+                options
+                    .roles
+                    .extend(Role::named(&role).map(|role| (name.clone(), role)))
+            })
+        })
+    };
+    let choices: Vec<AnyView> = item.set_aside.iter().map(choice).collect();
+    (!choices.is_empty()).then(|| details("Is a row below the table data?", choices))
 }
 
 fn entry(item: &ImportItem, is_shown: bool) -> impl IntoView + use<> {
@@ -263,8 +281,10 @@ fn about(item: &ImportItem) -> AnyView {
     view! {
         <p class="sentence">{format!("{}: {}.", item.name, item.summary)}</p>
         {item.error.clone().map(|error| message("error", error))}
+        {item.proofs.iter().map(|proof| message("proof", proof.clone())).collect_view()}
         {item.warnings.iter().map(|warning| message("", warning.clone())).collect_view()}
         {ambiguous_columns()}
+        {lines_below(item)}
         {(item.header.is_some() || item.error.is_some()).then(|| options(item))}
         {item
             .as_text

@@ -73,7 +73,7 @@ pub fn question(question: Question, is_in_plan: bool) -> AnyView {
         )),
         Question::Table { wanted, .. } => Some(format!("Which table stands for “{wanted}”?")),
         Question::Column { wanted, .. } => Some(format!("Which column stands for “{wanted}”?")),
-        Question::Reading(_) | Question::Results { .. } => None,
+        Question::Reading(_) | Question::Results { .. } | Question::Answers(_) => None,
     };
     let read_as = |(choice, meaning): (Choice, String)| {
         answer(
@@ -90,6 +90,11 @@ pub fn question(question: Question, is_in_plan: bool) -> AnyView {
         Question::Column { options, .. } => options
             .into_iter()
             .map(|(id, name)| answer(name, PlanCommand::UseColumn(id)))
+            .collect(),
+        Question::Answers(labels) => labels
+            .into_iter()
+            .enumerate()
+            .map(|(index, label)| answer(label, PlanCommand::Answer(index)))
             .collect(),
         Question::Results { column, formula } => about_results(column, formula, is_in_plan),
     };

@@ -74,6 +74,9 @@ pub fn failure<F>(activity: &Activity<F>) -> Option<(Words, String)> {
     let kind = match cause {
         StepError::Script(_) => "its JavaScript failed",
         StepError::Unfit { .. } => "a cell does not fit its column's type",
+        StepError::Question(_) => {
+            "a cell does not fit its column's type, or the user must settle something"
+        }
         StepError::RepeatedKey { .. } => {
             "a key is repeated in the other table, with different values"
         }

@@ -66,6 +66,7 @@ impl HandEdits {
             }
         }
         table.outdate_formulas(&before);
+        table.add_up_again(&before);
         homeless.retain(|_, text| !text.is_empty());
         if let Some(example) = homeless.values().next() {
             let text = format!(

@@ -5,7 +5,7 @@ use origin::{HasOrigin, ReadOptions};
 use steps::{Fixed, Plan, Step};
 use table::reading::{Choice, Reading};
 use table::text::safe_name;
-use table::{Column, Table, TableId};
+use table::{Column, Role, RowId, Table, TableId};
 
 pub fn path(name: &str) -> String {
     format!("workflows/{}{}", safe_name(name), protocol::RECIPE_ENDING)
@@ -131,6 +131,10 @@ pub fn reading_steps(table: &Table, options: &ReadOptions) -> Vec<Step> {
             table
                 .column_named(name)
                 .is_some_and(|named| named.id == column.id)
+                || options
+                    .names
+                    .get(&column.name)
+                    .is_some_and(|new| new == name)
         };
         let chosen = options
             .readings
@@ -145,7 +149,46 @@ pub fn reading_steps(table: &Table, options: &ReadOptions) -> Vec<Step> {
             reading,
         })
     };
-    table.columns.iter().filter_map(step).collect()
+    let mut steps = role_steps(table, options);
+    steps.extend(table.columns.iter().filter_map(step));
+    for (old, new) in &options.names {
+        if table.find(old).is_some() && table.find(new).is_none() {
+            steps.push(Step::Rename {
+                column: old.as_str().into(),
+                to: new.as_str().into(),
+            });
+        }
+    }
+    steps
+}
+
+fn role_steps(table: &Table, options: &ReadOptions) -> Vec<Step> {
+    let mut steps = Vec::new();
+    let labels: Vec<&String> = options.roles.keys().collect();
+    for ((label, role), rows) in options.roles.iter().zip(table.rows_named(&labels)) {
+        let differs = |row: &RowId| {
+            table
+                .roles
+                .get(*row)
+                .map_or(*role != Role::Data, |own| own.in_doubt || own.role != *role)
+        };
+        // A row that should be data and is missing has been left below the table, which the step says.
+        if rows.iter().any(differs) || (rows.is_empty() && *role == Role::Data) {
+            steps.push(Step::SetRole {
+                rows: vec![label.clone()],
+                role: *role,
+            });
+        }
+    }
+    let is_needed = |of: &&String| table.roles.disputes.iter().any(|dispute| dispute.is_by(of));
+    steps.extend(
+        options
+            .accepted
+            .iter()
+            .filter(is_needed)
+            .map(|of| Step::AcceptDifference { of: of.clone() }),
+    );
+    steps
 }
 
 #[cfg(test)]

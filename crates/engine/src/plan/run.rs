@@ -118,6 +118,7 @@ impl Stage {
                 .and_then(|old| old.formulas.clone());
         }
         table.outdate_formulas(&change.before);
+        table.add_up_again(&change.after);
         for (id, rows) in remainder.respelt {
             let Some(old) = change.before.column_by_id(id) else {
                 continue;

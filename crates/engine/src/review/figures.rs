@@ -2,12 +2,16 @@
 
 use table::change::Change;
 use table::reading::NumberStyle;
+use table::roles::RowRole;
 use table::text::{counted, quoted};
-use table::{Column, Decimal, Reading, RowId, Rows, Value};
+use table::{Column, Decimal, Reading, Role, RowId, Rows, Value};
 
 pub fn about_subtotals(change: &Change) -> Option<String> {
-    let has_subtotals = !change.before.columns.is_empty()
-        && change.after.data_rows().len() < change.after.rows.len();
+    let is_copied = |own: &RowRole| {
+        !own.in_doubt && own.sums.is_empty() && (own.role.adds_up() || own.role == Role::Balance)
+    };
+    let has_subtotals =
+        !change.before.columns.is_empty() && change.after.row_roles().any(is_copied);
     let mut edited = change
         .columns
         .iter()
@@ -17,7 +21,7 @@ pub fn about_subtotals(change: &Change) -> Option<String> {
         edited.any(|index| matches!(change.after.columns[index].reading, Reading::Number(_)));
     let rows_change = change.rows_added + change.rows_removed > 0 || change.rows_reordered;
     (has_subtotals && (figures_change || rows_change)).then(|| {
-        "The table has subtotal rows. Any that are not formulas are not added up again.".into()
+        "Balances, and totals that are not simply a sum of rows, stay as they came.".into()
     })
 }
 

@@ -233,7 +233,10 @@ impl Reviewed {
         let places = change.columns.iter().skip(usize::from(has_ids));
         for place in places.take(MAX_COLUMNS_CHECKED) {
             if let (Some(old), Some(new)) = change.sides(place)
-                && (rows_moved || place.changed > 0 || old.reading != new.reading)
+                && (rows_moved
+                    || change.before.roles != change.after.roles
+                    || place.changed > 0
+                    || old.reading != new.reading)
                 && let Some(text) = moved_total(change, old, new)
             {
                 self.info.alerts.push(Alert {

@@ -51,6 +51,15 @@ pub fn phrases(change: &Change, table: &str, is_tidying: impl Fn(ColumnId) -> bo
             Effect::ColumnRemoved(column) => removed.push(name(column)),
             Effect::ColumnAdded(column) => added.push(name(column)),
             Effect::ResultsOutdated(column) => outdated.push(name(column)),
+            Effect::RolesChanged(rows) => details.push(format!(
+                "settles what {} {}",
+                counted(rows, "row"),
+                if rows == 1 { "is" } else { "are" }
+            )),
+            Effect::DifferencesAccepted(count) => details.push(format!(
+                "accepts {} from the file's own figures",
+                counted(count, "difference")
+            )),
             Effect::RowsReordered => orders.push("reorders the rows".to_owned()),
             Effect::ColumnsReordered => orders.push("reorders the columns".to_owned()),
             Effect::Renamed { old, new } => {
@@ -66,7 +75,7 @@ pub fn phrases(change: &Change, table: &str, is_tidying: impl Fn(ColumnId) -> bo
                 details.push(format!(
                     "reads {} as {}",
                     name(column),
-                    column.reading.choice().label().to_lowercase()
+                    column.reading.choice().in_words()
                 ));
             }
             Effect::FormulasDropped {

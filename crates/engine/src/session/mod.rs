@@ -136,6 +136,9 @@ impl<H: Host> Session<H> {
                 let planning = Planning::of_recipe(context, recipe).await?;
                 self.activity.begin_plan(context, planning).await
             }
+            (Command::Edit(selection, EditCommand::SetRole(role)), Activity::Importing(own)) => {
+                own.set_role(context, selection, role).await
+            }
             (Command::Edit(selection, command), _) => self.edit(selection, command).await,
             (Command::Copy(selection), activity) => {
                 if let Some(view) = &activity.pane().view {

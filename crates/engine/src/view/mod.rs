@@ -20,6 +20,7 @@ use table::{Column, ColumnId, Formatter, RowId};
 
 /// A command can name a listing that was replaced while the command was on its way.
 const EARLIER_LISTINGS: usize = 2;
+const MAX_NAMED_ROWS: usize = 500;
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -164,6 +165,17 @@ impl View {
         !line.is_twin && self.tab.change.after.rows.holds(line.row)
     }
 
+    /// What a recipe would call the rows on these lines.
+    pub fn row_names(&self, lines: &Range<u32>) -> Result<Vec<String>, EngineError> {
+        let live = self.lines(lines).iter().filter(|line| self.is_live(line));
+        let rows: Vec<RowId> = live.map(|line| line.row).collect();
+        match rows.len() {
+            0 => Err(EngineError::Needs("Select a row first.")),
+            1..=MAX_NAMED_ROWS => Ok(self.tab.change.after.row_names(&rows)),
+            _ => Err(EngineError::Needs("Select at most 500 rows at a time.")),
+        }
+    }
+
     /// The row's number in the new table, or in the old one if it is removed.
     fn number(&self, row: RowId) -> u32 {
         let change = &self.tab.change;
@@ -235,7 +247,16 @@ impl View {
             },
             reading: column.reading.choice(),
             kind: column.reading.type_name().to_owned(),
-            ambiguous: column.alternative.is_some(),
+            open_readings: column
+                .alternative
+                .iter()
+                .flat_map(|other| {
+                    [
+                        column.reading.choice_against(other),
+                        other.choice_against(&column.reading),
+                    ]
+                })
+                .collect(),
             out_of_date: column.check_results().is_err(),
             width: self.width(column, old),
         })
@@ -260,6 +281,7 @@ impl View {
             columns: columns.clone(),
             reviewing: self.shows_changes(),
             editable: self.tab.editable,
+            has_roles: self.tab.change.after.row_roles().next().is_some(),
             changes_only: self.options.changes_only,
             has_drifted: self.has_drifted,
             focus: self.options.focus.as_ref().map(|focus| focus.words.clone()),

@@ -37,7 +37,7 @@ impl View {
             Query::Profile(column) => Event::Profile(self.profile(column)?),
             Query::Clusters(column) => {
                 let column = self.column_by_id(column)?;
-                let found = steps::clusters::find(column, &self.tab.change.after.rows, true);
+                let found = steps::clusters::find(column, &self.tab.change.after.data_rows(), true);
                 let owned = |cluster: Vec<(&str, usize)>| {
                     cluster
                         .into_iter()
@@ -61,7 +61,7 @@ impl View {
             distinct,
             odd,
             bars,
-        } = table::profile::Profile::of(column, &table.rows);
+        } = table::profile::Profile::of(column, &table.data_rows());
         let found = if self.tab.editable {
             steps::suggest::for_column(table, column)
         } else {
@@ -144,6 +144,12 @@ impl View {
         let mut count = 0;
         let mut sum = Some(Decimal::ZERO);
         let mut summed: Vec<&Column> = Vec::new();
+        // Subtotals count only where nothing else is selected.
+        let roles = &self.tab.change.after.roles;
+        let has_data = self
+            .lines(&area.lines)
+            .iter()
+            .any(|line| roles.is_data(line.row));
         for column in self
             .column_views(area)
             .iter()
@@ -154,7 +160,7 @@ impl View {
             for line in self
                 .lines(&area.lines)
                 .iter()
-                .filter(|line| self.is_live(line))
+                .filter(|line| self.is_live(line) && roles.is_data(line.row) == has_data)
             {
                 let cell = column.cells.get(line.row);
                 count += usize::from(!cell.is_blank());

@@ -1,7 +1,7 @@
 //! The cells of a rectangle, as the grid draws them.
 
 use super::{Line, View};
-use protocol::{Area, Fate, Window};
+use protocol::{Area, Fate, Role, Window};
 use table::{Cell, Column, Formatter, Reading, RowId, change};
 
 /// The bar below the grid shows the rest.
@@ -76,15 +76,17 @@ impl<'a> ColumnView<'a> {
             old_text = Some(old_formatter.in_full(old));
             text = formatter.in_full(new);
         }
-        let is_odd = self.column.reading.is_odd(new);
+        let is_data = self.view.tab.change.after.roles.get(row).is_none();
+        let is_misfit = self.column.reading.is_odd(new);
+        let is_figure = !is_misfit || (!is_data && self.column.figure_in(new).is_some());
         let is_retyped = old.is_some_and(|(old, _)| {
             old.tag.is_typed() != new.tag.is_typed() && !old.is_blank() && !new.is_blank()
         });
         protocol::Cell {
             text: shortened(text),
             old: old_text.map(shortened),
-            is_number: !is_odd && !matches!(self.column.reading, Reading::Text | Reading::Bool),
-            is_odd,
+            is_number: is_figure && !matches!(self.column.reading, Reading::Text | Reading::Bool),
+            is_odd: is_misfit && is_data,
             is_formula: new.tag.is_formula(),
             is_retyped,
         }
@@ -119,10 +121,13 @@ impl View {
             .end
             .min(self.line_count())
             .min(area.lines.start.saturating_add(max_lines));
+        let role = |line: &Line| self.tab.change.after.roles.get(line.row);
         let drawn = |line: &Line| protocol::Line {
             id: line.row,
             number: self.number(line.row),
             fate: self.fate(line),
+            role: role(line).map_or(Role::Data, |own| own.role),
+            in_doubt: role(line).is_some_and(|own| own.in_doubt),
             cells: columns
                 .iter()
                 .map(|column| column.drawn(line.row))

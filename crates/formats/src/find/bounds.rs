@@ -1,6 +1,8 @@
 //! The rows and columns that the table spans.
 
-use super::{footer, header};
+use super::parts::Part;
+use super::roles::{self, Inference, Lines};
+use super::{header, stacked};
 use crate::ReadError;
 use crate::address::Area;
 use crate::grid::Grid;
@@ -8,14 +10,20 @@ use origin::ReadOptions;
 use origin::limits;
 use std::ops::Range;
 use std::sync::Arc;
-use table::{Cell, Kind, RowId, Rows};
+use table::roles::RowRole;
+use table::{Cell, Kind, Role, RowId, Rows};
 
 pub struct Bounds {
+    /// The header's last row.
     pub header: Option<RowId>,
+    /// All its rows.
+    pub header_rows: Vec<RowId>,
     /// No header was found, as opposed to the user saying that there is none.
     pub header_missing: bool,
     pub rows: Arc<Rows>,
     pub columns: Range<u32>,
+    /// Its roles are also those of the totals and notes below `rows`.
+    pub inference: Inference,
 }
 
 /// Some columns of a grid.
@@ -26,7 +34,7 @@ pub struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    fn new(grid: &'a Grid, span: &Range<u32>) -> Self {
+    pub fn new(grid: &'a Grid, span: &Range<u32>) -> Self {
         View {
             grid,
             columns: grid
@@ -48,7 +56,12 @@ impl<'a> View<'a> {
         self.filled(row).count()
     }
 
-    fn rows_with_values(&self, span: Range<u32>) -> Vec<RowId> {
+    /// Whether an empty row stands between two rows that follow each other.
+    pub fn has_gap(&self, upper: RowId, lower: RowId) -> bool {
+        (upper + 1..lower).any(|row| !self.grid.hidden.rows.contains(&row))
+    }
+
+    pub fn rows_with_values(&self, span: Range<u32>) -> Vec<RowId> {
         let all_columns = self.columns.len() == self.grid.used_columns().count();
         let span = span.start..span.end.min(self.grid.fill.len() as u32);
         span.filter(|row| {
@@ -58,71 +71,106 @@ impl<'a> View<'a> {
     }
 }
 
+/// Where the user, or the file, says that the table is.
+struct Given {
+    range: Option<Area>,
+    excel_table: Option<Area>,
+}
+
+impl Given {
+    fn of(grid: &Grid, options: &ReadOptions) -> Result<Given, ReadError> {
+        let parse =
+            |range: &String| Area::parse(range).ok_or_else(|| ReadError::Range(range.clone()));
+        let range = options.range.as_ref().map(parse).transpose()?;
+        let is_overruled = range.is_some() || options.header.is_some();
+        Ok(Given {
+            range,
+            excel_table: grid.declared.clone().filter(|_| !is_overruled),
+        })
+    }
+
+    fn area(&self) -> Option<&Area> {
+        self.range.as_ref().or(self.excel_table.as_ref())
+    }
+}
+
 impl Bounds {
-    pub fn find(grid: &Grid, options: &ReadOptions) -> Result<Option<Bounds>, ReadError> {
-        let chosen = options
-            .range
-            .as_ref()
-            .map(|range| Area::parse(range).ok_or_else(|| ReadError::Range(range.clone())))
-            .transpose()?;
-        let declared = grid
-            .declared
-            .as_ref()
-            .filter(|_| chosen.is_none() && options.header.is_none());
-        let everything = Area {
-            rows: 0..=u32::MAX - 1,
-            columns: 0..=u32::MAX - 1,
-        };
-        let area = chosen.as_ref().or(declared).unwrap_or(&everything);
-        let mut columns =
-            *area.columns.start()..(area.columns.end() + 1).min(grid.columns.len() as u32);
-        let last_row = chosen.as_ref().unwrap_or(&everything).rows.end() + 1;
+    pub fn find(
+        grid: &Grid,
+        options: &ReadOptions,
+        part: &Part,
+    ) -> Result<Option<Bounds>, ReadError> {
+        let given = Given::of(grid, options)?;
+        let mut columns = part.columns.clone();
+        let mut span = part.rows.clone();
+        if let Some(area) = given.area() {
+            columns = *area.columns.start()..(area.columns.end() + 1).min(columns.end);
+            span.start = *area.rows.start();
+        }
+        if let Some(range) = &given.range {
+            span.end = span.end.min(range.rows.end() + 1);
+        }
         let view = View::new(grid, &columns);
-        let filled_rows = grid.fill.iter().filter(|fill| **fill > 0).count();
-        limits::CELLS
-            .check((filled_rows.saturating_sub(100) as u64) * view.columns.len() as u64)?;
-        let mut rows = view.rows_with_values(*area.rows.start()..last_row);
-        let Some(first) = rows.first().copied() else {
+        let all = view.rows_with_values(span.clone());
+        limits::CELLS.check(all.len().saturating_sub(100) as u64 * view.columns.len() as u64)?;
+        if all.is_empty() {
             return options
                 .range
                 .clone()
                 .map_or(Ok(None), |range| Err(ReadError::Range(range)));
+        }
+        let is_free = given.area().is_none() && !grid.records;
+        let extent = match options.header {
+            Some(0) => 0..0,
+            Some(row) => all
+                .binary_search(&(row - 1))
+                .map(|at| at..at + 1)
+                .or(Err(ReadError::Header(row)))?,
+            None if is_free => header_extent(&view, &all, part),
+            None => 0..1,
         };
-
-        let (start, named) = match options.header {
-            Some(0) => (first, false),
-            Some(row) if rows.binary_search(&(row - 1)).is_ok() => (row - 1, true),
-            Some(row) => return Err(ReadError::Header(row)),
-            None if grid.records || chosen.is_some() || declared.is_some() => (first, true),
-            None => header::find(&view, &rows),
-        };
-        let header = named.then_some(start);
-        rows.retain(|row| *row >= start + u32::from(named));
-        let free = chosen.is_none() && declared.is_none() && !grid.records;
-        if free {
-            columns = main_block(&view, header, &rows);
+        let header_rows = all[extent.clone()].to_vec();
+        let first = header_rows
+            .last()
+            .map_or(all[extent.start], |last| last + 1);
+        let mut rows = all[extent.end..].to_vec();
+        if is_free {
+            columns = main_block(&view, &header_rows, &rows);
         }
         let narrowed = View::new(grid, &columns);
         if narrowed.columns.len() < view.columns.len() {
-            rows = narrowed.rows_with_values(start + u32::from(named)..last_row);
+            rows = narrowed.rows_with_values(first..span.end);
         }
-        let ends_by_choice = chosen.is_some_and(|area| *area.rows.end() < u32::MAX - 1);
-        if !ends_by_choice && !grid.records {
-            let body = declared.and_then(|area| footer::declared_end(&narrowed, &rows, area));
-            let length = body.unwrap_or_else(|| footer::start(&narrowed, header, &rows));
-            if free && length < rows.len() {
-                columns = main_block(&narrowed, header, &rows[..length]);
-            }
+        let lines = Lines {
+            titles: &all[..extent.start],
+            header: &header_rows,
+            body: &rows[..declared_length(&narrowed, &rows, given.excel_table.as_ref())],
+        };
+        let has_roles = !grid.records && narrowed.columns.len() > 1;
+        let inference = match has_roles {
+            true => roles::infer(&narrowed, &lines, options),
+            false => Inference::default(),
+        };
+        let ends_by_choice = given
+            .range
+            .is_some_and(|area| *area.rows.end() < u32::MAX - 1);
+        let length = length_without_foot(lines.body, &inference);
+        if !ends_by_choice && length < rows.len() {
             rows.truncate(length);
+            if is_free {
+                columns = main_block(&narrowed, &header_rows, &rows);
+            }
         }
         if columns.len() == 1 {
-            rows = with_blank_rows(grid, start + u32::from(named), rows, columns.start);
+            rows = with_blank_rows(grid, first, rows, columns.start);
         }
         Ok(Some(Bounds {
-            header,
-            header_missing: !named && options.header.is_none(),
+            header: header_rows.last().copied(),
+            header_missing: header_rows.is_empty() && options.header.is_none(),
+            header_rows,
             rows: Arc::new(rows.into()),
             columns,
+            inference,
         }))
     }
 
@@ -133,11 +181,48 @@ impl Bounds {
     }
 }
 
+/// The places of the header's rows among `rows`. With no header, it is empty and at the first record.
+fn header_extent(view: &View, rows: &[RowId], part: &Part) -> Range<usize> {
+    let plain_header = part.header.filter(|row| rows.binary_search(row).is_ok());
+    let (row, is_header) = plain_header.map_or_else(|| header::find(view, rows), |row| (row, true));
+    let place = rows.partition_point(|other| *other < row);
+    match is_header {
+        true => stacked::extent(view, rows, place),
+        false => place..place,
+    }
+}
+
+/// How many of `rows` an Excel table holds, unless data plainly runs on below it.
+fn declared_length(view: &View, rows: &[RowId], table: Option<&Area>) -> usize {
+    let Some(last) = table.map(|area| *area.rows.end()) else {
+        return rows.len();
+    };
+    let length = rows.partition_point(|row| *row <= last);
+    let runs_on = |next: &RowId| *next == last + 1 && view.fill(*next) * 3 > view.columns.len() * 2;
+    if length == 0 || rows.get(length).is_some_and(runs_on) {
+        rows.len()
+    } else {
+        length
+    }
+}
+
+/// How many of `rows` stay in the table. Grand totals and notes at the end stand below it, so that
+/// new rows go above them.
+fn length_without_foot(rows: &[RowId], inference: &Inference) -> usize {
+    let stands_below = |own: &RowRole| {
+        let belongs_to_rows =
+            own.role == Role::Subtotal || (own.role == Role::Note && !own.about.is_empty());
+        !own.in_doubt && !belongs_to_rows
+    };
+    let is_foot = |row: &&RowId| inference.roles.get(**row).is_some_and(stands_below);
+    rows.len() - rows.iter().rev().take_while(is_foot).count()
+}
+
 /// Empty columns part a sheet into blocks. The fullest is the table, with each named neighbour that
 /// runs beside it.
-fn main_block(view: &View, header: Option<RowId>, rows: &[RowId]) -> Range<u32> {
+fn main_block(view: &View, header: &[RowId], rows: &[RowId]) -> Range<u32> {
     let grid = view.grid;
-    let is_named = |column: u32| header.is_some_and(|row| !grid.cell(row, column).is_blank());
+    let is_named = |column: u32| header.iter().any(|row| !grid.cell(*row, column).is_blank());
     let has_values = |column: u32| rows.iter().any(|row| !grid.cell(*row, column).is_blank());
     let used: Vec<u32> = view
         .columns
@@ -175,7 +260,7 @@ fn main_block(view: &View, header: Option<RowId>, rows: &[RowId]) -> Range<u32> 
         if grid.text.is_some() {
             named || tall
         } else {
-            (named || header.is_none()) && tall
+            (named || header.is_empty()) && tall
         }
     };
     let first = (0..main).find(belongs).unwrap_or(main);

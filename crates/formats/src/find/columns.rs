@@ -1,70 +1,70 @@
 //! The table's columns: names, readings and formulas, with what the user should know about each.
 
-use super::Finder;
-use super::bounds::Bounds;
+use super::bounds::{Bounds, View};
+use super::stacked::joined_names;
+use super::{Finder, compact_dates, labels};
 use crate::grid::{Grid, GridColumn};
 use origin::{cell_name, column_letters};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 use table::formula::{Formulas, NO_RESULT, Unusable};
-use table::text::{counted, listed, match_key, quoted};
-use table::{Column, Kind, Rows, Table};
+use table::reading::Choice;
+use table::roles::Roles;
+use table::text::{counted, listed, match_key, quoted, unused_name};
+use table::{Column, Kind, RowId, Rows, Table};
 
+/// Gives a table that has its rows its columns.
 pub fn build(
+    table: &mut Table,
     grid: &Grid,
     bounds: &Bounds,
     finder: &Finder,
     warnings: &mut Vec<String>,
-) -> Vec<Column> {
-    let left_out = |id: &u32| grid.hidden.columns.contains(id) && !grid.hidden.included;
-    let columns = bounds.columns.clone().filter(|id| !left_out(id)).map(|id| {
-        let source = &grid.columns[id as usize];
-        let header = bounds
-            .header
-            .map_or("", |row| source.cells.get(row).text)
-            .to_owned();
-        Column {
-            id,
-            header,
-            cells: source.cells.clone(),
-            formats: source.formats.clone(),
-            ..Column::default()
-        }
-    });
-    let mut table = Table {
-        columns: columns.collect(),
-        ..Table::default()
-    };
-    name_columns(&mut table.columns, bounds, warnings);
-
-    // A reading may be meant for another file of the same job, so one that names no column here is
-    // passed over.
-    let chosen: HashMap<_, _> = finder
-        .options
-        .readings
-        .iter()
-        .filter_map(|(name, choice)| Some((table.find(name)?, *choice)))
-        .collect();
+) {
+    table.columns = with_headers(grid, bounds);
+    let rows = sure_data_rows(table);
+    name_columns(&mut table.columns, bounds, &rows, warnings);
+    let options = finder.options;
     let by_header: HashMap<String, u32> = table
         .columns
         .iter()
         .map(|column| (match_key(&column.header), column.id))
         .collect();
+    // An option may be meant for another file of the same job, so one that names no column here is
+    // passed over.
+    let readings_in = |table: &Table| -> HashMap<usize, Choice> {
+        let readings = options.readings.iter();
+        readings
+            .filter_map(|(name, choice)| Some((table.find(name)?, *choice)))
+            .collect()
+    };
+    let mut chosen = readings_in(table);
+    let renamed = rename(table, &options.names);
+    chosen.extend(readings_in(table));
     let count = table.columns.len();
     for (index, column) in table.columns.iter_mut().enumerate() {
         (finder.progress)(index as f32 / count as f32);
-        let odd = match chosen.get(&index) {
-            Some(choice) => column.read_as(*choice, &bounds.rows),
-            None => column.detect_reading(&bounds.rows),
+        let mut odd = match chosen.get(&index) {
+            Some(choice) => column.read_as(*choice, &rows),
+            None => column.detect_reading(&rows),
         };
-        let odd = finder
-            .options
-            .settling(column)
-            .map_or(odd, |choice| column.read_as(choice, &bounds.rows));
-        column.formulas = formulas(&grid.columns[column.id as usize], bounds, &by_header);
-        describe(column, odd, &bounds.rows, warnings);
+        if !column.reading_chosen {
+            compact_dates::settle(column, &rows);
+        }
+        if let Some(choice) = options.settling(column) {
+            odd = column.read_as(choice, &rows);
+        }
+        let source = &grid.columns[column.id as usize];
+        if !has_formulas_only_in_subtotals(column, &bounds.rows, &table.roles) {
+            column.formulas = formulas(source, bounds, &by_header);
+        }
+        describe(column, odd, &rows, warnings);
     }
-    let is_declared = finder.options.header.is_some() || grid.records || grid.declared.is_some();
-    super::labels::mark_sources(&mut table.columns, &bounds.rows, is_declared);
+    let is_declared = options.header.is_some() || grid.records || grid.declared.is_some();
+    labels::mark_sources(&mut table.columns, &rows, is_declared);
+    for index in renamed {
+        labels::mark_given(&mut table.columns[index]);
+    }
     let with_formulas = listed(
         table
             .columns
@@ -77,10 +77,77 @@ pub fn build(
             "Formulas in {with_formulas} show the results stored in the file. They are marked ƒ."
         ));
     }
-    table.columns
 }
 
-fn name_columns(columns: &mut [Column], bounds: &Bounds, warnings: &mut Vec<String>) {
+fn with_headers(grid: &Grid, bounds: &Bounds) -> Vec<Column> {
+    let is_left_out = |id: &u32| grid.hidden.columns.contains(id) && !grid.hidden.included;
+    let ids: Vec<u32> = bounds
+        .columns
+        .clone()
+        .filter(|id| !is_left_out(id))
+        .collect();
+    let is_joined = bounds.header_rows.len() > 1;
+    let joined = is_joined
+        .then(|| joined_names(&View::new(grid, &bounds.columns), &bounds.header_rows, &ids));
+    let column = |(index, id): (usize, &u32)| {
+        let source = &grid.columns[*id as usize];
+        let written = bounds.header.map_or("", |row| source.cells.get(row).text);
+        Column {
+            id: *id,
+            header: joined
+                .as_ref()
+                .map_or(written, |names| &names[index])
+                .to_owned(),
+            subheader: is_joined.then(|| written.to_owned()),
+            cells: source.cells.clone(),
+            formats: source.formats.clone(),
+            ..Column::default()
+        }
+    };
+    ids.iter().enumerate().map(column).collect()
+}
+
+/// The rows that say how a column is read. One that may be a balance or a total does not.
+fn sure_data_rows(table: &Table) -> Arc<Rows> {
+    let mut sure = table.clone();
+    if !table.roles.rows.is_empty() {
+        sure.keep_rows(|row| table.roles.get(row).is_none());
+    }
+    sure.rows
+}
+
+/// Returns the indexes of the columns that got a new name. One that is taken is numbered.
+fn rename(table: &mut Table, names: &BTreeMap<String, String>) -> Vec<usize> {
+    let wanted = names.iter().filter(|(_, new)| !new.trim().is_empty());
+    let wanted: Vec<_> = wanted
+        .filter_map(|(old, new)| Some((table.find(old)?, new.trim())))
+        .collect();
+    for (index, _) in &wanted {
+        table.columns[*index].name.clear();
+    }
+    for (index, new) in &wanted {
+        let name = unused_name(new, |name| {
+            table.columns.iter().any(|other| other.name == name)
+        });
+        table.columns[*index].rename(&name);
+    }
+    wanted.into_iter().map(|(index, _)| index).collect()
+}
+
+/// Subtotals are added up again here, so such formulas never go out of date.
+fn has_formulas_only_in_subtotals(column: &Column, rows: &Rows, roles: &Roles) -> bool {
+    let is_added = |row: RowId| {
+        roles
+            .get(row)
+            .is_some_and(|own| own.sums.contains(&column.id))
+    };
+    let mut with_formulas = rows
+        .iter()
+        .filter(|row| column.cells.get(**row).tag.is_formula());
+    !roles.rows.is_empty() && with_formulas.all(|row| is_added(*row))
+}
+
+fn name_columns(columns: &mut [Column], bounds: &Bounds, rows: &Rows, warnings: &mut Vec<String>) {
     let tidy = |header: &str| {
         header
             .split(table::text::is_space)
@@ -125,15 +192,14 @@ fn name_columns(columns: &mut [Column], bounds: &Bounds, warnings: &mut Vec<Stri
         ));
     }
     for column in unnamed.iter().filter(|_| bounds.header.is_some()).take(5) {
-        let filled: Vec<_> = bounds
-            .rows
+        let filled: Vec<_> = rows
             .iter()
             .filter(|row| !column.cells.get(**row).is_blank())
             .map(|row| row + 1)
             .collect();
         warnings.extend(match filled.len() {
             0 => None,
-            count if count * 2 > bounds.rows.len() => {
+            count if count * 2 > rows.len() => {
                 Some(format!("{} has no name in the file.", quoted(&column.name)))
             }
             count => Some(format!(

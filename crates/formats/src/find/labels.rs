@@ -53,6 +53,14 @@ pub fn mark_sources(columns: &mut [Column], rows: &[RowId], is_declared: bool) {
     }
 }
 
+/// For a name that the user typed, which may be a customer's as well as a label.
+pub fn mark_given(column: &mut Column) {
+    column.name_source = match reads_as_label(&column.header) {
+        true => NameSource::Label,
+        false => NameSource::Heading,
+    };
+}
+
 /// A header row can also hold customers' names, periods and remarks.
 fn reads_as_label(header: &str) -> bool {
     let own = words(header);

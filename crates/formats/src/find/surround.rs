@@ -1,27 +1,31 @@
 //! Collects what lies outside the table, to show it and to put it back in an export.
 
 use super::bounds::Bounds;
+use super::parts::Part;
 use crate::ReadError;
 use crate::grid::Grid;
-use crate::outside::{figure_in, is_total};
 use origin::limits::OUTSIDE_CELLS;
 use origin::{Line, OutsideCell, Surround, cell_name};
+use table::roles::is_total;
 use table::text::{listed, quoted};
-use table::{Cell, RowId, Table, Value};
+use table::{Cell, Role, RowId, Table};
 
+/// `reach` is the table's own part of the grid, or more.
 pub fn gather(
     grid: &Grid,
     bounds: &Bounds,
     table: &Table,
+    [own, reach]: [&Part; 2],
     warnings: &mut Vec<String>,
 ) -> Result<Surround, ReadError> {
     let span = bounds.span();
-    let columns = &table.columns;
     // A text file's empty columns can still hold quotation marks or spaces.
     let all: Vec<u32> = if grid.text.is_some() {
-        (0..grid.columns.len() as u32).collect()
+        reach.columns.clone().collect()
     } else {
-        grid.used_columns().collect()
+        grid.used_columns()
+            .filter(|column| reach.columns.contains(column))
+            .collect()
     };
     let sides: Vec<u32> = all
         .iter()
@@ -33,7 +37,8 @@ pub fn gather(
         |rows: &mut dyn Iterator<Item = RowId>, among: &[u32], place: &str, with_empty: bool| {
             let mut lines = Vec::new();
             for row in rows.filter(|row| grid.text.is_some() || grid.fill[*row as usize] > 0) {
-                let line = line(grid, row, among);
+                let mut line = line(grid, row, among);
+                line.alone = !own.rows.contains(&row);
                 if with_empty || !line.cells.is_empty() {
                     kept += line.cells.len().max(1);
                     OUTSIDE_CELLS.check(kept)?;
@@ -43,7 +48,8 @@ pub fn gather(
             let cells = lines
                 .iter()
                 .flat_map(|line| line.cells.iter().map(|cell| (line.row, cell)))
-                .filter(|(_, cell)| !cell.cell().is_blank());
+                .filter(|(row, cell)| own.rows.contains(row) && own.columns.contains(&cell.column))
+                .filter(|(row, cell)| !cell.cell().is_blank() && !bounds.header_rows.contains(row));
             let shown = listed(cells.map(|(row, cell)| {
                 format!("{} {}", cell_name(row, cell.column), quoted(&cell.text))
             }));
@@ -55,14 +61,14 @@ pub fn gather(
             Ok::<_, ReadError>(lines)
         };
     let mut surround = Surround {
-        above: lines(&mut (0..span.start), &all, "Above", true)?,
+        above: lines(&mut (reach.rows.start..span.start), &all, "Above", true)?,
         beside: lines(
             &mut span.clone().take_while(|_| !sides.is_empty()),
             &sides,
             "Beside",
             false,
         )?,
-        below: lines(&mut (span.end..grid.fill.len() as u32), &all, "Below", true)?,
+        below: lines(&mut (span.end..reach.rows.end), &all, "Below", true)?,
         header: bounds
             .header
             .map(|row| line(grid, row, &all))
@@ -83,28 +89,48 @@ pub fn gather(
             bounds.rows.partition_point(|row| *row < line.row) as u32 + u32::from(header_above);
     }
     surround.tie_notes_to(&bounds.rows);
+    mark_totals(&mut surround, bounds, table);
     for line in surround.below.iter_mut() {
         line.row -= span.end;
     }
-    let near = surround
-        .below
+    Ok(surround)
+}
+
+/// Marks the figures near the table that are its columns' totals. A balance that happens to equal
+/// one is not.
+fn mark_totals(surround: &mut Surround, bounds: &Bounds, table: &Table) {
+    let inference = &bounds.inference;
+    let could_hold_totals = |line: &&mut Line| {
+        !line.alone && !line.cells.is_empty() && inference.roles.of(line.row) != Role::Balance
+    };
+    let below = surround.below.iter_mut().filter(could_hold_totals).take(30);
+    let above = surround
+        .above
         .iter_mut()
-        .filter(|line| !line.cells.is_empty())
-        .take(30)
-        .chain(surround.above.iter_mut().rev().take(10));
-    let mut sums = vec![None; columns.len()];
-    for cell in near.flat_map(|line| &mut line.cells) {
-        let Ok(index) = columns.binary_search_by_key(&cell.column, |column| column.id) else {
-            continue;
-        };
-        if let Some(written) = figure_in(cell.cell(), &columns[index]) {
-            let sum = *sums[index].get_or_insert_with(|| columns[index].total(&table.data_rows()));
-            cell.total_of = sum
-                .filter(|sum| is_total(Value::Number(written), *sum))
-                .map(|_| cell.column);
+        .rev()
+        .filter(could_hold_totals)
+        .take(10);
+    let rows = table.data_rows();
+    let mut sums = vec![None; table.columns.len()];
+    for line in below.chain(above) {
+        for cell in &mut line.cells {
+            let Ok(index) = table
+                .columns
+                .binary_search_by_key(&cell.column, |column| column.id)
+            else {
+                continue;
+            };
+            let column = &table.columns[index];
+            let is_other = !cell.tag.is_formula()
+                && inference.other_figures.contains(&(line.row, cell.column));
+            if let Some(written) = column.figure_in(cell.cell()).filter(|_| !is_other) {
+                let sum = *sums[index].get_or_insert_with(|| column.total(&rows));
+                cell.total_of = sum
+                    .filter(|sum| is_total(written, *sum))
+                    .map(|_| cell.column);
+            }
         }
     }
-    Ok(surround)
 }
 
 fn line(grid: &Grid, row: RowId, columns: &[u32]) -> Line {

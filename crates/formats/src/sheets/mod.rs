@@ -40,15 +40,11 @@ fn same_literal(one: Typed, other: Typed) -> bool {
 /// Whether two cells would be entered alike. Two formulas are, whatever they have come to.
 pub fn same_entry((one, one_row): (&Column, RowId), (other, other_row): (&Column, RowId)) -> bool {
     match (one.cells.get(one_row), other.cells.get(other_row)) {
-        (a, b) if is_formula(one, a) || is_formula(other, b) => {
-            is_formula(one, a) == is_formula(other, b)
+        (a, b) if a.tag.is_formula() || b.tag.is_formula() => {
+            a.tag.is_formula() == b.tag.is_formula()
         }
         (a, b) => same_literal(literal(a, one), literal(b, other)),
     }
-}
-
-fn is_formula(column: &Column, cell: Cell) -> bool {
-    cell.tag.is_formula() && column.formulas.is_some()
 }
 
 /// Whether two tables have the same headers and entries, in the same order.

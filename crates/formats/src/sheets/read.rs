@@ -128,7 +128,7 @@ impl Sheet {
         let mut bytes = Vec::new();
         source.read_to_end(&mut bytes)?;
         let spreadsheet: Spreadsheet =
-            serde_json::from_slice(&bytes).map_err(ReadError::damaged)?;
+            serde_json::from_slice(&bytes).map_err(ReadError::garbled)?;
         let shortcut = ReadError::WrongKind(
             "a shortcut to a Google Sheet (give its address under “From the web”)",
         );

@@ -107,16 +107,22 @@ impl<'a, 'b> Blocks<'a, 'b> {
         self.file
             .read(failed_at, 2 * BLOCK_BYTES, &mut sample)
             .await?;
-        blank_signs(&mut sample);
         let from = if failed_at == 0 {
             0
         } else {
             sample.iter().position(|byte| *byte < b'0').unwrap_or(0)
         };
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(&sample[from..], sample.len() < 2 * BLOCK_BYTES);
-        Ok(detector.guess(None, Utf8Detection::Deny))
+        let is_last = sample.len() < 2 * BLOCK_BYTES;
+        Ok(likeliest_encoding(&mut sample[from..], is_last))
     }
+}
+
+/// For bytes that are not UTF-8.
+pub fn likeliest_encoding(sample: &mut [u8], is_last: bool) -> &'static Encoding {
+    blank_signs(sample);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(sample, is_last);
+    detector.guess(None, Utf8Detection::Deny)
 }
 
 /// A sign beside figures says nothing about the language, and the detector would take `£12` for

@@ -1,6 +1,7 @@
 //! Works out a text file's separator and quoting from its first lines.
 
-use super::tokens::Syntax;
+use super::prose::has_only_prose_commas;
+use super::tokens::{Field, Record, Syntax};
 use crate::ReadError;
 use origin::ReadOptions;
 use std::collections::BTreeMap;
@@ -50,12 +51,13 @@ pub fn sniff(
         first_line.starts_with('\'') && first_line.ends_with('\'') && !first_line.contains('"');
     let quote = (!options.literal_quotes).then_some(if single_quoted { b'\'' } else { b'"' });
 
+    let is_tsv = name.to_lowercase().ends_with(".tsv");
     let candidates = chosen
         .as_ref()
         .map_or(&SEPARATORS[..], std::slice::from_ref);
     let trials = candidates
         .iter()
-        .map(|separator| Trial::new(text, *separator, quote));
+        .map(|separator| Trial::new(text, *separator, quote, is_tsv));
     Ok(
         match trials
             .filter(|trial| trial.plausible || chosen.is_some())
@@ -68,14 +70,10 @@ pub fn sniff(
             },
             None => {
                 // One column. A separator that does not occur in it leaves every value whole.
-                let order = if name.to_lowercase().ends_with(".tsv") {
-                    *b"\t,;|"
-                } else {
-                    *b",;\t|"
-                };
+                let order = if is_tsv { *b"\t,;|" } else { *b",;\t|" };
                 let absent = order
                     .into_iter()
-                    .find(|separator| Trial::new(text, *separator, quote).score == 0);
+                    .find(|separator| Trial::new(text, *separator, quote, is_tsv).score == 0);
                 Syntax {
                     separator: absent.unwrap_or(b'\t'),
                     quote,
@@ -93,56 +91,89 @@ struct Trial {
     plausible: bool,
 }
 
+/// One line under one separator.
+struct Line {
+    width: usize,
+    /// Its quotation marks stand where a writer would put them, and no bare field holds another
+    /// separator.
+    is_clean: bool,
+    has_quoted: bool,
+    /// It could be a single value with commas in it, such as `12,5` or `Smith, John`.
+    is_one_value: bool,
+}
+
+fn sample(text: &str, syntax: Syntax) -> Vec<Line> {
+    let mut record = Record::default();
+    let mut lines = Vec::new();
+    let mut start = 0;
+    while lines.len() < SAMPLE_RECORDS
+        && start < text.len()
+        && syntax.record(text.as_bytes(), start, true, &mut record)
+    {
+        let line = &text[start..record.end];
+        start = record.next;
+        let is_whole = |field: &Field| {
+            let own = field.raw(text);
+            let is_mark = |byte: u8| byte == b'"' || SEPARATORS.contains(&byte);
+            field.quoted
+                || !own.bytes().any(is_mark)
+                || is_number(own.trim())
+                || own.starts_with("=\"")
+        };
+        if record.fields.len() > 1 || !line.trim().is_empty() {
+            lines.push(Line {
+                width: record.fields.len(),
+                is_clean: !record.stray_quote && record.fields.iter().all(is_whole),
+                has_quoted: record.has_quoted,
+                is_one_value: !record.has_quoted && has_only_prose_commas(line.trim()),
+            });
+        }
+    }
+    lines
+}
+
 impl Trial {
-    fn new(text: &str, separator: u8, quote: Option<u8>) -> Trial {
-        let mut builder = csv::ReaderBuilder::new();
-        builder
-            .has_headers(false)
-            .flexible(true)
-            .delimiter(separator)
-            .quoting(quote.is_some())
-            .quote(quote.unwrap_or(b'"'));
-        let records = builder
-            .from_reader(text.as_bytes())
-            .into_records()
-            .map_while(Result::ok);
-        let records: Vec<_> = records
-            .filter(|record| record.len() > 1 || !record.as_slice().trim().is_empty())
-            .take(SAMPLE_RECORDS)
-            .collect();
-        let split: Vec<_> = records.iter().filter(|record| record.len() > 1).collect();
+    fn new(text: &str, separator: u8, quote: Option<u8>, is_from_tabs: bool) -> Trial {
+        let lines = sample(
+            text,
+            Syntax {
+                separator,
+                quote,
+                width: 0,
+            },
+        );
+        let split: Vec<&Line> = lines.iter().filter(|line| line.width > 1).collect();
         let mut widths = BTreeMap::new();
-        for record in split.iter() {
-            *widths.entry(record.len()).or_insert(0) += 1;
+        for line in &split {
+            *widths.entry(line.width).or_insert(0) += 1;
         }
         let (width, usual) = widths
             .into_iter()
             .max_by_key(|(_, count)| *count)
             .unwrap_or((1, 0));
-        let is_whole = |field: &str| {
-            !field
-                .bytes()
-                .any(|byte| byte == b'"' || SEPARATORS.contains(&byte))
-                || is_number(field.trim())
+        // Quotation marks that fall just around a field say most.
+        let clean = split.iter().filter(|line| line.is_clean);
+        let clean: usize = clean.map(|line| if line.has_quoted { 4 } else { 1 }).sum();
+        // A long preamble may have more lines than the table under it.
+        let runs = lines.chunk_by(|one, next| one.width == next.width);
+        let is_table = |run: &&[Line]| {
+            run.len() > 1 && run[0].width > 2 && !run.iter().any(|line| line.is_one_value)
         };
-        let clean = split
-            .iter()
-            .filter(|record| record.iter().all(is_whole))
-            .count();
-        let first_splits = records.first().is_some_and(|record| record.len() > 1);
-        // `Amount` above `12,5`, or `Name` above `Smith, John`, is one column.
-        let one_value = |record: &&csv::StringRecord| {
-            is_number(&record.iter().collect::<Vec<_>>().join(","))
-                || (record.len() == 2 && record[1].starts_with(' '))
-        };
-        let one_column = separator == b',' && !first_splits && split.iter().all(one_value);
-        let plausible =
-            !one_column && (first_splits || split.len() > 1) && split.len() * 3 >= records.len();
+        let table_cells = runs
+            .filter(is_table)
+            .map(|run| run.len() * run[0].width.min(8))
+            .max();
+        let first_splits = lines.first().is_some_and(|line| line.width > 1);
+        // A spreadsheet copies with tabs, so what it copies without any is one column.
+        let is_one_column = separator == b','
+            && (is_from_tabs || !first_splits)
+            && split.iter().all(|line| line.is_one_value);
+        let is_widespread = (first_splits || split.len() > 1) && split.len() * 3 >= lines.len();
         Trial {
             separator,
             width,
-            score: split.len() + usual + clean,
-            plausible,
+            score: split.len() + usual + clean + table_cells.unwrap_or(0) / 4,
+            plausible: !is_one_column && (is_widespread || table_cells.is_some()),
         }
     }
 }

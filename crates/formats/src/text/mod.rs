@@ -4,6 +4,7 @@ mod blocks;
 mod clipboard;
 mod dialect;
 mod plain;
+mod prose;
 mod read;
 mod tokens;
 mod write;
@@ -11,7 +12,7 @@ mod write;
 pub use blocks::Bytes;
 pub use clipboard::{join_copied, split_pasted};
 pub use plain::plain_csv;
-pub use read::read;
+pub use read::{decode_whole, read};
 pub use write::{neutralise, verbatim_in_use, write};
 
 use table::{Kind, Tag};

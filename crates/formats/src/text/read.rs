@@ -1,29 +1,93 @@
 //! From a text file to its grid.
 
-use super::blocks::{Blocks, Bytes};
+use super::blocks::{Blocks, Bytes, likeliest_encoding};
 use super::tokens::{Field, Record, Syntax};
-use super::{EMPTY_LINE, dialect};
+use super::{EMPTY_LINE, dialect, prose};
 use crate::ReadError;
 use crate::grid::{Grid, GridBuilder, TextFile};
 use crate::{Remedy, Warning};
 use encoding_rs::{Encoding, UTF_8};
 use origin::{Dialect, ReadOptions};
+use std::io::Read;
 use table::text::{counted, listed};
 use table::{Cell, CellsBuilder, Kind, Tag};
 
 /// Few enough that a batch's text stays in the processor's cache.
 const BATCH_FIELDS: usize = 4_096;
 
+/// So much of a file of markup is enough to tell its encoding.
+const SAMPLE_BYTES: usize = 1 << 20;
+/// A line with more empty fields than this at its end is taken without them.
+const MAX_TRAILING_FIELDS: usize = 256;
+
+fn chosen_encoding(options: &ReadOptions) -> Result<Option<&'static Encoding>, ReadError> {
+    let named = |label: &String| {
+        Encoding::for_label_no_replacement(label.as_bytes())
+            .ok_or_else(|| ReadError::UnknownEncoding(label.clone()))
+    };
+    options.encoding.as_ref().map(named).transpose()
+}
+
+/// The encoding that a web page or an XML file names near its start.
+fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(2048)]).to_lowercase();
+    let (_, rest) = start
+        .split_once("charset=")
+        .or(start.split_once("encoding="))?;
+    let label = rest
+        .trim_start_matches(['"', '\''])
+        .split(['"', '\'', '>', ' ', ';'])
+        .next()?;
+    // Text that could be read this far as bytes is not UTF-16, whatever it says.
+    Encoding::for_label_no_replacement(label.as_bytes()).filter(|own| own.is_ascii_compatible())
+}
+
+/// The text of a web page or an XML file. A byte order mark overrides everything else.
+pub fn decode_whole(mut source: impl Read, options: &ReadOptions) -> Result<String, ReadError> {
+    let mut bytes = Vec::new();
+    source.read_to_end(&mut bytes)?;
+    let encoding = match chosen_encoding(options)? {
+        Some(chosen) => chosen,
+        None if simdutf8::basic::from_utf8(&bytes).is_ok() => UTF_8,
+        None => declared_encoding(&bytes)
+            .filter(|own| *own != UTF_8)
+            .unwrap_or_else(|| {
+                let mut sample = bytes[..bytes.len().min(SAMPLE_BYTES)].to_vec();
+                likeliest_encoding(&mut sample, bytes.len() <= SAMPLE_BYTES)
+            }),
+    };
+    match encoding.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        (text, used, true) => Err(ReadError::Encoding {
+            encoding: used.name(),
+            line: text
+                .split('\u{fffd}')
+                .next()
+                .unwrap_or_default()
+                .lines()
+                .count() as u32,
+        }),
+    }
+}
+
+/// `="00417"` is how some systems make Excel keep a code's zeros.
+#[inline]
+fn unwrapped(cell: Cell) -> Cell {
+    let inner = cell
+        .text
+        .strip_prefix("=\"")
+        .and_then(|rest| rest.strip_suffix('"'));
+    inner
+        .filter(|inner| !inner.contains('"'))
+        .map_or(cell, |inner| Cell::of(Kind::Text, inner))
+}
+
 pub async fn read(
     file: Bytes<'_, '_>,
     name: &str,
     options: &ReadOptions,
 ) -> Result<Grid, ReadError> {
-    let chosen = options.encoding.as_ref().map(|label| {
-        Encoding::for_label_no_replacement(label.as_bytes())
-            .ok_or_else(|| ReadError::UnknownEncoding(label.clone()))
-    });
-    let chosen = chosen.transpose()?;
+    let chosen = chosen_encoding(options)?;
     let mut blocks = Blocks::new(file, chosen.unwrap_or(UTF_8));
     match read_as(&mut blocks, name, options).await {
         Err(ReadError::Encoding { .. }) if chosen.is_none() => {}
@@ -44,6 +108,11 @@ async fn read_as(
     options: &ReadOptions,
 ) -> Result<Grid, ReadError> {
     blocks.refill(0, 0).await?;
+    let is_told_how =
+        options.header.is_some() || options.separator.is_some() || options.range.is_some();
+    if let Some(kind) = prose::kind_of(&blocks.text).filter(|_| !is_told_how) {
+        return Err(ReadError::WrongKind(kind));
+    }
     let (preamble, declared) = dialect::preamble(&blocks.text).unzip();
     let mut at = preamble.map_or(0, str::len);
     let syntax = dialect::sniff(&blocks.text[at..], name, declared, options)?;
@@ -67,6 +136,21 @@ async fn read_as(
         }
         blocks.refill(at, lines.rows).await?;
         at = 0;
+    }
+}
+
+/// Excel pads a line to its last column if a cell there was ever touched.
+#[inline]
+fn without_long_tail<'a>(fields: &'a [Field], text: &str) -> &'a [Field] {
+    if fields.len() <= MAX_TRAILING_FIELDS {
+        return fields;
+    }
+    let is_used = |field: &Field| field.quoted || !field.raw(text).is_empty();
+    let used = fields.iter().rposition(is_used).unwrap_or(0) + 1;
+    if fields.len() - used > MAX_TRAILING_FIELDS {
+        &fields[..used]
+    } else {
+        fields
     }
 }
 
@@ -126,10 +210,8 @@ impl Lines {
                 } else {
                     Tag::WRITTEN
                 };
-                column.push(Cell {
-                    text: field.text(text, self.syntax, &mut scratch),
-                    tag,
-                })?;
+                let text = field.text(text, self.syntax, &mut scratch);
+                column.push(unwrapped(Cell { text, tag }))?;
             }
         }
         self.batch.clear();
@@ -138,11 +220,12 @@ impl Lines {
 
     #[inline]
     fn take(&mut self, text: &str, start: usize, record: &Record) -> Result<(), ReadError> {
-        if record.fields.len() != self.batch_width || self.batch.len() >= BATCH_FIELDS {
+        let fields = without_long_tail(&record.fields, text);
+        if fields.len() != self.batch_width || self.batch.len() >= BATCH_FIELDS {
             self.flush(text)?;
-            self.batch_width = record.fields.len();
+            self.batch_width = fields.len();
         }
-        self.batch.extend_from_slice(&record.fields);
+        self.batch.extend_from_slice(fields);
         let row = self.rows;
         let filled = record
             .fields

@@ -225,8 +225,16 @@ pub(super) fn starts_like_formula(text: &str) -> bool {
             .chars()
             .all(|c| c.is_ascii_digit() || " ()-./\u{a0}".contains(c))
     };
+    // No formula ends in an operator, and with no bracket or bar nothing could be called.
+    let is_no_formula = || {
+        let is_inert = |c: char| c.is_alphanumeric() || " +-*/=.".contains(c);
+        text.ends_with(['+', '-', '*', '/', '=']) && text.chars().all(is_inert)
+    };
     let harmless = || {
-        text.chars().count() == 1 || is_number(text) || text.strip_prefix('+').is_some_and(is_phone)
+        text.chars().count() == 1
+            || is_number(text)
+            || text.strip_prefix('+').is_some_and(is_phone)
+            || is_no_formula()
     };
     text.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && !harmless()
 }

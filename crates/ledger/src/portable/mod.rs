@@ -19,8 +19,8 @@ use table::text::safe_name;
 
 const MANIFEST: &str = "manifest.json";
 const KIND: &str = "countersign.workspace";
-/// Version 2 can hold commits of version 2, and version 3 such snapshots too. The layout is the same.
-const VERSION: u32 = 3;
+/// Each version can hold the objects of the store of that version. The layout is the same.
+const VERSION: u32 = 4;
 const LEDGER: &str = "ledger/ledger.jsonl";
 const OBJECTS: &str = "history/objects-";
 pub const ROOTS: [&str; 5] = ["inputs", "work", "outputs", "scripts", "workflows"];

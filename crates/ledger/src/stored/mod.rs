@@ -7,6 +7,7 @@ mod commit;
 mod commit_v1;
 mod snapshot;
 mod snapshot_v1;
+mod snapshot_v2;
 
 pub use commit_v1::table_id_in_v1;
 

@@ -1,6 +1,6 @@
-//! A table's snapshot, version 2.
+//! A table's snapshot, version 3.
 
-use super::{Stored, format_of, parse, snapshot_v1, to_json};
+use super::{Stored, format_of, parse, snapshot_v1, snapshot_v2, to_json};
 use crate::{Digest, LedgerError, mirror};
 use origin::ReadOptions;
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use table::Tag;
 
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 
 mirror! {
     struct Snapshot for crate::Snapshot {
@@ -46,6 +46,8 @@ mirror! {
         Minus,
         Brackets,
         TrailingMinus,
+        Credit,
+        Debit,
     }
 
     struct DateStyle for table::reading::DateStyle {
@@ -53,6 +55,47 @@ mirror! {
         pattern: String,
         time_mark: Option<char>,
         seconds: bool,
+        #[serde(default)]
+        language: String,
+        #[serde(default)]
+        years_ahead: bool,
+    }
+
+    struct Roles for table::roles::Roles {
+        rows: Vec<RowRole>,
+        disputes: Vec<Dispute>,
+    }
+
+    struct RowRole for table::roles::RowRole {
+        row: u32,
+        role: Role,
+        in_doubt: bool,
+        about: Range<u32>,
+        sums: Vec<u32>,
+    }
+
+    enum Role for table::Role {
+        Data,
+        Heading,
+        Subtotal,
+        Total,
+        Balance,
+        Rule,
+        Note,
+    }
+
+    struct Dispute for table::roles::Dispute {
+        claim: Claim,
+        line: u32,
+        column: Option<u32>,
+        difference: String,
+    }
+
+    enum Claim for table::roles::Claim {
+        Total,
+        Count,
+        ClosingBalance,
+        RunningBalance,
     }
 
     enum Order for table::reading::date::Order {
@@ -118,6 +161,7 @@ struct Outline {
     columns: Vec<(Column, Vec<usize>)>,
     verbatim: Vec<usize>,
     rows: usize,
+    roles: Roles,
     next_row: u32,
     next_column: u32,
     generation: u32,
@@ -129,6 +173,8 @@ struct Column {
     id: u32,
     name: String,
     header: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    subheader: Option<String>,
     name_source: NameSource,
     reading: Reading,
     #[serde(rename = "rival")]
@@ -149,8 +195,6 @@ struct Origin {
     options: ReadOptions,
     dialect: Option<Dialect>,
     surround: Surround,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    subtotals: Vec<u32>,
     derived: bool,
 }
 
@@ -160,6 +204,7 @@ impl Stored<table::Column> for Column {
             id: live.id,
             name: live.name.clone(),
             header: live.header.clone(),
+            subheader: live.subheader.clone(),
             name_source: Stored::from_live(&live.name_source),
             reading: Stored::from_live(&live.reading),
             alternative: Stored::from_live(&live.alternative),
@@ -175,6 +220,7 @@ impl Stored<table::Column> for Column {
             id: self.id,
             name: self.name,
             header: self.header,
+            subheader: self.subheader,
             name_source: self.name_source.into_live(),
             reading: self.reading.into_live(),
             alternative: self.alternative.into_live(),
@@ -197,7 +243,6 @@ impl Stored<origin::Outline> for Outline {
             options: live.origin.options.clone(),
             dialect: Stored::from_live(&live.origin.dialect),
             surround: Stored::from_live(&live.origin.surround),
-            subtotals: live.subtotals.clone(),
             derived: live.origin.derived,
         };
         Outline {
@@ -208,6 +253,7 @@ impl Stored<origin::Outline> for Outline {
                 .collect(),
             verbatim: live.verbatim.clone(),
             rows: live.rows,
+            roles: Stored::from_live(&live.roles),
             next_row: live.next_row,
             next_column: live.next_column,
             generation: live.generation,
@@ -235,7 +281,7 @@ impl Stored<origin::Outline> for Outline {
                 .collect(),
             verbatim: self.verbatim,
             rows: self.rows,
-            subtotals: self.origin.subtotals,
+            roles: self.roles.into_live(),
             next_row: self.next_row,
             next_column: self.next_column,
             generation: self.generation,
@@ -251,7 +297,8 @@ impl crate::Snapshot {
 
     pub(crate) fn from_bytes(bytes: &[u8]) -> Result<crate::Snapshot, LedgerError> {
         let snapshot: Snapshot = match format_of(bytes, FORMAT)? {
-            1 => parse(&snapshot_v1::migrate(bytes)?)?,
+            1 => parse(&snapshot_v2::migrate(&snapshot_v1::migrate(bytes)?)?)?,
+            2 => parse(&snapshot_v2::migrate(bytes)?)?,
             _ => parse(bytes)?,
         };
         Ok(snapshot.into_live())

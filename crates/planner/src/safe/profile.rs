@@ -102,6 +102,7 @@ fn commonest_shapes(cells: &[Cell]) -> impl Iterator<Item = (String, usize)> + u
 
 impl Profile {
     pub fn of(table: &Table) -> Profile {
+        let table = &table.data();
         let stride = table.rows.len().div_ceil(SAMPLE_ROWS).max(1);
         let sample: Vec<RowId> = table.rows.iter().copied().step_by(stride).collect();
         let columns = table.columns.iter().take(MAX_COLUMNS);

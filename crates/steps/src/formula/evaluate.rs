@@ -1,5 +1,6 @@
 use super::parse::{Expression, Operator, could_be_grouped};
 use crate::StepError;
+use crate::ops::{instead_of_error, with_offers};
 use jiff::civil::DateTime;
 use rust_decimal::prelude::ToPrimitive;
 use std::borrow::Cow;
@@ -85,10 +86,28 @@ impl<'t> Row<'t> {
     }
 
     pub(super) fn fault(&self, cause: impl Into<String>) -> Stop {
-        Stop::Fault(Box::new(StepError::Calculation {
-            row: self.position as usize + 1,
+        let error = || StepError::Calculation {
+            row: self.table.rows.number(self.id),
             cause: cause.into(),
-        }))
+        };
+        Stop::Fault(Box::new(
+            instead_of_error(self.table, self.id).unwrap_or_else(error),
+        ))
+    }
+
+    /// For text where a number or a date is needed. A column may have a reading to offer.
+    fn meaningless(&self, expression: &Expression<'t>, text: &str) -> Stop {
+        match (
+            expression,
+            self.fault(format!("{} is not a number or date", quoted(text))),
+        ) {
+            (Expression::Column(column), Stop::Fault(error))
+                if matches!(*error, StepError::Calculation { .. }) =>
+            {
+                Stop::Fault(Box::new(with_offers(*error, self.table, column, self.id)))
+            }
+            (_, stop) => stop,
+        }
     }
 
     pub(super) fn in_range<T>(&self, result: Option<T>) -> Outcome<T> {
@@ -195,7 +214,7 @@ impl<'t> Row<'t> {
                 let misfit = matches!(expression, Expression::Column(column) if column.reading != Reading::Text);
                 self.unmistakable(text)?
                     .filter(|_| !misfit)
-                    .ok_or_else(|| self.fault(format!("{} is not a number or date", quoted(text))))
+                    .ok_or_else(|| self.meaningless(expression, text))
             }
             other => other.detached().ok_or(Stop::Blank),
         }
@@ -298,7 +317,9 @@ impl<'t> Row<'t> {
     fn order(&self, left: &Expression<'t>, right: &Expression<'t>) -> Outcome<Ordering> {
         if let (Value::Text(left), Value::Text(right)) =
             (self.item(left)?.value(), self.item(right)?.value())
-            && plain(left).or(plain(right)).is_none()
+            && [left, right]
+                .iter()
+                .all(|text| class_of(table::Cell::written(text)) == Class::Text)
         {
             return Ok(sort_key(left).cmp(&sort_key(right)));
         }

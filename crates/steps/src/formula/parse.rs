@@ -1,8 +1,10 @@
 use super::functions::{FUNCTIONS, Function};
 use crate::ops::read::{literal, results};
-use crate::{Literal, StepError};
+use crate::ops::{require_like, require_unlike};
+use crate::{Literal, Report, StepError};
+use table::reading::{Class, class_of};
 use table::text::quoted;
-use table::{Column, Decimal, Table, Value};
+use table::{Cell, Column, Decimal, Table, Value};
 
 const MAX_DEPTH: usize = 100;
 const MAX_BYTES: usize = 4_000;
@@ -52,7 +54,13 @@ const OPERATORS: [(&str, Operator, u8); 14] = [
     ("^", Operator::Power, 5),
 ];
 
-pub fn parse<'t>(formula: &str, table: &'t Table) -> Result<Expression<'t>, StepError> {
+/// A formula means the same whatever the table's decimal mark: where it can be read with decimal
+/// points, it is.
+pub fn parse<'t>(
+    formula: &str,
+    table: &'t Table,
+    report: &mut Report,
+) -> Result<Expression<'t>, StepError> {
     if formula.len() > MAX_BYTES {
         return Err(StepError::Formula(format!(
             "it is longer than {MAX_BYTES} characters"
@@ -74,10 +82,11 @@ pub fn parse<'t>(formula: &str, table: &'t Table) -> Result<Expression<'t>, Step
              fourth (1.1250), and write either MAX(1.5, 2) or MAX(1,5; 2)"
         )))
     };
-    let is_comma_table = table.number_style().decimal_comma;
     match (read(Marks::Point), read(Marks::Comma)) {
-        // Without a semicolon, `1,000` may be a thousand. With one, or in a table of decimal
-        // commas, so may `1.000`.
+        (Ok((_, parser)), Ok(_)) if parser.has_likely_decimal_comma => {
+            unclear("a comma between digits")
+        }
+        // Beside decimal commas, nobody writes one and a half as `1.500`.
         (
             Ok((
                 _,
@@ -87,11 +96,20 @@ pub fn parse<'t>(formula: &str, table: &'t Table) -> Result<Expression<'t>, Step
                 },
             )),
             _,
-        ) if is_comma_table => unclear(&quoted(number)),
-        (Ok((_, parser)), Ok(_)) if parser.split_digits && is_comma_table => {
-            unclear("a comma between digits")
+        ) if number.ends_with('0') && table.number_style().decimal_comma => {
+            unclear(&quoted(number))
         }
-        (Ok((expression, _)), _) => Ok(expression),
+        (Ok((expression, parser)), comma) => {
+            let has_other_reading =
+                parser.doubtful.is_some() || (parser.splits_digits && comma.is_ok());
+            if has_other_reading && table.number_style().decimal_comma {
+                let warning = "The formula is read with decimal points, and with commas between \
+                               its arguments, although the table has decimal commas.";
+                report.warn(warning.into());
+            }
+            Ok(expression)
+        }
+        // Without a semicolon, `1,000` may be a thousand. With one, so may `1.000`.
         (
             _,
             Ok((
@@ -103,6 +121,7 @@ pub fn parse<'t>(formula: &str, table: &'t Table) -> Result<Expression<'t>, Step
             )),
         ) if number.contains('.') || !formula.contains(';') => unclear(&quoted(number)),
         (_, Ok((expression, _))) => Ok(expression),
+        (Err(question @ StepError::Question(_)), _) => Err(question),
         (Err(point), Err(comma)) => Err(if formula.contains(';') { comma } else { point }),
     }
 }
@@ -122,6 +141,25 @@ fn read_like_column(operands: &mut [Expression]) -> Result<(), StepError> {
         }
     }
     Ok(())
+}
+
+/// A column of text is not compared with a date or a number letter by letter.
+fn require_meaning(
+    table: &Table,
+    operator: Operator,
+    operands: &[Expression; 2],
+) -> Result<(), StepError> {
+    let ([Expression::Column(column), Expression::Text(text)]
+    | [Expression::Text(text), Expression::Column(column)]) = operands
+    else {
+        return Ok(());
+    };
+    let is_date = class_of(Cell::written(text)) == Class::Date;
+    match operator {
+        _ if !is_date => Ok(()),
+        Operator::Equal | Operator::NotEqual => require_unlike(table, column, text),
+        _ => require_like(table, column, text),
+    }
 }
 
 /// Whether the mark in `1.500` or `1,500` could be a thousands mark.
@@ -147,10 +185,14 @@ struct Parser<'s, 't> {
     table: &'t Table,
     depth: usize,
     marks: Marks,
+    /// The operand that is being read follows `*` or `/`.
+    is_factor: bool,
     /// A number whose decimal mark could be a thousands mark.
     doubtful: Option<&'s str>,
     /// A comma between two digits was taken to part arguments.
-    split_digits: bool,
+    splits_digits: bool,
+    /// As in `* 1,19`, where taking it so would multiply by one or by nothing.
+    has_likely_decimal_comma: bool,
 }
 
 impl<'s, 't> Parser<'s, 't> {
@@ -160,8 +202,10 @@ impl<'s, 't> Parser<'s, 't> {
             table,
             depth: 0,
             marks,
+            is_factor: false,
             doubtful: None,
-            split_digits: false,
+            splits_digits: false,
+            has_likely_decimal_comma: false,
         }
     }
 
@@ -206,8 +250,11 @@ impl<'s, 't> Parser<'s, 't> {
             }
             self.eat(sign);
             self.depth += 1;
+            self.is_factor = matches!(operator, Operator::Multiply | Operator::Divide);
             let mut operands = [left, self.expression(binds)?];
+            self.is_factor = false;
             if binds == COMPARISON {
+                require_meaning(self.table, operator, &operands)?;
                 read_like_column(&mut operands)?;
             }
             left = Expression::Binary(operator, Box::new(operands));
@@ -283,7 +330,12 @@ impl<'s, 't> Parser<'s, 't> {
             .strip_prefix(',')
             .filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
         {
-            self.split_digits = true;
+            let whole = &start[..start.len() - self.rest.len()];
+            let is_just_zero =
+                rest.starts_with('0') && !rest[1..].starts_with(|c: char| c.is_ascii_digit());
+            self.splits_digits |= !is_just_zero;
+            self.has_likely_decimal_comma |=
+                self.is_factor && matches!(whole, "0" | "1") && !is_just_zero;
             if self.marks == Marks::Comma {
                 self.rest = rest.trim_start_matches(|c: char| c.is_ascii_digit());
             }
@@ -309,6 +361,7 @@ impl<'s, 't> Parser<'s, 't> {
         let function = function
             .ok_or_else(|| StepError::Formula(format!("there is no function {}", quoted(name))))?;
         let mut arguments = Vec::new();
+        self.is_factor = false;
         while !self.eat(")") {
             let (mark, name) = if self.marks == Marks::Comma {
                 (";", "semicolon")

@@ -2,6 +2,7 @@
 
 use super::matching::{Matching, Other, add_rows, gather, write_into};
 use super::read::{index, meaning, some};
+use crate::keys::By;
 use crate::results::{self, add_as_free, build};
 use crate::{JoinKind, OtherColumn, Pair, Repeated, Report, StepError};
 use origin::HasOrigin;
@@ -22,7 +23,7 @@ pub fn bring_in(table: &mut Table, column: Column, other: &Other) {
 pub fn lookup(
     table: &mut Table,
     other: &Other,
-    on: &[Pair],
+    on: &By<Pair>,
     take: &[OtherColumn],
     repeated: Repeated,
     report: &mut Report,
@@ -49,7 +50,7 @@ pub fn lookup(
 pub fn join(
     table: &mut Table,
     other: &Other,
-    on: &[Pair],
+    on: &By<Pair>,
     kind: JoinKind,
     report: &mut Report,
 ) -> Result<(), StepError> {
@@ -222,13 +223,6 @@ pub fn append(
         );
     }
     let first = add_records(table, &other.table.rows, &sources)?;
-    let is_subtotal = |row: &RowId| other.table.subtotals.binary_search(row).is_ok();
-    for (id, _) in (first..)
-        .zip(other.table.rows.iter())
-        .filter(|(_, row)| is_subtotal(row))
-    {
-        table.subtotals.push(id);
-    }
     let lacking = table.columns.iter().enumerate().filter(|(index, column)| {
         let is_given =
             Some(*index) == source_index || sources.iter().any(|source| source.0 == *index);
@@ -278,7 +272,7 @@ pub fn append(
 pub fn update(
     table: &mut Table,
     other: &Other,
-    on: &[Pair],
+    on: &By<Pair>,
     columns: &[Pair],
     (add_new, blanks, repeated): (bool, bool, Repeated),
     report: &mut Report,

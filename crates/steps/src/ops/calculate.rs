@@ -2,6 +2,7 @@
 
 use super::read::{amount_value, amounts, meaning, unfit};
 use crate::formula::{self, Row};
+use crate::keys::By;
 use crate::results::{self, Source};
 use crate::{ColumnName, Keys, Report, StepError, Unit};
 use jiff::civil::DateTime;
@@ -17,7 +18,7 @@ pub fn column(
     today: Option<DateTime>,
     report: &mut Report,
 ) -> Result<(), StepError> {
-    let expression = formula::parse(formula, table)?;
+    let expression = formula::parse(formula, table, report)?;
     let positions = table.rows.positions();
     let mut blanks = Vec::new();
     let mut compared_blanks = Vec::new();
@@ -91,7 +92,7 @@ pub fn period(table: &mut Table, name: &str, unit: Unit, new: &str) -> Result<()
 pub fn running_total(
     table: &mut Table,
     name: &str,
-    by: &[ColumnName],
+    by: &By<ColumnName>,
     new: &str,
     report: &mut Report,
 ) -> Result<(), StepError> {
@@ -100,14 +101,13 @@ pub fn running_total(
     let Keys {
         codes: [codes],
         count,
-    } = Keys::of(table, by, false)?;
+    } = Keys::of(table, by)?;
     let mut sums = vec![Decimal::ZERO; count + 1];
     let mut blanks = Vec::new();
-    let data_rows = table.data_rows();
     for row in table.rows.iter().copied() {
         let sum = &mut sums[codes[row as usize] as usize];
         let total = &mut totals[row as usize];
-        if total.is_none() && data_rows.holds(row) {
+        if total.is_none() {
             blanks.push(row);
         }
         if let Some(amount) = total {

@@ -2,6 +2,7 @@
 
 use super::read::{self, meaning, results};
 use super::values::finder;
+use super::{require_like, require_unlike};
 use crate::{Condition, StepError, Test};
 use std::cmp::Ordering;
 use table::reading::{Reading, is_placeholder};
@@ -43,6 +44,9 @@ pub fn evaluate(table: &Table, condition: &Condition) -> Result<Vec<bool>, StepE
     } else {
         None
     };
+    if matches!(test, Test::Equals | Test::NotEquals) && !exact {
+        require_unlike(table, column, &value.text())?;
+    }
     Ok(match test {
         _ if searches && value.text().is_empty() => {
             return Err(StepError::Needs("a value to look for"));
@@ -90,6 +94,7 @@ fn compare(
         _ => ("a number", "1234.5"),
     };
     let text = value.text();
+    require_like(table, column, &text)?;
     let typed = read::literal(value, column)?;
     if typed.is_none() && column.reading != Reading::Text {
         return Err(StepError::Literal {

@@ -2,6 +2,7 @@
 
 use super::order::bucket;
 use super::read::{meaning, results, some};
+use crate::keys::{By, Likeness};
 use crate::results::{carry, like};
 use crate::{Keys, Pair, Repeated, Report, StepError, keys};
 use std::convert::Infallible;
@@ -37,8 +38,8 @@ pub struct Matching<'o> {
 }
 
 impl<'o> Matching<'o> {
-    pub fn new(table: &Table, other: &'o Other, on: &[Pair]) -> Result<Self, StepError> {
-        let keys = some(on)?.iter().map(|pair| {
+    pub fn new(table: &Table, other: &'o Other, on: &By<Pair>) -> Result<Self, StepError> {
+        let keys = some(on.columns)?.iter().map(|pair| {
             Ok((
                 meaning(table, &pair.column).and(super::read::index(table, &pair.column))?,
                 other.meaning(pair.other())?,
@@ -49,7 +50,8 @@ impl<'o> Matching<'o> {
             .iter()
             .map(|(index, other)| [&table.columns[*index], *other])
             .collect();
-        let Keys { codes, count } = Keys::new([table, &other.table], &columns, false);
+        let Keys { codes, count } =
+            Keys::asking([table, &other.table], &columns, Likeness::of(on.exact))?;
         let (rows, starts) = bucket(&other.table.rows, &codes[1], count + 1);
         let mut uses = vec![0; count + 1];
         for row in table.rows.iter() {

@@ -5,17 +5,24 @@ mod calculate;
 pub mod chart;
 mod columns;
 mod conditions;
+mod doubts;
 mod matching;
+mod meanings;
 mod order;
 pub mod read;
 pub mod readings;
 mod reconcile;
 mod reshape;
+mod roles;
 pub mod rows;
 mod scripts;
 mod summaries;
 pub mod values;
 
+pub use doubts::instead_of_error;
+pub use meanings::{require_like, require_unlike, with_offers};
+
+use crate::keys::By;
 use crate::results::checked_name;
 use crate::{Report, Scripts, Step, StepContext, StepError};
 use matching::Other;
@@ -26,11 +33,32 @@ pub async fn run(
     sandbox: &impl Scripts,
     report: &mut Report,
 ) -> Result<(), StepError> {
+    doubts::ask_first(context, step)?;
+    roles::on_data_rows(context, step, sandbox, report).await
+}
+
+fn keyed<'a, T>(columns: &'a [T], exact: &Option<bool>) -> By<'a, T> {
+    By {
+        columns,
+        exact: *exact,
+    }
+}
+
+async fn apply(
+    context: &mut StepContext,
+    step: &Step,
+    sandbox: &impl Scripts,
+    report: &mut Report,
+) -> Result<(), StepError> {
     use Step::*;
     let others = step.other_tables().into_iter().map(|name| {
         context.find(name).map(|(name, table)| Other {
             name: name.clone(),
-            table: table.clone(),
+            table: if matches!(step, UseTable { .. }) {
+                table.clone()
+            } else {
+                table.data()
+            },
         })
     });
     let others = others.collect::<Result<Vec<_>, _>>()?;
@@ -119,10 +147,15 @@ pub async fn run(
         KeepValues { columns } => values::keep_values(table, columns),
         Calculate { column, formula } => calculate::column(table, column, formula, today, report),
         Period { column, unit, name } => calculate::period(table, column, *unit, name),
-        RunningTotal { column, by, name } => {
-            calculate::running_total(table, column, by, name, report)
+        RunningTotal {
+            column,
+            by,
+            name,
+            exact,
+        } => calculate::running_total(table, column, &keyed(by, exact), name, report),
+        GroupTotal { by, values, exact } => {
+            summaries::group_total(table, &keyed(by, exact), values, report)
         }
-        GroupTotal { by, values } => summaries::group_total(table, by, values, report),
         KeepRows {
             conditions,
             any,
@@ -139,8 +172,17 @@ pub async fn run(
             today,
             report,
         ),
-        Sort { by } => rows::sorted_rows(table, by).map(|rows| table.rows = rows),
-        Top { count, by } => rows::top(table, *count, by),
+        Sort { by, .. } => rows::sort(table, by),
+        SetRole { rows, role } => roles::set_role(table, rows, *role, report),
+        KeepData {} => {
+            roles::keep_data(table);
+            Ok(())
+        }
+        AcceptDifference { of } => {
+            roles::accept_difference(table, of, report);
+            Ok(())
+        }
+        Top { count, by, exact } => rows::top(table, *count, &keyed(by, exact)),
         Dedupe {
             columns,
             keep,
@@ -148,9 +190,22 @@ pub async fn run(
             flag,
         } => rows::dedupe(table, columns, *keep, *exact, flag, report),
         Lookup {
-            on, take, repeated, ..
-        } => across::lookup(table, &others[0], on, take, *repeated, report),
-        Join { on, keep, .. } => across::join(table, &others[0], on, *keep, report),
+            on,
+            take,
+            repeated,
+            exact,
+            ..
+        } => across::lookup(
+            table,
+            &others[0],
+            &keyed(on, exact),
+            take,
+            *repeated,
+            report,
+        ),
+        Join {
+            on, keep, exact, ..
+        } => across::join(table, &others[0], &keyed(on, exact), *keep, report),
         Append { source, .. } => across::append(table, &context.name, &others[0], source, report),
         Update {
             on,
@@ -158,11 +213,12 @@ pub async fn run(
             add_new,
             blanks,
             repeated,
+            exact,
             ..
         } => across::update(
             table,
             &others[0],
-            on,
+            &keyed(on, exact),
             columns,
             (*add_new, *blanks, *repeated),
             report,
@@ -172,28 +228,30 @@ pub async fn run(
             compare,
             tolerance,
             add_up,
+            exact,
             ..
         } => reconcile::reconcile(
             table,
             context.copied_from.as_ref().unwrap_or(&context.name),
             &others[0],
-            on,
+            &keyed(on, exact),
             (compare, tolerance, *add_up),
             report,
         ),
-        Group { by, values } => summaries::group(table, by, values, report),
+        Group { by, values, exact } => summaries::group(table, &keyed(by, exact), values, report),
         Pivot {
             by,
             across,
             function,
             column,
-        } => reshape::pivot(table, by, across, *function, column, report),
+            exact,
+        } => reshape::pivot(table, &keyed(by, exact), across, *function, column, report),
         Unpivot {
             columns,
             names_to,
             values_to,
             keep_blanks,
-        } => reshape::unpivot(table, columns, names_to, values_to, *keep_blanks, report),
+        } => reshape::unpivot(table, columns, names_to, values_to, *keep_blanks),
         Chart { kind, x, y, title } => {
             let path = format!(
                 "outputs/{}.html",
@@ -222,7 +280,7 @@ pub async fn run(
         }
         Filter { js } => scripts::filter(table, js, &context.fixed, sandbox).await,
         Script { js, tables } => {
-            scripts::whole(table, js, tables, others, &context.fixed, sandbox, report).await
+            scripts::whole(table, js, tables, others, &context.fixed, sandbox).await
         }
     }
 }

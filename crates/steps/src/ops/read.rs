@@ -53,33 +53,16 @@ pub fn meaning<'t>(table: &'t Table, name: &str) -> Result<&'t Column, StepError
     })
 }
 
+/// A cell that stops a step. It becomes a question if some answer would give the cell a meaning.
 pub fn unfit(table: &Table, column: &Column, row: RowId, wanted: &'static str) -> StepError {
-    StepError::Unfit {
+    let error = StepError::Unfit {
         row: table.rows.number(row),
         column: column.name.clone(),
         text: column.cells.get(row).text.to_owned(),
         wanted,
-    }
-}
-
-/// The table without its subtotals, which would count twice.
-pub fn data(table: &Table, report: &mut Report) -> Table {
-    let rows = table.data_rows();
-    if rows.len() < table.rows.len() {
-        let subtotals = table
-            .rows
-            .iter()
-            .copied()
-            .filter(|row| !rows.holds(*row))
-            .collect();
-        report.warn_of(subtotals, |rows| {
-            format!("{rows} with subtotals, left out so that nothing counts twice.")
-        });
-    }
-    Table {
-        rows,
-        ..table.clone()
-    }
+    };
+    super::instead_of_error(table, row)
+        .unwrap_or_else(|| super::meanings::with_offers(error, table, column, row))
 }
 
 /// A column's numbers by row id, as `each_amount` finds them.
@@ -116,7 +99,7 @@ pub fn each_amount(
     };
     column
         .cells
-        .derive_each(&data(table, report).rows, amount, take)
+        .derive_each(&table.rows, amount, take)
         .map_err(|(row, ())| {
             // In a column read as text, the cell to look at is the one that is no number at all.
             let is_text = |row: &&u32| {

@@ -31,7 +31,7 @@ pub fn read_as(
     report: &mut Report,
 ) -> Result<(), StepError> {
     each(table, std::slice::from_ref(name), |column, rows| {
-        let wants_dates = matches!(choice, Choice::Dmy | Choice::Mdy | Choice::Ymd);
+        let wants_dates = choice.order().is_some();
         // A workbook's 20250304 is a number until it is read as a date.
         rewrite(column, rows, |_, cell, out| {
             out.push_str(cell.text);

@@ -3,6 +3,7 @@
 use super::across::bring_in;
 use super::matching::{Matching, Other, add_rows, gather};
 use super::read::{amount_value, amounts, meaning};
+use crate::keys::By;
 use crate::results::{self, add_as_free, build};
 use crate::{Keys, Literal, Pair, Report, StepError};
 use table::text::{counted, quoted};
@@ -21,13 +22,14 @@ pub fn reconcile(
     table: &mut Table,
     own_name: &str,
     other: &Other,
-    on: &[Pair],
+    on: &By<Pair>,
     (compare, tolerance, add_up): (&[Pair], &Literal, bool),
     report: &mut Report,
 ) -> Result<(), StepError> {
     let tolerance = super::read::tolerance(&tolerance.text())?.unwrap_or_default();
     let before = table.clone();
     let matching = Matching::new(table, other, on)?;
+    let on = on.columns;
     let is_repeated = |code: u32| {
         matching.uses[code as usize] > 1 || (!add_up && matching.with_code(code).len() > 1)
     };
@@ -245,10 +247,9 @@ fn particulars<'o>(
 
 fn totals(sides: [(&str, &Table, &Column); 2], is_key: bool) -> Option<String> {
     let [own, theirs] = sides.map(|(_, table, column)| {
-        let rows = table.data_rows();
         let is_number = matches!(column.reading, Reading::Number(_));
         column
-            .total(&rows)
+            .total(&table.rows)
             .filter(|_| is_number && !column.is_percent())
     });
     let [(own_name, _, column), (their_name, ..)] = sides;

@@ -2,8 +2,9 @@
 
 use super::matching::gather;
 use super::order;
-use super::read::{data, indexes, meaning, results, some};
+use super::read::{indexes, meaning, results, some};
 use super::summaries::{Groups, summarise};
+use crate::keys::By;
 use crate::results::{self as out, add_as_free, build, carry};
 use crate::{ColumnName, Function, Report, StepError, Summary};
 use origin::HasOrigin;
@@ -34,23 +35,24 @@ pub fn successor(table: &Table, columns: Vec<Column>, rows: usize) -> Table {
 
 pub fn pivot(
     table: &mut Table,
-    by: &[ColumnName],
+    by: &By<ColumnName>,
     across: &ColumnName,
     function: Function,
     value: &ColumnName,
     report: &mut Report,
 ) -> Result<(), StepError> {
-    *table = data(table, report);
     let heading = meaning(table, across)?;
-    let down = Groups::new(table, some(by)?)?;
-    let along = Groups::new(table, std::slice::from_ref(across))?;
+    let groups_by = |columns: &[ColumnName]| Groups::new(table, &By { columns, ..*by });
+    let by = by.columns;
+    let down = groups_by(some(by)?)?;
+    let along = groups_by(std::slice::from_ref(across))?;
     let height = down.first_rows.len();
     let width = along.first_rows.len();
     limits::check_shape(height, width + by.len())?;
-    let pairs = Groups::new(table, &[by, std::slice::from_ref(across)].concat())?;
+    let pairs = groups_by(&[by, std::slice::from_ref(across)].concat())?;
     let figures = summarise(
         table,
-        &pairs.of_row,
+        &pairs,
         pairs.first_rows.len(),
         &Summary {
             function,
@@ -96,9 +98,7 @@ pub fn unpivot(
     names_to: &str,
     values_to: &str,
     keep_blanks: bool,
-    report: &mut Report,
 ) -> Result<(), StepError> {
-    *table = data(table, report);
     let turned = indexes(table, some(names)?)?;
     let sources = turned
         .iter()

@@ -1,8 +1,10 @@
 //! Steps that choose and order rows. None of them touches a cell.
 
+use super::meanings::require_order;
 use super::read::{meaning, results, some};
 use super::{conditions, order};
 use crate::formula::{self, Row};
+use crate::keys::{By, Likeness};
 use crate::{ColumnName, Condition, Keep, Keys, Report, SortKey, StepError, keys};
 use jiff::civil::DateTime;
 use std::sync::Arc;
@@ -16,27 +18,15 @@ pub fn matching_rows(table: &Table, all: &[Condition], any: bool) -> Result<Vec<
     // that it would refuse.
     let mut open = table.clone();
     for (index, condition) in all.iter().enumerate() {
-        let answers = conditions::evaluate(&open, condition)
-            .map_err(|error| renumber(error, &open, table))?;
+        let answers = conditions::evaluate(&open, condition)?;
         for row in open.rows.iter() {
             matches[*row as usize] = answers[*row as usize];
         }
         if index + 1 < all.len() {
-            open.keep_rows(|row| answers[row as usize] != any);
+            open.rows = open.rows.part(|row| answers[row as usize] != any);
         }
     }
     Ok(matches)
-}
-
-/// Gives an error's row by its number in the whole table.
-pub fn renumber(mut error: StepError, part: &Table, whole: &Table) -> StepError {
-    if let StepError::Unfit { row, .. } = &mut error {
-        *row = part
-            .rows
-            .get(row.wrapping_sub(1))
-            .map_or(*row, |id| whole.rows.number(*id));
-    }
-    error
 }
 
 pub fn filter(
@@ -51,7 +41,7 @@ pub fn filter(
     }
     let mut matches = matching_rows(table, all, any)?;
     if !formula.is_empty() {
-        let expression = formula::parse(formula, table)?;
+        let expression = formula::parse(formula, table, report)?;
         let mut blanks = Vec::new();
         for (position, id) in (0..).zip(table.rows.iter().copied()) {
             let row = Row::new(table, id, position, today);
@@ -124,6 +114,14 @@ fn values(column: &Column, rows: &Rows) -> String {
     if list.is_empty() { "none".into() } else { list }
 }
 
+pub fn sort(table: &mut Table, keys: &[SortKey]) -> Result<(), StepError> {
+    for key in keys {
+        require_order(table, meaning(table, &key.column)?)?;
+    }
+    table.rows = sorted_rows(table, keys)?;
+    Ok(())
+}
+
 pub fn sorted_rows(table: &Table, keys: &[SortKey]) -> Result<Arc<Rows>, StepError> {
     let mut rows = table.rows.to_vec();
     for key in some(keys)?.iter().rev() {
@@ -138,11 +136,11 @@ pub fn sorted_rows(table: &Table, keys: &[SortKey]) -> Result<Arc<Rows>, StepErr
     })
 }
 
-pub fn top(table: &mut Table, most: u32, by: &[ColumnName]) -> Result<(), StepError> {
+pub fn top(table: &mut Table, most: u32, by: &By<ColumnName>) -> Result<(), StepError> {
     let Keys {
         codes: [codes],
         count,
-    } = Keys::of(table, by, false)?;
+    } = Keys::of(table, by)?;
     let mut taken = vec![0; count + 1];
     table.keep_rows(|row| {
         let taken = &mut taken[codes[row as usize] as usize];
@@ -156,7 +154,7 @@ pub fn dedupe(
     table: &mut Table,
     names: &[ColumnName],
     keep: Keep,
-    exact: bool,
+    exact: Option<bool>,
     flag: &str,
     report: &mut Report,
 ) -> Result<(), StepError> {
@@ -172,10 +170,14 @@ pub fn dedupe(
             .map(|name| results(table, name).map(|column| [column]))
             .collect::<Result<_, _>>()?,
     };
+    let likeness = match exact {
+        Some(true) => Likeness::SameCaseAndSpaces,
+        _ => Likeness::of(exact),
+    };
     let Keys {
         codes: [codes],
         count,
-    } = Keys::new([table], &columns, exact);
+    } = Keys::asking([table], &columns, likeness)?;
     let mut kept = vec![u32::MAX; count + 1];
     for row in table.rows.iter() {
         let slot = &mut kept[codes[*row as usize] as usize];

@@ -1,7 +1,7 @@
 //! The JavaScript steps.
 
 use super::matching::Other;
-use super::read::{data, meaning};
+use super::read::meaning;
 use super::reshape::successor;
 use crate::results::{self, Source, build};
 use crate::{Fixed, Report, Scripts, StepError, TableName};
@@ -179,7 +179,6 @@ fn keep_formulas(table: &mut Table, old: &Table) {
     }
 }
 
-/// The script does not see subtotals. They stay only if it leaves the other rows where they were.
 pub async fn whole(
     table: &mut Table,
     js: &str,
@@ -187,16 +186,10 @@ pub async fn whole(
     others: Vec<Other>,
     fixed: &Fixed,
     scripts: &impl Scripts,
-    report: &mut Report,
 ) -> Result<(), StepError> {
-    let all_rows = table.rows.clone();
-    *table = data(table, report);
     let mut copies = vec![copy_for(table, None)?];
     for other in &others {
-        copies.push(
-            copy_for(&data(&other.table, &mut Report::default()), None)
-                .map_err(|error| error.in_table(&other.name))?,
-        );
+        copies.push(copy_for(&other.table, None).map_err(|error| error.in_table(&other.name))?);
     }
     let result = run(
         js,
@@ -260,9 +253,6 @@ pub async fn whole(
         }
     }
     if table.generation == old.generation {
-        if table.rows[..] == old.rows[..] {
-            table.rows = all_rows;
-        }
         keep_formulas(table, &old);
     }
     // JavaScript lists names that are whole numbers first, so the script's order counts only where

@@ -1,9 +1,11 @@
 //! Figures for groups of rows.
 
 use super::matching::gather;
-use super::read::{amount_value, data, each_amount, meaning, results, unfit};
-use super::rows::{matching_rows, renumber};
+use super::meanings::require_order;
+use super::read::{amount_value, each_amount, meaning, results, unfit};
+use super::rows::matching_rows;
 use super::{order, reshape};
+use crate::keys::{By, Likeness};
 use crate::results::{self as out, build, number_model};
 use crate::{ColumnName, Function, Keys, Report, StepError, Summary, keys};
 use table::reading::is_placeholder;
@@ -14,18 +16,20 @@ use table::{Column, Decimal, Reading, RowId, Rows, Table, Tag, Total, Value};
 pub struct Groups {
     pub of_row: Vec<u32>,
     pub first_rows: Vec<RowId>,
+    exact: Option<bool>,
 }
 
 impl Groups {
-    pub fn new(table: &Table, by: &[ColumnName]) -> Result<Groups, StepError> {
+    pub fn new(table: &Table, by: &By<ColumnName>) -> Result<Groups, StepError> {
         let columns = by
+            .columns
             .iter()
             .map(|name| results(table, name).map(|column| [column]))
             .collect::<Result<Vec<_>, _>>()?;
         let Keys {
             codes: [mut of_row],
             count,
-        } = Keys::new([table], &columns, false);
+        } = Keys::asking([table], &columns, Likeness::of(by.exact))?;
         let mut numbers = vec![u32::MAX; count + 1];
         let mut first_rows = Vec::new();
         for row in table.rows.iter() {
@@ -36,7 +40,11 @@ impl Groups {
             }
             of_row[*row as usize] = *number;
         }
-        Ok(Groups { of_row, first_rows })
+        Ok(Groups {
+            of_row,
+            first_rows,
+            exact: by.exact,
+        })
     }
 
     /// The key columns, with a row for each group.
@@ -66,22 +74,23 @@ pub fn total_model(table: &Table, column: &Column) -> Column {
 /// A column with one figure for each of `count` groups.
 pub fn summarise(
     whole: &Table,
-    of_row: &[u32],
+    groups: &Groups,
     count: usize,
     summary: &Summary,
     report: &mut Report,
 ) -> Result<Column, StepError> {
-    let mut table = data(whole, report);
+    let mut table = whole.clone();
     if !summary.conditions.is_empty() {
         let matches = matching_rows(whole, &summary.conditions, false)?;
-        table.keep_rows(|row| matches[row as usize]);
+        table.rows = table.rows.part(|row| matches[row as usize]);
     }
     let work = Work {
         table: &table,
-        of_row,
+        of_row: &groups.of_row,
+        exact: groups.exact,
         groups: (0..count as RowId).collect(),
     };
-    let column = match summary.function {
+    match summary.function {
         Function::Count if summary.column.is_empty() => Ok(work.counts(table.rows.iter().copied())),
         _ if summary.column.is_empty() => Err(StepError::Needs(
             "a column for each figure but a count of rows",
@@ -94,8 +103,7 @@ pub fn summarise(
             summary.function == Function::Max,
         ),
         function => work.by_text(results(&table, &summary.column)?, function),
-    };
-    column.map_err(|error| renumber(error, &table, whole))
+    }
 }
 
 type Sum = (Decimal, u32);
@@ -103,6 +111,7 @@ type Sum = (Decimal, u32);
 struct Work<'a> {
     table: &'a Table,
     of_row: &'a [u32],
+    exact: Option<bool>,
     groups: Rows,
 }
 
@@ -200,6 +209,7 @@ impl Work<'_> {
     }
 
     fn extreme(&self, column: &Column, largest: bool) -> Result<Column, StepError> {
+        require_order(self.table, column)?;
         let (ranks, _) = order::ranks(column, &self.table.rows, largest);
         let mut best: Vec<Option<RowId>> = vec![None; self.groups.len()];
         for row in self.table.rows.iter().copied() {
@@ -235,7 +245,8 @@ impl Work<'_> {
             }
             return Ok(gather(column, &self.groups, |group| chosen[group as usize]));
         }
-        let Keys { codes: [codes], .. } = Keys::new([self.table], &[[column]], false);
+        let Keys { codes: [codes], .. } =
+            Keys::asking([self.table], &[[column]], Likeness::of(self.exact))?;
         let mut seen = foldhash::HashSet::default();
         let distinct = filled.filter(|row| {
             codes[*row as usize] != keys::BLANK
@@ -264,20 +275,19 @@ impl Work<'_> {
 
 pub fn group(
     table: &mut Table,
-    by: &[ColumnName],
+    by: &By<ColumnName>,
     values: &[Summary],
     report: &mut Report,
 ) -> Result<(), StepError> {
-    *table = data(table, report);
     let groups = Groups::new(table, by)?;
-    let count = if by.is_empty() {
+    let count = if by.columns.is_empty() {
         1
     } else {
         groups.first_rows.len()
     };
-    let mut summary = reshape::successor(table, groups.labels(table, by)?, count);
+    let mut summary = reshape::successor(table, groups.labels(table, by.columns)?, count);
     for value in values {
-        let column = summarise(table, &groups.of_row, count, value, report)?;
+        let column = summarise(table, &groups, count, value, report)?;
         add_figure(&mut summary, column, value)?;
     }
     order::by_time(&mut summary);
@@ -291,19 +301,13 @@ fn add_figure(table: &mut Table, column: Column, summary: &Summary) -> Result<()
 
 pub fn group_total(
     table: &mut Table,
-    by: &[ColumnName],
+    by: &By<ColumnName>,
     values: &[Summary],
     report: &mut Report,
 ) -> Result<(), StepError> {
     let groups = Groups::new(table, by)?;
     for value in super::read::some(values)? {
-        let figures = summarise(
-            table,
-            &groups.of_row,
-            groups.first_rows.len(),
-            value,
-            report,
-        )?;
+        let figures = summarise(table, &groups, groups.first_rows.len(), value, report)?;
         add_figure(
             table,
             gather(&figures, &table.rows, |row| {

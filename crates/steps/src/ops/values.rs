@@ -5,7 +5,7 @@ use crate::{Case, ColumnName, Literal, Mapping, Report, StepError, clusters};
 use regex::{NoExpand, Regex, RegexBuilder};
 use std::convert::Infallible;
 use table::text::{self, is_space, listed};
-use table::{Cell, Column, Kind, Rows, Table, Tag, Value};
+use table::{Cell, Column, Kind, Role, Rows, Table, Tag, Value};
 
 pub fn push_trimmed(text: &str, keep_inner: bool, out: &mut String) {
     let text = text::trim(text);
@@ -289,15 +289,26 @@ pub fn fill(table: &mut Table, names: &[ColumnName], value: &Literal) -> Result<
     })
 }
 
+/// A heading passes its text down to the rows under it, and is not filled itself.
 pub fn fill_down(table: &mut Table, names: &[ColumnName]) -> Result<(), StepError> {
+    let roles = table.roles.clone();
     each(table, some(names)?, |column, rows| {
         let mut sources = vec![None; rows.held().len()];
         let mut above = None;
+        let closes_group = |row| {
+            roles
+                .get(row)
+                .is_some_and(|own| own.role == Role::Subtotal && own.about.start <= row)
+        };
+        let passes_down = |row| column.reading == table::Reading::Text && !closes_group(row);
         for row in rows.iter().copied() {
-            if column.cells.get(row).is_blank() {
-                sources[row as usize] = above
-            } else {
-                above = Some(row)
+            match (roles.of(row), column.cells.get(row).is_blank()) {
+                (Role::Data, true) => sources[row as usize] = above,
+                (Role::Data, false) => above = Some(row),
+                (Role::Heading | Role::Subtotal | Role::Balance, false) if passes_down(row) => {
+                    above = Some(row)
+                }
+                _ => {}
             }
         }
         let Ok(cells) = column.cells.rewrite_rows(rows, |row, _, out| {

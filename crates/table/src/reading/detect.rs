@@ -1,5 +1,6 @@
 //! Choosing one reading for a column, from every one of its cells.
 
+use super::calendar::Calendar;
 use super::date::{self, DateStyle, Order};
 use super::number::{self, Negative, NumberStyle};
 use super::{Choice, Reading, parse_bool, span};
@@ -38,10 +39,12 @@ pub enum Class {
 }
 
 pub fn class_of(cell: Cell) -> Class {
+    if cell.is_blank() {
+        return Class::Blank;
+    }
     let mut votes = Votes::default();
     votes.add(cell, 1);
     match votes.leader() {
-        _ if cell.is_blank() => Class::Blank,
         (_, 0) => Class::Text,
         (class, _) => class,
     }
@@ -97,6 +100,9 @@ struct Votes<'a> {
     dates: Contest,
     /// The shortest date, since only `3/4/2025` shows whether days are padded.
     date_example: Option<&'a str>,
+    calendar: Calendar,
+    /// What the user says that the column holds.
+    chosen: Option<Choice>,
     spans: usize,
     beyond_a_day: bool,
     bools: usize,
@@ -113,7 +119,9 @@ impl<'a> Votes<'a> {
         if text.is_empty() {
             return;
         }
-        let fits = if cell.tag.is_typed() {
+        let fits = if self.chosen.is_some() && self.add_as_chosen(text, count) {
+            true
+        } else if cell.tag.is_typed() {
             self.add_typed(cell, count)
         } else {
             self.add_plain_number(text, count)
@@ -128,6 +136,21 @@ impl<'a> Votes<'a> {
         } else {
             self.placeholders += count;
         }
+    }
+
+    /// Takes the spellings that have a meaning only once the user has given it.
+    fn add_as_chosen(&mut self, text: &'a str, count: usize) -> bool {
+        if matches!(self.chosen, Some(Choice::CrNegative | Choice::DrNegative)) {
+            return number::split_side(text)
+                .is_some_and(|(amount, _)| self.add_number(amount, count));
+        }
+        let is_compact = self.chosen.and_then(Choice::order).is_some()
+            && text.len() == 8
+            && text.bytes().all(|byte| byte.is_ascii_digit());
+        if is_compact {
+            self.date_example = Some(text);
+        }
+        is_compact
     }
 
     fn add_typed(&mut self, cell: Cell, count: usize) -> bool {
@@ -184,7 +207,7 @@ impl<'a> Votes<'a> {
             text.as_bytes(),
             [b'A'..=b'Z' | b'a'..=b'z', b'0'..=b'9', ..]
         );
-        if text.len() > 48
+        if text.len() > 64
             || is_code
             || text.contains('@')
             || !text.bytes().any(|byte| byte.is_ascii_digit())
@@ -252,6 +275,9 @@ impl<'a> Votes<'a> {
         let fits = self
             .dates
             .add(ways.map(|way| way.is_some()), ways[0] == ways[1], count);
+        if fits {
+            self.calendar.add(&spelt);
+        }
         if fits
             && self
                 .date_example
@@ -302,6 +328,7 @@ impl<'a> Votes<'a> {
             (Class::Number, _) if !self.lossy => {
                 pick(&self.numbers, [Choice::DecimalPoint, Choice::DecimalComma])
             }
+            (Class::Date, _) if self.calendar.has_disputed_month() => (Choice::Text, None),
             (Class::Date, _) if dates_explicit => (Choice::Ymd, None),
             (Class::Date, _) => pick(&self.dates, [Choice::Dmy, Choice::Mdy]),
             (Class::Span, _) => (
@@ -320,18 +347,31 @@ impl<'a> Votes<'a> {
     fn reading(&self, choice: Choice) -> Reading {
         match choice {
             Choice::Text => Reading::Text,
-            Choice::DecimalPoint => self.number_reading(false),
-            Choice::DecimalComma => self.number_reading(true),
-            Choice::Dmy => self.date_reading(Order::DayFirst),
-            Choice::Mdy => self.date_reading(Order::MonthFirst),
-            Choice::Ymd => self.date_reading(Order::YearFirst),
+            Choice::DecimalPoint => Reading::Number(self.number_style(false)),
+            Choice::DecimalComma => Reading::Number(self.number_style(true)),
+            Choice::CrNegative => self.sided_reading(Negative::Credit),
+            Choice::DrNegative => self.sided_reading(Negative::Debit),
+            Choice::Dmy | Choice::Dmy1900s | Choice::Dmy2000s => {
+                self.date_reading(Order::DayFirst, choice)
+            }
+            Choice::Mdy | Choice::Mdy1900s | Choice::Mdy2000s => {
+                self.date_reading(Order::MonthFirst, choice)
+            }
+            Choice::Ymd => self.date_reading(Order::YearFirst, choice),
             Choice::Time => Reading::Time,
             Choice::Duration => Reading::Duration,
             Choice::Boolean => Reading::Bool,
         }
     }
 
-    fn number_reading(&self, decimal_comma: bool) -> Reading {
+    fn sided_reading(&self, negative: Negative) -> Reading {
+        Reading::Number(NumberStyle {
+            negative,
+            ..self.number_style(self.numbers.second_wins())
+        })
+    }
+
+    fn number_style(&self, decimal_comma: bool) -> NumberStyle {
         let way = usize::from(decimal_comma);
         // A few percentages among plain numbers are the odd ones. A few currency signs speak for
         // the column.
@@ -344,25 +384,39 @@ impl<'a> Votes<'a> {
             .filter(speaks)
             .max_by_key(|unit| unit.1)
             .map(|unit| &unit.0);
-        Reading::Number(NumberStyle {
+        NumberStyle {
             decimal_comma,
             thousands: self.thousands[way],
             places: self.places[way].unwrap_or(0),
             prefix: unit.map_or("", |unit| unit.prefix).to_owned(),
             suffix: unit.map_or("", |unit| unit.suffix).to_owned(),
             negative: self.negative.unwrap_or_default(),
+        }
+    }
+
+    fn date_reading(&self, order: Order, choice: Choice) -> Reading {
+        let example = self
+            .date_example
+            .and_then(|text| date::Spelt::scan_any(text, order));
+        let years_ahead = choice.years_ahead().or(self.calendar.years_ahead());
+        Reading::Date(DateStyle {
+            order,
+            language: self.calendar.language().to_owned(),
+            years_ahead: years_ahead.unwrap_or(false),
+            ..example
+                .and_then(|example| example.style(order))
+                .unwrap_or_default()
         })
     }
 
-    fn date_reading(&self, order: Order) -> Reading {
-        let style = self
-            .date_example
-            .and_then(date::Spelt::scan)
-            .and_then(|example| example.style(order));
-        Reading::Date(style.unwrap_or(DateStyle {
-            order,
-            ..DateStyle::default()
-        }))
+    /// The same dates in the later century, if the column does not tell which it means.
+    fn other_century(&self, choice: Choice) -> Option<Reading> {
+        let is_open = choice
+            .years_ahead()
+            .or(self.calendar.years_ahead())
+            .is_none();
+        let order = choice.order().filter(|_| is_open)?;
+        Some(self.date_reading(order, choice.with_century(true)))
     }
 }
 
@@ -389,7 +443,10 @@ fn survives_as_float(digits: &number::Digits) -> bool {
 }
 
 pub(crate) fn detect(cells: &Cells, rows: &Rows, chosen: Option<Choice>) -> Detected {
-    let mut votes = Votes::default();
+    let mut votes = Votes {
+        chosen,
+        ..Votes::default()
+    };
     cells.tally(rows, |cell, count| {
         votes.add(cell, count);
         // Past a third, no reading can win.
@@ -412,7 +469,10 @@ pub(crate) fn detect(cells: &Cells, rows: &Rows, chosen: Option<Choice>) -> Dete
     Detected {
         all_fit: choice == Choice::Text || unanimous,
         reading: votes.reading(choice),
-        alternative: alternative.map(|alternative| votes.reading(alternative)),
+        alternative: match alternative {
+            Some(alternative) => Some(votes.reading(alternative)),
+            None => votes.other_century(choice),
+        },
         usual_tag: usual.map(|usual| usual.0),
     }
 }

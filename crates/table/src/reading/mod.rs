@@ -1,10 +1,13 @@
 //! How a column's text is read as numbers, dates or times, and how new values are written to match.
 
+mod calendar;
+mod choice;
 pub mod date;
 mod detect;
 pub mod number;
 pub mod span;
 
+pub use choice::{Choice, UnknownReading};
 pub use date::DateStyle;
 pub use detect::{Class, class_of, is_placeholder};
 pub(crate) use detect::{Detected, detect};
@@ -54,8 +57,9 @@ impl Reading {
                 number::parse_stored(text).map(Value::Number)
             }
             (Reading::Number(style), None) => style.parse(text).map(Value::Number),
-            (Reading::Date(style), None | Some(Kind::Date)) => {
-                date::parse(text, style.order).map(Value::Date)
+            // A workbook holds 20250331 as a number.
+            (Reading::Date(style), None | Some(Kind::Date | Kind::Number)) => {
+                style.parse(text).map(Value::Date)
             }
             (Reading::Time | Reading::Duration, None | Some(Kind::Span)) => {
                 span::parse(text).map(Value::Span)
@@ -95,8 +99,12 @@ impl Reading {
     pub fn choice(&self) -> Choice {
         match self {
             Reading::Text => Choice::Text,
-            Reading::Number(style) if style.decimal_comma => Choice::DecimalComma,
-            Reading::Number(_) => Choice::DecimalPoint,
+            Reading::Number(style) => match style.negative {
+                number::Negative::Credit => Choice::CrNegative,
+                number::Negative::Debit => Choice::DrNegative,
+                _ if style.decimal_comma => Choice::DecimalComma,
+                _ => Choice::DecimalPoint,
+            },
             Reading::Date(style) => match style.order {
                 date::Order::DayFirst => Choice::Dmy,
                 date::Order::MonthFirst => Choice::Mdy,
@@ -105,6 +113,16 @@ impl Reading {
             Reading::Time => Choice::Time,
             Reading::Duration => Choice::Duration,
             Reading::Bool => Choice::Boolean,
+        }
+    }
+
+    /// The choice that picks this reading and not `other`.
+    pub fn choice_against(&self, other: &Reading) -> Choice {
+        match (self, other) {
+            (Reading::Date(own), Reading::Date(other)) if own.order == other.order => {
+                self.choice().with_century(own.years_ahead)
+            }
+            _ => self.choice(),
         }
     }
 
@@ -124,83 +142,4 @@ fn parse_bool(text: &str) -> Option<bool> {
     text.eq_ignore_ascii_case("true")
         .then_some(true)
         .or(text.eq_ignore_ascii_case("false").then_some(false))
-}
-
-/// A reading as a user picks it. The rest of the style comes from the cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "&str", try_from = "String")]
-pub enum Choice {
-    Text,
-    DecimalPoint,
-    DecimalComma,
-    Dmy,
-    Mdy,
-    Ymd,
-    Time,
-    Duration,
-    Boolean,
-}
-
-impl Choice {
-    pub const ALL: [(Choice, &str, &str); 9] = [
-        (Choice::Text, "text", "Text"),
-        (
-            Choice::DecimalPoint,
-            "decimal-point",
-            "Numbers like 1,234.56",
-        ),
-        (
-            Choice::DecimalComma,
-            "decimal-comma",
-            "Numbers like 1.234,56",
-        ),
-        (Choice::Dmy, "dmy", "Dates, day first"),
-        (Choice::Mdy, "mdy", "Dates, month first"),
-        (Choice::Ymd, "ymd", "Dates, year first"),
-        (Choice::Time, "time", "Times of day"),
-        (Choice::Duration, "duration", "Durations"),
-        (Choice::Boolean, "boolean", "True or false"),
-    ];
-
-    pub fn name(self) -> &'static str {
-        Self::ALL[self as usize].1
-    }
-
-    pub fn label(self) -> &'static str {
-        Self::ALL[self as usize].2
-    }
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error(
-    "“{0}” is not a reading. Use one of: {names}.",
-    names = Choice::ALL.map(|choice| choice.1).join(", ")
-)]
-pub struct UnknownReading(String);
-
-impl std::str::FromStr for Choice {
-    type Err = UnknownReading;
-
-    fn from_str(name: &str) -> Result<Self, UnknownReading> {
-        let found = Choice::ALL
-            .iter()
-            .find(|choice| choice.1.eq_ignore_ascii_case(name.trim()));
-        found
-            .map(|choice| choice.0)
-            .ok_or_else(|| UnknownReading(name.to_owned()))
-    }
-}
-
-impl TryFrom<String> for Choice {
-    type Error = UnknownReading;
-
-    fn try_from(name: String) -> Result<Self, UnknownReading> {
-        name.parse()
-    }
-}
-
-impl From<Choice> for &str {
-    fn from(choice: Choice) -> Self {
-        choice.name()
-    }
 }

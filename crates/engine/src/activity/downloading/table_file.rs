@@ -190,7 +190,8 @@ impl<F: Clone> Downloading<F> {
         }
         self.info.subject = Some(subject.id);
         self.info.formats = formats_for(&subject.table);
-        self.info.has_surround = origin.surround.cells().next().is_some();
+        self.info.has_surround =
+            origin.surround.cells().next().is_some() || !subject.table.is_all_data();
         self.info.table = Some(choices);
         self.subject = Some(subject);
         Ok(())

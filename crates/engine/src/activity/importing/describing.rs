@@ -3,8 +3,16 @@
 use super::{Content, Importing, Item, ending};
 use crate::context::Pending;
 use origin::{HasOrigin, cell_name};
-use protocol::{Import, ImportItem, size_in_words};
-use table::text::counted;
+use protocol::{Import, ImportItem, SetAside, size_in_words};
+use table::text::{counted, quoted};
+
+fn set_aside(line: &formats::SetAside) -> SetAside {
+    SetAside {
+        words: format!("Row {}, {}", line.line, quoted(&line.text)),
+        name: line.name.clone(),
+        role: line.role,
+    }
+}
 
 impl<F> Importing<F> {
     pub fn describe(&self) -> Import {
@@ -71,7 +79,14 @@ impl<F> Importing<F> {
         ImportItem {
             summary: format!(
                 "{}, {}",
-                counted(table.rows.len(), "row"),
+                match table.rows.len() - table.data_rows().len() {
+                    0 => counted(table.rows.len(), "row"),
+                    others => format!(
+                        "{} of data and {}",
+                        counted(table.rows.len() - others, "row"),
+                        counted(others, "other")
+                    ),
+                },
                 counted(table.columns.len(), "column")
             ),
             warnings: found
@@ -79,6 +94,8 @@ impl<F> Importing<F> {
                 .iter()
                 .map(|warning| warning.text.clone())
                 .collect(),
+            proofs: found.proofs.clone(),
+            set_aside: found.set_aside.iter().map(set_aside).collect(),
             header: Some(if span.headerless {
                 0
             } else {

@@ -2,6 +2,7 @@
 
 mod describing;
 mod reading;
+mod unpacking;
 
 use crate::context::{Context, Pending};
 use crate::jobs::JobError;
@@ -9,12 +10,12 @@ use crate::pages::page_of;
 use crate::pane::Pane;
 use crate::review::Tab;
 use crate::view::Placement;
-use crate::{Attached, Host, Outcome};
+use crate::{Attached, EngineError, Host, Outcome};
 use formats::{Found, SheetInfo};
 use ledger::{Base, Kind, Source, Write};
 use origin::limits::ATTACHED_BYTES;
 use origin::{HasOrigin, Origin};
-use protocol::{ImportCommand, ReadOptions};
+use protocol::{ImportCommand, ReadOptions, Role, Selection};
 use std::io::{Seek, SeekFrom};
 use table::TableId;
 use table::text::{listed, quoted, safe_name, unused_name};
@@ -36,6 +37,8 @@ struct File<F> {
     sheets: Vec<SheetInfo>,
     sha256: Option<String>,
     link: Option<String>,
+    /// For a file that came out of a ZIP, its path there.
+    path_in_zip: Option<String>,
 }
 
 /// Where on the web a file came from, and the part of it that the address named.
@@ -110,6 +113,7 @@ impl<F: Clone> Importing<F> {
             sheets: Vec::new(),
             sha256: None,
             link,
+            path_in_zip: None,
         });
         self.files.len() - 1
     }
@@ -167,6 +171,7 @@ impl<F: Clone> Importing<F> {
         };
         let options = ReadOptions {
             sheet: earlier.sheet.clone(),
+            part: earlier.options.part,
             ..plan.read.clone().or(hidden)
         };
         let mut importing = Importing::new(false);
@@ -250,18 +255,39 @@ impl<F: Clone> Importing<F> {
                 let options = table.map_or(recipe.read, |table| {
                     recipe.tables.remove(&table).unwrap_or_default()
                 });
-                let sheet = self
-                    .items
-                    .iter()
-                    .find(|own| own.id == item)
-                    .and_then(|own| own.options.sheet.clone());
-                self.read_again(context, item, Some(ReadOptions { sheet, ..options }))
-                    .await?;
+                let own = self.items.iter().find(|own| own.id == item);
+                let options = ReadOptions {
+                    sheet: own.and_then(|own| own.options.sheet.clone()),
+                    part: own.and_then(|own| own.options.part),
+                    ..options
+                };
+                self.read_again(context, item, Some(options)).await?;
             }
             ImportCommand::Replay | ImportCommand::PickSheet { .. } => {}
         }
         self.take_free_names(context);
         Ok(())
+    }
+
+    /// Reads the table on show again, with the selected rows in this role.
+    pub async fn set_role<H: Host<File = F>>(
+        &mut self,
+        context: &mut Context<H>,
+        selection: Selection,
+        role: Role,
+    ) -> Outcome {
+        let item = self.items.iter().find(|item| Some(item.id) == self.shown);
+        let (item, view) = item
+            .zip(self.pane.view.as_ref())
+            .ok_or(EngineError::NotEditable)?;
+        let selection = view.locate(selection).ok_or(EngineError::SelectionLost)?;
+        let mut options = item.options.clone();
+        let names = view.row_names(&selection.area().lines)?;
+        options
+            .roles
+            .extend(names.into_iter().map(|name| (name, role)));
+        self.change(context, ImportCommand::Read(item.id, options.into()))
+            .await
     }
 
     /// As a table with these options, or with none, as a text.

@@ -6,26 +6,26 @@ use crate::jobs::ReadJob;
 use crate::pane::Pane;
 use crate::review::Tab;
 use crate::view::Placement;
-use crate::workflow::{MAX_TEXT_BYTES, media_type};
+use crate::workflow::MAX_TEXT_BYTES;
 use crate::{Attached, Host, Outcome};
 use formats::Scope;
-use formats::archive::Archive;
-use ledger::portable::is_workspace_path;
 use origin::HasOrigin;
 use planner::secrets::is_credential_path;
 use protocol::{Event, ReadOptions, size_in_words};
 use std::io::{Read, Seek, SeekFrom};
 use table::text::safe_name;
 
-const MAX_UNPACKED_BYTES: u64 = 64_000_000;
+pub(super) const MAX_UNPACKED_BYTES: u64 = 64_000_000;
 const FIRST_ROWS_BYTES: u64 = 64_000;
 /// A smaller file is read whole before anyone could look.
 const FIRST_ROWS_FROM_BYTES: u64 = 20_000_000;
 
 #[derive(Debug, thiserror::Error)]
-enum TextError {
+pub(super) enum TextError {
     #[error(transparent)]
     Io(#[from] std::io::Error),
+    #[error(transparent)]
+    Packed(#[from] formats::ReadError),
     #[error(
         "A text file can be at most {}. Split it, or attach it as a table.",
         size_in_words(MAX_TEXT_BYTES)
@@ -35,7 +35,7 @@ enum TextError {
     NotText,
     #[error("holds credentials")]
     Credentials,
-    #[error("not Markdown, text, JSON, CSV or JavaScript")]
+    #[error("not a table, Markdown, text, JSON or JavaScript")]
     OtherKind,
     #[error("past the limit of {} for one ZIP", size_in_words(MAX_UNPACKED_BYTES))]
     ZipTooLarge,
@@ -43,7 +43,7 @@ enum TextError {
     LongPath,
 }
 
-fn read_text(source: impl Read) -> Result<String, TextError> {
+pub(super) fn read_text(source: impl Read) -> Result<String, TextError> {
     let mut bytes = Vec::new();
     source.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_TEXT_BYTES {
@@ -59,7 +59,7 @@ fn is_recipe(name: &str, text: &str) -> bool {
     ending(name) == "json" && steps::Plan::parse(text).is_ok()
 }
 
-fn text_path(name: &str, text: &str) -> String {
+pub(super) fn text_path(name: &str, text: &str) -> String {
     if is_recipe(name, text) {
         return crate::plan::recipe::path(stem(name).trim_end_matches(".recipe"));
     }
@@ -69,7 +69,12 @@ fn text_path(name: &str, text: &str) -> String {
     )
 }
 
-fn item<H: Host>(context: &Context<H>, file: usize, name: String, content: Content) -> Item {
+pub(super) fn item<H: Host>(
+    context: &Context<H>,
+    file: usize,
+    name: String,
+    content: Content,
+) -> Item {
     Item {
         id: context.new_table_id(),
         file,
@@ -80,7 +85,7 @@ fn item<H: Host>(context: &Context<H>, file: usize, name: String, content: Conte
     }
 }
 
-impl<F> Importing<F> {
+impl<F: Clone> Importing<F> {
     pub(super) async fn read_file<H: Host<File = F>>(
         &mut self,
         context: &Context<H>,
@@ -90,7 +95,7 @@ impl<F> Importing<F> {
         let name = self.files[file].attached.name.clone();
         let ending = ending(&name);
         match &*ending {
-            "zip" => return self.unpack(context, file),
+            "zip" => return self.unpack(context, file).await,
             "csv" | "xlsx" => {}
             _ if is_credential_path(&name) => {
                 self.left_out
@@ -140,7 +145,13 @@ impl<F> Importing<F> {
             Ok(text) => item(
                 context,
                 file,
-                text_path(&attached.name, &text),
+                text_path(
+                    self.files[file]
+                        .path_in_zip
+                        .as_ref()
+                        .unwrap_or(&attached.name),
+                    &text,
+                ),
                 Content::Text(text),
             ),
             Err(error) => item(
@@ -150,37 +161,6 @@ impl<F> Importing<F> {
                 Content::Failed(error.to_string().into()),
             ),
         }
-    }
-
-    fn unpack<H: Host<File = F>>(
-        &mut self,
-        context: &Context<H>,
-        file: usize,
-    ) -> Outcome<Vec<Item>> {
-        let mut archive = Archive::open(context.host().open(&self.files[file].attached.file)?)?;
-        let mut names = archive.names().to_vec();
-        names.retain(|name| !name.ends_with('/') && !name.starts_with("__MACOSX/"));
-        let mut items = Vec::new();
-        let mut total_bytes = 0;
-        for name in names {
-            let text = match media_type(&name) {
-                _ if is_credential_path(&name) => Err(TextError::Credentials),
-                None | Some("text/html") => Err(TextError::OtherKind),
-                Some(_) if total_bytes > MAX_UNPACKED_BYTES => Err(TextError::ZipTooLarge),
-                Some(_) => read_text(archive.part(&name)?),
-            };
-            match text.map(|text| (text_path(&name, &text), text)) {
-                Ok((path, text)) if is_workspace_path(&path) => {
-                    total_bytes += text.len() as u64;
-                    items.push(item(context, file, path, Content::Text(text)));
-                }
-                other => self.left_out.push(format!(
-                    "{name} ({})",
-                    other.err().unwrap_or(TextError::LongPath)
-                )),
-            }
-        }
-        Ok(items)
     }
 
     pub(super) async fn read_tables<H: Host<File = F>>(
@@ -216,8 +196,7 @@ impl<F> Importing<F> {
                 }]);
             }
         };
-        let is_alone =
-            book.sheets.iter().filter(|sheet| !sheet.hidden).count() <= 1 && book.found.len() == 1;
+        let is_alone = book.sheets.iter().filter(|sheet| !sheet.hidden).count() <= 1;
         let mut items = Vec::new();
         for found in book.found {
             let sheet = found.table.origin().sheet.clone();
@@ -225,12 +204,17 @@ impl<F> Importing<F> {
                 .sheets
                 .iter()
                 .any(|info| info.hidden && Some(&info.name) == sheet.as_ref());
-            let table_name = match &sheet {
+            let part = found.table.origin().options.part;
+            let mut table_name = match &sheet {
                 Some(sheet) if !is_alone || is_hidden => format!("{} - {sheet}", stem(&name)),
                 _ => stem(&name).to_owned(),
             };
+            if let Some(part) = part {
+                table_name += &format!(" - table {part}");
+            }
             let options = ReadOptions {
                 sheet,
+                part,
                 ..options.clone()
             };
             items.push(Item {
@@ -266,7 +250,8 @@ async fn show_first_rows<H: Host>(
         .await
         .ok()?
         .found
-        .pop()?
+        .into_iter()
+        .next()?
         .table;
     // The last row is cut short.
     let last = *table.rows.last()?;

@@ -59,6 +59,7 @@ impl Planning {
             PlanCommand::ReadAs(reading) => {
                 self.answer_reading(&mut record, reading, context.host())
             }
+            PlanCommand::Answer(answer) => self.take_answer(&mut record, answer, context.host()),
             PlanCommand::KeepResults => self.keep_results(&mut record, context.host()),
             PlanCommand::UseColumn(column) => self.use_column(&mut record, column),
             PlanCommand::UseTable(table) => {

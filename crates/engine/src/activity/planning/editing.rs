@@ -6,7 +6,7 @@ use crate::context::Context;
 use crate::plan::{Action, ColumnRef, Edit, Entry, HandEdits, Identities, Mark, Record, RowRef};
 use crate::view::{Placement, View};
 use crate::{EngineError, Host, Outcome};
-use protocol::{Amended, Area, EditCommand, EntryId, Extent, Keystroke, Selection};
+use protocol::{Amended, Area, EditCommand, EntryId, Extent, Keystroke, PlanCommand, Selection};
 use std::ops::Range;
 use std::rc::Rc;
 use table::change::ColumnChange;
@@ -298,6 +298,15 @@ impl Planning {
                 record.marks.push(Rc::new(grid.mark(&area, extent)?));
                 self.revise(record, Placement::Marked);
                 return self.preview(context, Placement::Marked).await;
+            }
+            EditCommand::SetRole(role) => {
+                let step = steps::Step::SetRole {
+                    rows: view.row_names(&area.lines)?,
+                    role,
+                };
+                return self
+                    .change(context, PlanCommand::Add(vec![step.to_json()]))
+                    .await;
             }
             EditCommand::Type(text) => grid.type_in(selection.active, text)?,
             EditCommand::Amend(keystrokes) => grid.amend(selection.active, &keystrokes)?,

@@ -5,7 +5,7 @@ use crate::context::Context;
 use crate::plan::{Alias, Record, recipe};
 use crate::{Host, Outcome};
 use protocol::{Choice, Question};
-use steps::{Step, StepError};
+use steps::{Fix, Step, StepError};
 use table::formula::UnusableResults;
 use table::{ColumnId, Table, TableId};
 
@@ -68,6 +68,10 @@ impl Planning {
         }
         match self.failure()?.1 {
             StepError::Ambiguous(question, _) => Some(Question::Reading(question.answers.to_vec())),
+            StepError::Question(question) => {
+                let labels = question.answers.iter().map(|answer| answer.label.clone());
+                Some(Question::Answers(labels.collect()))
+            }
             StepError::Unusable(results) => {
                 Some(about_results(results, &self.run.latest().context.table))
             }
@@ -110,6 +114,24 @@ impl Planning {
                 reading,
             };
             self.insert_fix(record, fix, other.as_ref(), host);
+        }
+    }
+
+    pub(super) fn take_answer(&self, record: &mut Record, answer: usize, host: &impl Host) {
+        let Some((index, StepError::Question(question))) = self.failure() else {
+            return;
+        };
+        match (
+            question.answers.get(answer).map(|answer| &answer.fix),
+            record.entries[index].step(),
+        ) {
+            (Some(Fix::Before(fix)), _) => {
+                self.insert_fix(record, fix.clone(), question.table.as_ref(), host)
+            }
+            (Some(Fix::Set(name, value)), Some(step)) => {
+                record.replace_step(index, step.with_setting(name, *value))
+            }
+            _ => {}
         }
     }
 

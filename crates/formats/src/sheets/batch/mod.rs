@@ -2,7 +2,7 @@
 
 mod writer;
 
-use super::{Sheet, is_formula, literal, same_entries, same_literal};
+use super::{Sheet, literal, same_entries, same_literal};
 use crate::axis::Axis;
 use crate::typed::{Look, Typed};
 use origin::HasOrigin;
@@ -221,7 +221,7 @@ impl Batch {
                     column.cells.get(*row),
                     sheet.formula(*slot, *at),
                 ) {
-                    (cell, formula) if is_formula(column, cell) => formula.is_some(),
+                    (cell, formula) if cell.tag.is_formula() => formula.is_some(),
                     // An array formula fills new rows by itself.
                     (cell, Some(_)) => {
                         cell.text.is_empty() && sheet.is_filled_by_formula(*slot, *at)

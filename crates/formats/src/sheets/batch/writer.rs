@@ -3,7 +3,7 @@
 use super::{Batch, BatchError, MARKER_KEY, Places, Writer, header_of, obstacle};
 use crate::axis::Axis;
 use crate::number_format::NumberFormat;
-use crate::sheets::{is_formula, literal, same_entry};
+use crate::sheets::{literal, same_entry};
 use crate::typed::{Look, Typed};
 use origin::cell_name;
 use serde_json::{Value, json};
@@ -218,7 +218,7 @@ impl Writer<'_> {
                 }
                 None => cell.text.is_empty(),
             };
-            if is_same || is_formula(column, cell) {
+            if is_same || cell.tag.is_formula() {
                 continue;
             }
             self.overwrite(place)?;

@@ -46,7 +46,7 @@ impl Document {
         let mut prolog = String::new();
         loop {
             let start = reader.buffer_position() as usize;
-            let closed = match reader.read_event().map_err(ReadError::damaged)? {
+            let closed = match reader.read_event().map_err(ReadError::garbled)? {
                 Event::Start(_) if open.len() == MAX_DEPTH => {
                     return Err(ReadError::damaged("its XML is nested too deeply"));
                 }

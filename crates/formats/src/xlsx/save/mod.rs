@@ -105,9 +105,11 @@ pub fn save_into(
         }
         let options = origin::ReadOptions {
             sheet: Some(sheet.clone()),
+            names: Default::default(),
             ..table.origin().options.clone()
         };
-        let import = match import {
+        // Names that were given in the preview are changes to the workbook too.
+        let import = match import.filter(|_| table.origin().options.names.is_empty()) {
             Some(import) => import,
             None => {
                 crate::read(original, "", &options, Scope::FirstSheet, &|done| {

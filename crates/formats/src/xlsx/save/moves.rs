@@ -155,13 +155,16 @@ impl Edited {
     /// Whether a column that is not in the table goes along with its rows: one that was left out,
     /// not a note beside it.
     pub fn moves_with_rows(&self, column: u32) -> bool {
-        let beside = &self.change.before.origin().surround.beside;
+        let origin = self.change.before.origin();
+        let mut beside = origin
+            .surround
+            .beside
+            .iter()
+            .take(1000)
+            .flat_map(|line| &line.cells);
+        let is_only_table = origin.options.part.is_none();
         self.columns.span.contains(&column)
-            || beside
-                .iter()
-                .take(1000)
-                .flat_map(|line| &line.cells)
-                .all(|cell| cell.column != column)
+            || (is_only_table && beside.all(|cell| cell.column != column))
     }
 
     /// Whether a row of the result is an added one, with something in an old column.

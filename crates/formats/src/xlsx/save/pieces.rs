@@ -37,7 +37,7 @@ pub fn each_piece(
         > 0
     {
         let end = memchr::memrchr(b'>', &buffer).map_or(0, |last| last + 1);
-        let used = take(simdutf8::basic::from_utf8(&buffer[..end]).map_err(ReadError::damaged)?)?;
+        let used = take(simdutf8::basic::from_utf8(&buffer[..end]).map_err(ReadError::garbled)?)?;
         buffer.drain(..used);
         check_held(buffer.len() as u64)?;
     }

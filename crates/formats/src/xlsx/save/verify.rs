@@ -78,7 +78,7 @@ pub fn read_back<'a>(
         )?;
         for (column, place) in table.columns.iter().zip(&edit.columns.slots) {
             let name_differs = edit.header.is_some_and(|row| {
-                grid.cell(row, *place).text != column.header
+                ![&*column.header, column.last_header_line()].contains(&grid.cell(row, *place).text)
                     && !grid.cell(row, *place).tag.is_formula()
             });
             // The reader keeps the first of each run of like formulas.

@@ -1,8 +1,10 @@
 //! Numbers as people write them: either decimal mark, thousands marks, currency, percent and
 //! bracketed negatives.
 
+mod sides;
 mod spelling;
 
+pub use sides::split_side;
 pub use spelling::{format_code_of, is_shortest, to_float, write_plain};
 
 use crate::text::is_space;
@@ -35,6 +37,9 @@ pub enum Negative {
     Minus,
     Brackets,
     TrailingMinus,
+    /// Marked `Cr`, where the others are marked `Dr` or not at all.
+    Credit,
+    Debit,
 }
 
 /// A number's text split into digits and what surrounds them.
@@ -349,6 +354,20 @@ impl NumberStyle {
     /// `None` also for another currency, and for a bare number among percentages: adding those up
     /// would be wrong.
     pub fn parse(&self, text: &str) -> Option<Decimal> {
+        if self.negative.side_marks().is_some()
+            && let Some((amount, side)) = split_side(text)
+        {
+            let number = self.parse_signed(amount)?;
+            return Some(if side == self.negative {
+                -number
+            } else {
+                number
+            });
+        }
+        self.parse_signed(text)
+    }
+
+    fn parse_signed(&self, text: &str) -> Option<Decimal> {
         self.parse_plain(text).or_else(|| {
             let spelt = Spelt::scan(text)?;
             let fits =

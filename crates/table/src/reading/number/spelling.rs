@@ -17,10 +17,13 @@ impl NumberStyle {
         let mut buffer = itoa::Buffer::new();
         let (whole, zeros, rest) = split_digits(number, &mut buffer);
         let (open, close_early, close) = match self.negative {
+            _ if let Some(marks) = self.negative.side_marks() => {
+                ("", "", marks[usize::from(number.mantissa() < 0)])
+            }
             _ if number.mantissa() >= 0 => ("", "", ""),
-            Negative::Minus => ("-", "", ""),
             Negative::Brackets => ("(", "", ")"),
             Negative::TrailingMinus => ("", "-", ""),
+            _ => ("-", "", ""),
         };
         push_pieces([open, &self.prefix], out);
         match self.thousands {
@@ -36,6 +39,22 @@ impl NumberStyle {
             ));
         }
         push_pieces([close_early, &self.suffix, close], out);
+    }
+
+    /// Takes on the currency, decimals and thousands marks of one written number.
+    pub(crate) fn follow(&mut self, example: &str) {
+        let Some(spelt) = Spelt::scan(example) else {
+            return;
+        };
+        let Some(digits) = spelt.digits(self.decimal_comma) else {
+            return;
+        };
+        self.thousands = digits.thousands.or(self.thousands);
+        self.places = self.places.max(digits.places);
+        if self.unit().is_empty() {
+            self.prefix = spelt.prefix.to_owned();
+            self.suffix = spelt.suffix.to_owned();
+        }
     }
 
     /// The Excel number format that shows a number with `places` decimals in this style.
@@ -59,8 +78,9 @@ impl NumberStyle {
             literal(&self.prefix),
             literal(&self.suffix)
         );
-        match self.negative {
-            Negative::Brackets => format!("{code};({code})"),
+        match (self.negative, self.negative.side_marks()) {
+            (Negative::Brackets, _) => format!("{code};({code})"),
+            (_, Some([plus, minus])) => format!("{code}\"{plus}\";{code}\"{minus}\""),
             _ => code,
         }
     }

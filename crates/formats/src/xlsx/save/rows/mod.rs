@@ -170,7 +170,10 @@ impl<'a> Rewriter<'a, '_> {
                 && was.tag.is_typed()
                 && is.tag.is_typed()
                 && old.format_of(was.tag) != new.format_of(is.tag);
-            (was.differs(is)
+            // A subtotal that has been added up again keeps its formula.
+            let keeps_formula =
+                was.tag.is_formula() && is.tag.is_formula() && new.formulas.is_none();
+            ((was.differs(is) && !keeps_formula)
                 || was.tag.is_formula() != is.tag.is_formula()
                 || (reformat && !is.tag.is_formula()))
             .then_some((is, new, reformat))
@@ -349,7 +352,7 @@ impl<'a> Rewriter<'a, '_> {
                         .get(&(edit.sheet.clone(), *row, *place))?,
                 ))
             };
-            let is_data = |row: &RowId| edit.change.after.subtotals.binary_search(row).is_err();
+            let is_data = |row: &RowId| edit.change.after.roles.is_data(*row);
             let slots = || {
                 edit.change
                     .after
