@@ -326,3 +326,48 @@ fn changes_are_saved_into_nearly_every_workbook() {
         "{saved:?} of {tried}: {refusals:#?}"
     );
 }
+
+/// Each line of `expected.jsonl` names a public file, and a row that it holds.
+#[test]
+fn web_pages_and_old_xml_give_their_cells() {
+    let folder = path("../shared/public/kinds");
+    let listed = std::fs::read_to_string(folder.join("expected.jsonl")).unwrap_or_default();
+    let listed = listed
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let public = listed.filter(|own| own["file"].as_str().unwrap().starts_with("html-xml-xls/"));
+    let public = public.map(|own| {
+        (
+            folder.join(own["file"].as_str().unwrap()),
+            own["expect"].clone(),
+        )
+    });
+    let own = (
+        path("tests/cases/worked/html_named_xls.xls"),
+        json!({"cells": ["Amount"], "row": []}),
+    );
+    for (file, expected) in public.chain([own]) {
+        let mut source = std::fs::File::open(&file).unwrap();
+        let options = serde_json::from_value(
+            json!({"header": 0, "range": "A1:Z200", "include_hidden": true}),
+        );
+        let book = formats::read(
+            &mut source,
+            "t.xls",
+            &options.unwrap(),
+            formats::Scope::VisibleSheets,
+            &|_| {},
+        );
+        let cells =
+            Vec::from_iter(book.unwrap().found.iter().map(|found| flat(&found.table))).concat();
+        for cell in ["cells", "row"]
+            .iter()
+            .flat_map(|key| expected[key].as_array().unwrap())
+        {
+            assert!(
+                cells.contains(cell.as_str().unwrap()),
+                "{file:?} lacks {cell}"
+            );
+        }
+    }
+}

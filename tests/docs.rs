@@ -40,7 +40,7 @@ fn every_test_that_security_md_names_exists() {
                 .is_some_and(|cell| cell.trim().parse::<u8>().is_ok())
         })
         .collect();
-    assert_eq!(rows.len(), 26);
+    assert_eq!(rows.len(), 27);
     for name in rows
         .iter()
         .flat_map(|row| row.split('`').skip(1).step_by(2))

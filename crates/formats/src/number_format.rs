@@ -70,7 +70,7 @@ pub fn least_places(code: &str) -> u32 {
     if is_scaled { 0 } else { zeros.min(15) as u32 }
 }
 
-fn is_code(code: &str) -> bool {
+pub fn is_code(code: &str) -> bool {
     let skeleton = skeleton(code);
     let is_digit = |c: char| c == '0' || c == '#';
     let digits = skeleton.trim_matches(|c| !is_digit(c));

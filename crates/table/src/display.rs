@@ -1,6 +1,6 @@
 //! A cell in the form that the user sees.
 
-use crate::reading::{date, span};
+use crate::reading::{date, number, span};
 use crate::{Cell, Column, Kind, Value};
 use rust_decimal::prelude::ToPrimitive;
 use ssfmt::{FormatOptions, NumberFormat};
@@ -30,7 +30,14 @@ impl<'a> Formatter<'a> {
 
     /// As the grid shows it, which may be rounded.
     pub fn show(&self, cell: Cell) -> String {
-        self.formatted(cell).unwrap_or_else(|| cell.text.to_owned())
+        let has_noise = cell.tag.kind() == Kind::Number && cell.text.len() > 16;
+        let without_noise = || {
+            let number = has_noise.then(|| number::parse_stored(cell.text))??;
+            let is_fraction = !cell.text.contains(['e', 'E']) && cell.text.contains('.');
+            is_fraction.then(|| number.normalize().to_string())
+        };
+        let shown = self.formatted(cell).or_else(without_noise);
+        shown.unwrap_or_else(|| cell.text.to_owned())
     }
 
     /// As near to what the grid shows as can be, while entering it again gives the very same value.

@@ -60,7 +60,6 @@ pub fn menu(sheet: Sheet) -> AnyView {
             role="dialog"
             tabindex="-1"
             aria-label="Row role"
-            style=format!("left:{}px", sheet.view.edges.read()[0])
             on:keydown=move |event| {
                 if event.key() == "Escape" {
                     close()

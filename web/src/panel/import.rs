@@ -161,7 +161,9 @@ fn options(item: &ImportItem) -> AnyView {
                 |on| reread(|options| options.include_hidden = Some(on)),
             ))}
         {recipe_choice(item.id)}
-        <p class="hint">"To rename a column, or change how it is read, click its name."</p>
+        <p class="hint" hidden=item.error.is_some()>
+            "To rename a column, or change how it is read, click its name."
+        </p>
     }
     .into_any()
 }

@@ -3,15 +3,18 @@
 use table::change::Change;
 use table::reading::NumberStyle;
 use table::roles::RowRole;
-use table::text::{counted, quoted};
+use table::text::{counted, listed, quoted};
 use table::{Column, Decimal, Reading, Role, RowId, Rows, Value};
 
+const MAX_NAMED_ROWS: usize = 3;
+
 pub fn about_subtotals(change: &Change) -> Option<String> {
-    let is_copied = |own: &RowRole| {
+    let is_copied = |own: &&RowRole| {
         !own.in_doubt && own.sums.is_empty() && (own.role.adds_up() || own.role == Role::Balance)
     };
-    let has_subtotals =
-        !change.before.columns.is_empty() && change.after.row_roles().any(is_copied);
+    let copied = change.after.row_roles().filter(is_copied);
+    let copied: Vec<RowId> = copied.map(|own| own.row).take(MAX_NAMED_ROWS).collect();
+    let has_subtotals = !change.before.columns.is_empty() && !copied.is_empty();
     let mut edited = change
         .columns
         .iter()
@@ -21,7 +24,11 @@ pub fn about_subtotals(change: &Change) -> Option<String> {
         edited.any(|index| matches!(change.after.columns[index].reading, Reading::Number(_)));
     let rows_change = change.rows_added + change.rows_removed > 0 || change.rows_reordered;
     (has_subtotals && (figures_change || rows_change)).then(|| {
-        "Balances, and totals that are not simply a sum of rows, stay as they came.".into()
+        let names = change.after.row_names(&copied);
+        format!(
+            "Balances, and totals that do not follow from the rows, stay as they came, such as {}.",
+            listed(names.iter().map(|name| quoted(name)))
+        )
     })
 }
 
@@ -53,6 +60,10 @@ pub fn moved_total(change: &Change, old: &Column, new: &Column) -> Option<String
             && column.check_results().is_ok()
     };
     if !usable(old) || !usable(new) || is_label(&new.name) || new.is_percent() {
+        return None;
+    }
+    let may_not_count = |own: &RowRole| own.in_doubt && !old.cells.get(own.row).is_blank();
+    if change.before.row_roles().any(may_not_count) {
         return None;
     }
     let was = old.total(&change.before.data_rows())?;

@@ -210,8 +210,9 @@ fn declared_length(view: &View, rows: &[RowId], table: Option<&Area>) -> usize {
 /// new rows go above them.
 fn length_without_foot(rows: &[RowId], inference: &Inference) -> usize {
     let stands_below = |own: &RowRole| {
+        let continues_record = own.role == Role::Note && !own.about.is_empty();
         let belongs_to_rows =
-            own.role == Role::Subtotal || (own.role == Role::Note && !own.about.is_empty());
+            own.role == Role::Subtotal || continues_record || !own.terms.is_empty();
         !own.in_doubt && !belongs_to_rows
     };
     let is_foot = |row: &&RowId| inference.roles.get(**row).is_some_and(stands_below);

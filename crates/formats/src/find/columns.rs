@@ -3,7 +3,7 @@
 use super::bounds::{Bounds, View};
 use super::stacked::joined_names;
 use super::{Finder, compact_dates, labels};
-use crate::grid::{Grid, GridColumn};
+use crate::grid::{FormulaRun, Grid, GridColumn};
 use origin::{cell_name, column_letters};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
@@ -55,9 +55,9 @@ pub fn build(
             odd = column.read_as(choice, &rows);
         }
         let source = &grid.columns[column.id as usize];
-        if !has_formulas_only_in_subtotals(column, &bounds.rows, &table.roles) {
-            column.formulas = formulas(source, bounds, &by_header);
-        }
+        let runs = source.formulas.iter();
+        let runs = runs.filter(|run| !is_added_up_here(run, column, &bounds.rows, &table.roles));
+        column.formulas = formulas(source, &Vec::from_iter(runs), bounds, &by_header);
         describe(column, odd, &rows, warnings);
     }
     let is_declared = options.header.is_some() || grid.records || grid.declared.is_some();
@@ -134,17 +134,15 @@ fn rename(table: &mut Table, names: &BTreeMap<String, String>) -> Vec<usize> {
     wanted.into_iter().map(|(index, _)| index).collect()
 }
 
-/// Subtotals are added up again here, so such formulas never go out of date.
-fn has_formulas_only_in_subtotals(column: &Column, rows: &Rows, roles: &Roles) -> bool {
+/// Subtotals are added up again here, so their formulas never go out of date.
+fn is_added_up_here(run: &FormulaRun, column: &Column, rows: &Rows, roles: &Roles) -> bool {
     let is_added = |row: RowId| {
         roles
             .get(row)
-            .is_some_and(|own| own.sums.contains(&column.id))
+            .is_some_and(|own| !own.in_doubt && own.sums.contains(&column.id))
     };
-    let mut with_formulas = rows
-        .iter()
-        .filter(|row| column.cells.get(**row).tag.is_formula());
-    !roles.rows.is_empty() && with_formulas.all(|row| is_added(*row))
+    let has_formula = |row: &RowId| rows.holds(*row) && column.cells.get(*row).tag.is_formula();
+    !roles.rows.is_empty() && run.rows.clone().filter(has_formula).all(is_added)
 }
 
 fn name_columns(columns: &mut [Column], bounds: &Bounds, rows: &Rows, warnings: &mut Vec<String>) {
@@ -215,6 +213,7 @@ fn name_columns(columns: &mut [Column], bounds: &Bounds, rows: &Rows, warnings: 
 
 fn formulas(
     source: &GridColumn,
+    runs: &[&FormulaRun],
     bounds: &Bounds,
     by_header: &HashMap<String, u32>,
 ) -> Option<Formulas> {
@@ -225,11 +224,7 @@ fn formulas(
     let within = |from: u32, to: u32| {
         from.max(bounds.columns.start)..to.saturating_add(1).min(bounds.columns.end)
     };
-    let mut runs = source
-        .formulas
-        .iter()
-        .filter(|run| overlaps(&run.rows))
-        .peekable();
+    let mut runs = runs.iter().filter(|run| overlaps(&run.rows)).peekable();
     let mut formulas = Formulas {
         example: runs.peek()?.example.clone(),
         ..Formulas::default()

@@ -1,9 +1,10 @@
-//! Dates written as eight digits, which look like any other number.
+//! Dates of eight digits, which look like numbers, and codes such as `20-04-15`, which look like dates.
 
+use crate::number_format::is_code;
 use table::naming::words;
 use table::reading::{Choice, date};
 use table::text::sort_key;
-use table::{Column, Rows};
+use table::{Column, Reading, Rows};
 
 /// Parts of names, since German and others join their words.
 const DATE_STEMS: [&str; 14] = [
@@ -22,7 +23,10 @@ const DATE_STEMS: [&str; 14] = [
     "posted",
     "dtposted",
 ];
+/// Accounting systems write these for no date, and for no end.
+const OPEN_DAYS: [&str; 2] = [date::NO_DAY, "99991231"];
 const DATE_WORDS: [&str; 6] = ["data", "day", "dt", "due", "dat", "tag"];
+const CODE_WORDS: [&str; 7] = ["sort", "code", "sortcode", "id", "no", "number", "ref"];
 const OTHER_WORDS: [&str; 14] = [
     "id",
     "no",
@@ -40,15 +44,43 @@ const OTHER_WORDS: [&str; 14] = [
     "phone",
 ];
 
-/// Reads the column as dates if every cell is one, and its name or its spread says so too.
 pub fn settle(column: &mut Column, rows: &Rows) {
+    if is_of_codes(column) {
+        column.read_as(Choice::Text, rows);
+    } else {
+        settle_compact(column, rows);
+    }
+}
+
+fn has_word(column: &Column, known: &[&str]) -> bool {
+    let own = words(&column.name);
+    own.iter().any(|word| known.contains(&&**word))
+}
+
+fn is_named_for_dates(column: &Column) -> bool {
+    let name = sort_key(&column.name);
+    has_word(column, &DATE_WORDS) || DATE_STEMS.iter().any(|stem| name.contains(&sort_key(stem)))
+}
+
+/// Whether its name or its number format says that what was read as dates are none.
+fn is_of_codes(column: &Column) -> bool {
+    let Reading::Date(style) = &column.reading else {
+        return false;
+    };
+    let is_named = has_word(column, &CODE_WORDS) && !is_named_for_dates(column);
+    let has_code_format = column.formats.iter().any(|code| is_code(code));
+    ["dd-mm-yy", "mm-dd-yy"].contains(&&*style.pattern) && (is_named || has_code_format)
+}
+
+/// Reads the column as dates if every cell is one, and its name or its spread says so too.
+fn settle_compact(column: &mut Column, rows: &Rows) {
     let mut days = Vec::new();
     let mut are_all_compact = true;
     column.cells.tally(rows, |cell, _| {
         let text = cell.text.trim();
         let is_compact = text.len() == 8 && text.bytes().all(|byte| byte.is_ascii_digit());
         are_all_compact = is_compact || text.is_empty();
-        days.extend(Some(text).filter(|_| is_compact));
+        days.extend(Some(text).filter(|_| is_compact && !OPEN_DAYS.contains(&text)));
         are_all_compact
             && days
                 .last()
@@ -57,15 +89,13 @@ pub fn settle(column: &mut Column, rows: &Rows) {
     if !are_all_compact || days.is_empty() {
         return;
     }
-    let own = words(&column.name);
-    let has_any = |known: &[&str]| own.iter().any(|word| known.contains(&&**word));
-    let name = sort_key(&column.name);
-    let is_named =
-        has_any(&DATE_WORDS) || DATE_STEMS.iter().any(|stem| name.contains(&sort_key(stem)));
+    let is_named = is_named_for_dates(column);
     let fits = |choice: &Choice| days.iter().all(|text| is_day(text, *choice));
     let fitting: Vec<Choice> = orders().filter(fits).collect();
     match fitting[..] {
-        [Choice::Ymd, ..] if is_named || (!has_any(&OTHER_WORDS) && are_scattered(days)) => {
+        [Choice::Ymd, ..]
+            if is_named || (!has_word(column, &OTHER_WORDS) && are_scattered(days)) =>
+        {
             column.read_as(Choice::Ymd, rows);
         }
         [only] if is_named => _ = column.read_as(only, rows),

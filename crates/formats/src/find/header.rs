@@ -5,6 +5,7 @@ use table::RowId;
 use table::reading::{Class, class_of};
 
 const SAMPLE_ROWS: usize = 60;
+const MAX_HEADINGS: usize = 4;
 
 /// The table's first row, and whether it is a header. `rows` are those that hold anything, and
 /// there is one.
@@ -71,7 +72,21 @@ pub fn find(view: &View, rows: &[RowId]) -> (RowId, bool) {
             break;
         }
     }
-    (rows[index], !looks_like_data(view, &rows[index..]))
+    if !looks_like_data(view, &rows[index..]) {
+        return (rows[index], true);
+    }
+    above_headings(view, rows, index).map_or((rows[index], false), |header| (header, true))
+}
+
+/// A profit and loss account names just its columns of figures, and has headings under those names.
+fn above_headings(view: &View, rows: &[RowId], first_record: usize) -> Option<RowId> {
+    let (corner, _) = view.filled(rows[first_record]).next()?;
+    let is_heading = |row: &RowId| view.filled(*row).all(|(column, _)| column <= corner);
+    let mut above = rows[..first_record].iter().rev().take(MAX_HEADINGS + 1);
+    let names = *above.find(|row| !is_heading(row))?;
+    let mut figures = view.filled(rows[first_record]).skip(1);
+    let is_named = figures.all(|(column, _)| !view.grid.cell(names, column).is_blank());
+    (is_named && view.grid.cell(names, corner).is_blank()).then_some(names)
 }
 
 fn is_all_text(view: &View, row: RowId) -> bool {

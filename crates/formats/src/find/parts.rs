@@ -40,23 +40,20 @@ fn is_figure(cell: table::Cell) -> bool {
 
 /// Whether it has several cells, with a number or a date among them. Years in a row are names.
 fn is_record(view: &View, row: RowId) -> bool {
-    let is_year = |cell: &table::Cell| {
-        cell.text
-            .parse()
-            .is_ok_and(|year: u16| (1990..2100).contains(&year))
+    let year = |cell: table::Cell| {
+        let number: Option<u16> = cell.text.parse().ok();
+        number.filter(|year| (1990..2100).contains(year))
     };
-    let mut figures = view
-        .filled(row)
-        .map(|(_, cell)| cell)
-        .filter(|cell| is_figure(*cell));
-    match figures.next() {
-        None => false,
-        Some(first) if is_year(&first) => {
-            let others: Vec<_> = figures.collect();
-            view.fill(row) > 1 && (others.is_empty() || !others.iter().all(is_year))
-        }
-        Some(_) => view.filled(row).nth(1).is_some(),
-    }
+    let cells = view.filled(row).map(|(_, cell)| cell);
+    let mut years = cells.filter(|cell| is_figure(*cell)).map(year);
+    let Some(first) = years.next() else {
+        return false;
+    };
+    let years: Option<Vec<u16>> = [first].into_iter().chain(years).collect();
+    let are_names = years.is_some_and(|years| {
+        years.len() > 1 && years.windows(2).all(|pair| pair[0].abs_diff(pair[1]) == 1)
+    });
+    !are_names && view.filled(row).nth(1).is_some()
 }
 
 /// How good a header a row of text would make. `None` if it could not be one.

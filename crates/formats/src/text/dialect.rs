@@ -55,38 +55,42 @@ pub fn sniff(
     let candidates = chosen
         .as_ref()
         .map_or(&SEPARATORS[..], std::slice::from_ref);
-    let trials = candidates
+    let mut trials: Vec<Trial> = candidates
         .iter()
-        .map(|separator| Trial::new(text, *separator, quote, is_tsv));
-    Ok(
-        match trials
-            .filter(|trial| trial.plausible || chosen.is_some())
-            .max_by_key(|trial| trial.score)
-        {
-            Some(trial) => Syntax {
-                separator: trial.separator,
-                quote,
-                width: trial.width,
-            },
-            None => {
-                // One column. A separator that does not occur in it leaves every value whole.
-                let order = if is_tsv { *b"\t,;|" } else { *b",;\t|" };
-                let absent = order
-                    .into_iter()
-                    .find(|separator| Trial::new(text, *separator, quote, is_tsv).score == 0);
-                Syntax {
-                    separator: absent.unwrap_or(b'\t'),
-                    quote,
-                    width: 1,
-                }
-            }
+        .map(|separator| Trial::new(text, *separator, quote, is_tsv))
+        .collect();
+    // The commas of a long preamble may outnumber the separators of a short table.
+    let has_table = trials.iter().any(|trial| trial.has_clean_table);
+    trials.retain(|trial| trial.has_clean_table || !has_table || !trial.is_poor);
+    trials.retain(|trial| trial.plausible || chosen.is_some());
+    Ok(match trials.into_iter().max_by_key(|trial| trial.score) {
+        Some(trial) => Syntax {
+            separator: trial.separator,
+            quote,
+            width: trial.width,
         },
-    )
+        None => {
+            // One column. A separator that does not occur in it leaves every value whole.
+            let order = if is_tsv { *b"\t,;|" } else { *b",;\t|" };
+            let absent = order
+                .into_iter()
+                .find(|separator| Trial::new(text, *separator, quote, is_tsv).score == 0);
+            Syntax {
+                separator: absent.unwrap_or(b'\t'),
+                quote,
+                width: 1,
+            }
+        }
+    })
 }
 
 struct Trial {
     separator: u8,
     width: usize,
+    /// Some lines in a row split alike into several whole fields.
+    has_clean_table: bool,
+    /// Most lines that it splits read as running text, or come apart badly.
+    is_poor: bool,
     score: usize,
     plausible: bool,
 }
@@ -125,11 +129,23 @@ fn sample(text: &str, syntax: Syntax) -> Vec<Line> {
                 width: record.fields.len(),
                 is_clean: !record.stray_quote && record.fields.iter().all(is_whole),
                 has_quoted: record.has_quoted,
-                is_one_value: !record.has_quoted && has_only_prose_commas(line.trim()),
+                is_one_value: syntax.separator == b','
+                    && !record.has_quoted
+                    && has_only_prose_commas(line.trim()),
             });
         }
     }
     lines
+}
+
+/// Each line is a number, and one of them could not be two, as `3,015.00` could not.
+fn is_list_of_amounts(text: &str) -> bool {
+    let mut lines = text.lines().take(SAMPLE_RECORDS).map(str::trim);
+    let is_one_number = |line: &str| match line.split_once(',') {
+        Some((_, rest)) => matches!(rest.as_bytes(), [b'0', b'0'..=b'9', ..]),
+        None => true,
+    };
+    lines.clone().all(is_number) && lines.any(is_one_number)
 }
 
 impl Trial {
@@ -159,19 +175,25 @@ impl Trial {
         let is_table = |run: &&[Line]| {
             run.len() > 1 && run[0].width > 2 && !run.iter().any(|line| line.is_one_value)
         };
-        let table_cells = runs
-            .filter(is_table)
+        let mut tables = runs.filter(is_table);
+        let table_cells = tables
+            .clone()
             .map(|run| run.len() * run[0].width.min(8))
             .max();
+        let prose = split.iter().filter(|line| line.is_one_value).count();
+        let poor = split
+            .iter()
+            .filter(|line| line.is_one_value || !line.is_clean);
         let first_splits = lines.first().is_some_and(|line| line.width > 1);
         // A spreadsheet copies with tabs, so what it copies without any is one column.
-        let is_one_column = separator == b','
-            && (is_from_tabs || !first_splits)
-            && split.iter().all(|line| line.is_one_value);
+        let is_list = (is_from_tabs || !first_splits) && prose == split.len();
+        let is_one_column = separator == b',' && (is_list || is_list_of_amounts(text));
         let is_widespread = (first_splits || split.len() > 1) && split.len() * 3 >= lines.len();
         Trial {
             separator,
             width,
+            has_clean_table: tables.any(|run| run.iter().all(|line| line.is_clean)),
+            is_poor: poor.count() * 4 > split.len() * 3,
             score: split.len() + usual + clean + table_cells.unwrap_or(0) / 4,
             plausible: !is_one_column && (is_widespread || table_cells.is_some()),
         }

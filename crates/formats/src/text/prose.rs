@@ -19,7 +19,10 @@ pub fn has_only_prose_commas(line: &str) -> bool {
 
 fn is_error(line: &str) -> bool {
     let line = line.to_lowercase();
-    let status = line.trim_start_matches("http/1.1 ").split_once(' ');
+    let status = line
+        .trim_start_matches("http/1.1 ")
+        .trim_start_matches("error ")
+        .split_once([' ', ':']);
     let has_status = status.is_some_and(|(code, rest)| {
         code.parse()
             .is_ok_and(|code: u16| (400..600).contains(&code))

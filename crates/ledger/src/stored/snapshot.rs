@@ -71,7 +71,13 @@ mirror! {
         role: Role,
         in_doubt: bool,
         about: Range<u32>,
+        terms: Vec<Term>,
         sums: Vec<u32>,
+    }
+
+    struct Term for table::roles::Term {
+        row: u32,
+        is_less: bool,
     }
 
     enum Role for table::Role {

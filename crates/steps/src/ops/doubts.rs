@@ -15,6 +15,8 @@ enum Reliance {
     None,
     /// It carries figures into a new column, which later steps will trust.
     Figures,
+    /// It would move a row that may belong where it is.
+    Order,
     Sums,
     Rows,
 }
@@ -32,9 +34,13 @@ fn reliance(step: &Step) -> Reliance {
         Group { values, .. } | GroupTotal { values, .. } if counts_rows(values) => Reliance::Rows,
         Pivot { column, .. } if column.is_empty() => Reliance::Rows,
         Group { .. } | GroupTotal { .. } | Pivot { .. } | RunningTotal { .. } => Reliance::Sums,
-        Unpivot { .. } | Chart { .. } | Top { .. } | Reconcile { .. } | Script { .. } => {
-            Reliance::Rows
-        }
+        KeepData {}
+        | Unpivot { .. }
+        | Chart { .. }
+        | Top { .. }
+        | Reconcile { .. }
+        | Script { .. } => Reliance::Rows,
+        Sort { .. } => Reliance::Order,
         Calculate { .. } | Compute { .. } => Reliance::Figures,
         _ => Reliance::None,
     }
@@ -76,18 +82,26 @@ fn ask(table: &Table, reliance: Reliance, reads: &Columns) -> Result<(), StepErr
             .filter(|column| read.contains(&column.id));
         match reliance {
             Reliance::Sums => columns.any(|column| !column.cells.get(own.row).is_blank()),
-            _ => reliance == Reliance::Rows,
+            _ => matches!(reliance, Reliance::Rows | Reliance::Order),
         }
     };
     if let Some(own) = table.row_roles().filter(|own| own.in_doubt).find(matters) {
         return Err(about_row(table, own));
     }
     let is_relevant = |dispute: &&Dispute| match dispute.column {
+        _ if reliance == Reliance::Order => false,
         Some(column) => read.contains(&column),
         None => reliance != Reliance::Figures,
     };
     let dispute = table.roles.disputes.iter().find(is_relevant);
     dispute.map_or(Ok(()), |dispute| Err(about_dispute(table, dispute)))
+}
+
+/// A filter would have left a row in place if it was not data.
+pub fn ask_if_removed(before: &Table, after: &Table) -> Result<(), StepError> {
+    let mut doubtful = before.row_roles().filter(|own| own.in_doubt);
+    let removed = doubtful.find(|own| !after.rows.holds(own.row));
+    removed.map_or(Ok(()), |own| Err(about_row(before, own)))
 }
 
 /// The question to ask in place of an error about a row, if that row may not be data.
@@ -118,6 +132,7 @@ fn about_row(table: &Table, own: &RowRole) -> StepError {
         arithmetic(table, own).unwrap_or_default()
     );
     if !alike.is_empty() {
+        // A list shows only its first few, and finding a row's number takes a search.
         let numbers = listed(
             alike
                 .iter()

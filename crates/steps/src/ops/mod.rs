@@ -34,7 +34,12 @@ pub async fn run(
     report: &mut Report,
 ) -> Result<(), StepError> {
     doubts::ask_first(context, step)?;
-    roles::on_data_rows(context, step, sandbox, report).await
+    let before = context.table.clone();
+    roles::on_data_rows(context, step, sandbox, report).await?;
+    if roles::chooses_rows(step) {
+        doubts::ask_if_removed(&before, &context.table)?;
+    }
+    Ok(())
 }
 
 fn keyed<'a, T>(columns: &'a [T], exact: &Option<bool>) -> By<'a, T> {

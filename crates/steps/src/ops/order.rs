@@ -1,6 +1,7 @@
 //! The order of a column's values.
 
 use std::sync::Arc;
+use table::reading::date::zone_offset;
 use table::reading::number::to_float;
 use table::{Column, Reading, Rows, Table, Value, text};
 
@@ -35,13 +36,11 @@ pub fn ranks(column: &Column, rows: &Rows, descending: bool) -> (Vec<u32>, usize
                     }) << 56,
                 )
             }
-            Value::Date(moment) => (
-                0,
-                (moment
-                    .duration_since(jiff::civil::DateTime::MIN)
-                    .as_millis() as u128)
-                    << 56,
-            ),
+            Value::Date(moment) => {
+                let written = moment.duration_since(jiff::civil::DateTime::MIN);
+                let instant = written - zone_offset(cell.text).unwrap_or_default();
+                (0, (instant.as_millis() as u128) << 56)
+            }
             Value::Span(length) => (0, u128::from(length.cast_unsigned() ^ 1 << 63) << 56),
             Value::Bool(truth) => (0, truth.into()),
             Value::Blank => (2, 0),

@@ -74,6 +74,11 @@ fn reach(step: &Step) -> Reach {
     }
 }
 
+/// Whether the step keeps some rows and removes the rest.
+pub fn chooses_rows(step: &Step) -> bool {
+    reach(step) == Reach::Choosing
+}
+
 pub async fn on_data_rows(
     context: &mut StepContext,
     step: &Step,

@@ -330,7 +330,11 @@ impl<'a> Votes<'a> {
             }
             (Class::Date, _) if self.calendar.has_disputed_month() => (Choice::Text, None),
             (Class::Date, _) if dates_explicit => (Choice::Ymd, None),
-            (Class::Date, _) => pick(&self.dates, [Choice::Dmy, Choice::Mdy]),
+            (Class::Date, _) => {
+                let (best, other) = pick(&self.dates, [Choice::Dmy, Choice::Mdy]);
+                let year_first = self.calendar.may_start_with_year().then_some(Choice::Ymd);
+                (best, other.or(year_first))
+            }
             (Class::Span, _) => (
                 if self.beyond_a_day {
                     Choice::Duration

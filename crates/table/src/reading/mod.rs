@@ -57,6 +57,7 @@ impl Reading {
                 number::parse_stored(text).map(Value::Number)
             }
             (Reading::Number(style), None) => style.parse(text).map(Value::Number),
+            (Reading::Date(_), _) if text == date::NO_DAY => Some(Value::Blank),
             // A workbook holds 20250331 as a number.
             (Reading::Date(style), None | Some(Kind::Date | Kind::Number)) => {
                 style.parse(text).map(Value::Date)

@@ -71,8 +71,17 @@ pub struct RowRole {
     pub in_doubt: bool,
     /// The rows that it adds up, or the one that a note continues.
     pub about: Range<RowId>,
+    /// Instead, the rows that it follows from, as a profit does from two totals.
+    pub terms: Vec<Term>,
     /// The columns in which it is their sum.
     pub sums: Vec<ColumnId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Term {
+    pub row: RowId,
+    /// It is taken away.
+    pub is_less: bool,
 }
 
 impl RowRole {

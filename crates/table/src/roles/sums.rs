@@ -1,6 +1,6 @@
 //! Keeping subtotals equal to the rows that they add up.
 
-use super::RowRole;
+use super::{RowRole, Term};
 use crate::reading::number::{parse_amount, split_side};
 use crate::{Cell, Column, ColumnId, Decimal, Reading, RowId, Rows, Table, Value};
 use foldhash::HashMap;
@@ -101,15 +101,30 @@ impl<'a> Runs<'a> {
     /// What each subtotal in this column comes to.
     fn totals(&self, column: &Column) -> HashMap<RowId, Decimal> {
         let sums = self.sums_so_far(column);
-        let total_of = |own: &RowRole| {
-            let places = self.places(own);
-            Some((own.row, sums[places.end]?.checked_sub(sums[places.start]?)?))
-        };
-        let subtotals = self.table.row_roles().filter(|own| !own.in_doubt);
-        subtotals
-            .filter(|own| own.sums.contains(&column.id))
-            .filter_map(total_of)
-            .collect()
+        let mut totals = HashMap::<RowId, Decimal>::default();
+        let is_added = |own: &&RowRole| !own.in_doubt && own.sums.contains(&column.id);
+        // A total follows from those above it, which have earlier ids.
+        for own in self.table.row_roles().filter(is_added) {
+            let add = |sum: Decimal, term: &Term| {
+                let written = || column.figure_in(column.cells.get(term.row));
+                let figure = totals.get(&term.row).copied().or_else(written);
+                let figure = figure.filter(|_| self.table.rows.holds(term.row));
+                match term.is_less {
+                    true => sum.checked_sub(figure.unwrap_or_default()),
+                    false => sum.checked_add(figure.unwrap_or_default()),
+                }
+            };
+            let of_run = || {
+                let places = self.places(own);
+                sums[places.end]?.checked_sub(sums[places.start]?)
+            };
+            let total = match own.terms.is_empty() {
+                true => of_run(),
+                false => own.terms.iter().try_fold(Decimal::ZERO, add),
+            };
+            totals.extend(total.map(|total| (own.row, total)));
+        }
+        totals
     }
 }
 

@@ -33,6 +33,15 @@ fn extract<H: Host>(
     Ok(host.seal(spool)?)
 }
 
+/// The file's name, after its folders' if another file in the ZIP has the same.
+fn telling_name(path: &str, all: &[String]) -> String {
+    let is_namesake = |other: &String| other != path && file_name(other) == file_name(path);
+    match all.iter().any(is_namesake) {
+        true => path.replace('/', " "),
+        false => file_name(path).to_owned(),
+    }
+}
+
 impl<F: Clone> Importing<F> {
     pub(super) async fn unpack<H: Host<File = F>>(
         &mut self,
@@ -52,7 +61,10 @@ impl<F: Clone> Importing<F> {
         for path in paths {
             if is_table_file(&path) && !is_credential_path(&path) {
                 match extract(context.host(), &mut archive, &path) {
-                    Ok(file) => items.extend(self.read_unpacked(context, file, path).await?),
+                    Ok(file) => {
+                        let name = telling_name(&path, archive.names());
+                        items.extend(self.read_unpacked(context, file, path, name).await?);
+                    }
                     Err(error) => items.push(failed(context, zip, &path, error)),
                 }
                 ATTACHED_BYTES.check(items.iter().map(Item::memory_bytes).sum::<u64>())?;
@@ -86,8 +98,8 @@ impl<F: Clone> Importing<F> {
         context: &Context<H>,
         file: F,
         path: String,
+        name: String,
     ) -> Outcome<Vec<Item>> {
-        let name = file_name(&path).to_owned();
         let index = self.add_file(Attached { name, file }, None);
         self.files[index].path_in_zip = Some(path);
         self.read_tables(context, index, ReadOptions::default())

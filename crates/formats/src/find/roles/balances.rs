@@ -2,9 +2,9 @@
 //! balance.
 
 use super::amounts::{Purpose, Units};
-use super::body::Body;
+use super::body::{Body, Line};
 use super::hints::Hints;
-use table::Role;
+use table::{Role, RowId};
 
 const TRIAL_LINES: usize = 80;
 /// With more columns of figures than this, only the last are tried.
@@ -131,7 +131,7 @@ pub fn follow_running(body: &mut Body) -> Option<Chain> {
     let trial = body.lines.len().min(TRIAL_LINES);
     let score = |movement: &Movement| {
         let chain = movement.follow(body, trial);
-        let holds = chain.proved.len() > 1 && chain.proved.len() >= chain.breaks.len() * 2;
+        let holds = chain.proved.len() > 1 && chain.proved.len() > chain.breaks.len() * 2;
         holds.then_some((
             chain.proved.len(),
             !movement.is_unsigned,
@@ -151,10 +151,21 @@ pub fn follow_running(body: &mut Body) -> Option<Chain> {
     Some(chain)
 }
 
+/// Whether its whole label is that of an opening or a closing balance.
+pub fn is_named_like_one(line: &Line) -> bool {
+    line.hints.has(Hints::BALANCE.and(Hints::NOTHING_ELSE))
+        && !line.hints.has(Hints::TOTAL)
+        && line.hints.has_any(Hints::OPENING.and(Hints::CLOSING))
+}
+
 /// Marks the lines that state a balance, by their words or by having no other figure.
-pub fn mark_stated(body: &mut Body) {
+pub fn mark_stated(body: &mut Body, titles: &[RowId]) {
     let with_figures = || (0..body.lines.len()).filter(|index| body.lines[*index].has_figure);
     let ends = [with_figures().next(), with_figures().next_back()];
+    let is_stated_above = titles
+        .iter()
+        .flat_map(|row| body.view.filled(*row))
+        .any(|(_, cell)| Hints::of(cell.text).has(Hints::BALANCE));
     let mut last_stated = None;
     for index in 0..body.lines.len() {
         let line = &body.lines[index];
@@ -170,30 +181,40 @@ pub fn mark_stated(body: &mut Body) {
                 true => has_side || is_unlike,
                 false => is_unlike && !body.is_dated(line) && (has_side || is_at_an_end),
             };
-        let figures: Vec<Units> = body
-            .addable()
-            .map(|place| body.amounts[place].or_zero(index))
-            .collect();
         if !body.has_amount(index) {
-            let is_balance_alone = body
-                .balance
-                .is_some_and(|place| body.amounts[place].get(index).is_some())
-                && body
-                    .addable()
-                    .all(|place| body.amounts[place].get(index).is_none());
-            if is_plainly_named || (is_balance_alone && (is_unlike || is_at_an_end || is_named)) {
+            let is_filled = |place: usize| body.amounts[place].get(index).is_some();
+            let is_alone = body.balance.is_some_and(is_filled) && !body.addable().any(is_filled);
+            if is_plainly_named || (is_alone && (is_unlike || is_at_an_end || is_named)) {
                 body.lines[index].set(Role::Balance);
             }
-        } else if is_plainly_named {
-            // What is brought forward from the page before is in the rows already.
-            let is_carried = last_stated.as_ref() == Some(&figures);
-            let is_first = ends[0] == Some(index) && !line.hints.has(Hints::CLOSING);
-            if (line.hints.has(Hints::OPENING) || is_first) && !is_carried {
-                body.lines[index].doubt(Role::Balance);
-            } else {
-                body.lines[index].set(Role::Balance);
-            }
-            last_stated = Some(figures);
+            continue;
         }
+        if !is_plainly_named {
+            continue;
+        }
+        let figures = body.written(index);
+        // What is brought forward from the page before is in the rows already.
+        let is_carried = last_stated.as_ref() == Some(&figures);
+        let is_first = ends[0] == Some(index) && !line.hints.has(Hints::CLOSING);
+        let is_opening = (line.hints.has(Hints::OPENING) || is_first) && !is_carried;
+        let is_last_word = is_at_an_end && (is_stated_above || last_stated.is_some());
+        if is_opening {
+            body.lines[index].doubt(Role::Balance);
+        } else if is_carried || is_last_word || !body.is_full_record(line) || recurs(body, index) {
+            body.lines[index].set(Role::Balance);
+        } else {
+            // There is a shop called New Balance, so a total may yet count this line.
+            continue;
+        }
+        last_stated = Some(figures);
     }
+}
+
+/// Whether the next line with figures is a balance with the same ones.
+fn recurs(body: &Body, index: usize) -> bool {
+    let has_figure = |next: &usize| body.lines[*next].has_figure && body.lines[*next].is_open();
+    let next = (index + 1..body.lines.len()).find(has_figure);
+    next.is_some_and(|next| {
+        body.lines[next].hints.has(Hints::BALANCE) && body.written(next) == body.written(index)
+    })
 }

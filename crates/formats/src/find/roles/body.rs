@@ -1,6 +1,7 @@
 //! The lines under a header: the shape of each, and what each has been found to be.
 
-use super::amounts::{Amounts, Purpose};
+use super::amounts::{Amounts, Purpose, Units};
+use super::derived::Derivation;
 use super::hints::Hints;
 use super::scan::Run;
 use crate::address::Area;
@@ -44,6 +45,7 @@ pub struct Line {
     /// It is among the lines that a sure total adds up.
     pub is_counted: bool,
     pub run: Option<Box<Run>>,
+    pub derivation: Option<Box<Derivation>>,
     /// For a note, the line that it continues.
     pub continues: Option<usize>,
 }
@@ -277,10 +279,29 @@ impl<'a> Body<'a> {
         !self.is_thin(line) && (self.is_dated(line) || self.usual.labels.count_ones() > 1)
     }
 
+    /// It has several particulars, and a total has just its label.
+    pub fn has_several_texts(&self, line: &Line) -> bool {
+        (line.shape.labels & !self.dates).count_ones() > 1
+    }
+
+    /// A rule or an empty line stands above it.
+    pub fn is_set_off(&self, index: usize) -> bool {
+        let above = index.checked_sub(1).map(|above| self.lines[above].role);
+        self.lines[index].is_after_gap || above == Some(Role::Rule)
+    }
+
     /// The places among `amounts` of the columns that a total could add up.
     pub fn addable(&self) -> impl Iterator<Item = usize> + use<> {
         let balance = self.balance;
         (0..self.amounts.len()).filter(move |place| Some(*place) != balance)
+    }
+
+    /// Its figures that are not zero, by their place among `amounts`.
+    pub fn written(&self, index: usize) -> Vec<(usize, Units)> {
+        let figures = self
+            .addable()
+            .map(|place| (place, self.amounts[place].or_zero(index)));
+        figures.filter(|(_, figure)| *figure != 0).collect()
     }
 
     /// Whether it has a figure that would change a sum.

@@ -8,6 +8,7 @@ mod amounts;
 mod balances;
 mod body;
 mod claims;
+mod derived;
 mod hints;
 mod scan;
 mod subtotals;
@@ -22,7 +23,7 @@ use super::bounds::View;
 use body::{Body, Line};
 use origin::ReadOptions;
 use std::collections::BTreeSet;
-use table::roles::{Roles, RowNames, RowRole};
+use table::roles::{Roles, RowNames, RowRole, Term};
 use table::text::match_key;
 use table::{Role, RowId};
 
@@ -116,7 +117,7 @@ fn examine<'a>(
     }
     texts::mark_furniture(&mut body, lines.header, lines.titles);
     let chain = balances::follow_running(&mut body);
-    balances::mark_stated(&mut body);
+    balances::mark_stated(&mut body, lines.titles);
     let total_shapes = subtotals::find(&mut body);
     unexplained::judge(&mut body, &total_shapes);
     texts::mark_headings_and_notes(&mut body);
@@ -166,6 +167,15 @@ fn row_roles(body: &Body) -> Vec<RowRole> {
             role.about = row(run.lines.start)..row(run.lines.end - 1) + 1;
             let sums = run.sums.iter().filter(|place| added.contains(*place));
             role.sums = sums.map(|place| body.amounts[*place].column).collect();
+        }
+        if let Some(derivation) = line.derivation.as_ref().filter(|_| line.role.adds_up()) {
+            let term = |(index, is_less): &(usize, bool)| Term {
+                row: row(*index),
+                is_less: *is_less,
+            };
+            let column = |place: &usize| body.amounts[*place].column;
+            role.terms = derivation.terms.iter().map(term).collect();
+            role.sums = derivation.places.iter().map(column).collect();
         }
         role
     };

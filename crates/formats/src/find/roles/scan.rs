@@ -1,7 +1,8 @@
 //! One pass over the lines, up or down, that finds which of them add up the ones just passed.
 
-use super::amounts::{HALF_A_CENT, ONE, Units};
+use super::amounts::Units;
 use super::body::{Body, Shape};
+use super::derived::{Above, Derivation};
 use super::hints::Hints;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -16,7 +17,8 @@ pub const SURPRISING: u32 = 10;
 pub const MAX_FOOT_LINES: usize = 4;
 const MAX_RESCANS: usize = 150;
 const MAX_LINES_RESCANNED: usize = 40_000;
-const RECENT_TOTALS: usize = 6;
+/// So many totals of one shape make it a pattern.
+const PATTERN: usize = 6;
 /// What an unusual shape, or a marked start, adds to the surprise of a sum.
 const SIGN_WORTH: u32 = 3;
 
@@ -49,16 +51,21 @@ pub enum Direction {
 #[derive(Clone)]
 pub enum Finding {
     Sum(Run),
-    /// It is worked out from totals, as a profit or an average is. With how surprising that is.
-    Derived(u32),
+    /// It is worked out from totals, as a profit or an average is.
+    Derived(Derivation),
 }
 
 impl Finding {
     pub fn surprise(&self) -> u32 {
         match self {
             Finding::Sum(run) => run.surprise,
-            Finding::Derived(surprise) => *surprise,
+            Finding::Derived(own) if own.is_sure => SURPRISING,
+            Finding::Derived(_) => 0,
         }
+    }
+
+    fn is_perhaps_derived(&self) -> bool {
+        matches!(self, Finding::Derived(own) if !own.is_sure)
     }
 }
 
@@ -147,7 +154,9 @@ impl<'a> Scan<'a> {
             let sum = tried.and_then(|search| scan.run_for(index, search));
             let derived = || {
                 let is_possible = is_tried && line.is_data() && direction == Direction::Down;
-                is_possible.then(|| scan.derived(index)).flatten()
+                is_possible
+                    .then(|| scan.above().derivation(index))
+                    .flatten()
             };
             let finding = sum
                 .map(Finding::Sum)
@@ -161,7 +170,7 @@ impl<'a> Scan<'a> {
             found.extend(finding.map(|finding| (index, finding)));
         }
         let is_counted = covered(body, &found);
-        found.retain(|(index, own)| !(matches!(own, Finding::Derived(0)) && is_counted[*index]));
+        found.retain(|(index, own)| !(own.is_perhaps_derived() && is_counted[*index]));
         found
     }
 
@@ -191,11 +200,7 @@ impl<'a> Scan<'a> {
                     .iter()
                     .filter(|(other, _)| body.lines[*other].shape == shape);
                 let is_sum = matches!(finding, Finding::Sum(_));
-                (
-                    is_sum,
-                    shape != body.usual,
-                    alike.take(RECENT_TOTALS).count(),
-                )
+                (is_sum, shape != body.usual, alike.take(PATTERN).count())
             };
             let Some((index, _)) = best.iter().filter(is_weak).min_by_key(likelihood) else {
                 break;
@@ -221,6 +226,15 @@ impl<'a> Scan<'a> {
         best
     }
 
+    fn above(&self) -> Above<'_> {
+        Above {
+            body: self.body,
+            data: &self.data,
+            totals: &self.totals,
+            last_run: self.last_run,
+        }
+    }
+
     fn mark_start(&mut self) {
         if self.starts.last() != Some(&self.data.len()) {
             self.starts.push(self.data.len());
@@ -238,7 +252,7 @@ impl<'a> Scan<'a> {
             self.last_run = Some(start);
         }
         // A record may equal a difference by chance, so a later total may still count this one.
-        let is_perhaps_derived = matches!(finding, Some(Finding::Derived(0)));
+        let is_perhaps_derived = finding.is_some_and(Finding::is_perhaps_derived);
         let is_data = (finding.is_none() || is_perhaps_derived) && line.is_data();
         if is_data && line.has_figure {
             self.data.push(index);
@@ -262,18 +276,9 @@ impl<'a> Scan<'a> {
         sums[sums.len() - 1].wrapping_sub(sums[start])
     }
 
-    /// Its figures that are not zero, by their place among `amounts`.
-    fn written(&self, index: usize) -> Vec<(usize, Units)> {
-        let figures = self
-            .body
-            .addable()
-            .map(|place| (place, self.body.amounts[place].or_zero(index)));
-        figures.filter(|(_, figure)| *figure != 0).collect()
-    }
-
     fn run_for(&self, index: usize, search: Search) -> Option<Run> {
         let line = &self.body.lines[index];
-        let written = self.written(index);
+        let written = self.body.written(index);
         let end = self.data.len();
         // A total of withdrawals is often written without its sign.
         let matches = |start: usize| {
@@ -359,81 +364,5 @@ impl<'a> Scan<'a> {
                 .map(|surprise| surprise.min(&3))
                 .sum::<u32>();
         run
-    }
-
-    /// Whether the line follows from the totals just above it, and how surprising that is.
-    fn derived(&self, index: usize) -> Option<u32> {
-        let body = self.body;
-        let line = &body.lines[index];
-        let follows_total = self.totals.last()?.1 == self.data.len();
-        let is_wholly_named = line.hints.names_summary() && line.hints.has(Hints::NOTHING_ELSE);
-        let is_named = is_wholly_named || line.hints.has(Hints::RESULT);
-        let is_marked = is_named || body.is_bare(line);
-        let is_possible = match body.is_full_record(line) {
-            true => is_named && line.hints.has(Hints::NOTHING_ELSE),
-            false => is_marked || follows_total,
-        };
-        let written = is_possible.then(|| self.written(index))?;
-        let recent = &self.totals[self.totals.len().saturating_sub(RECENT_TOTALS)..];
-        let follows = |(place, figure): &&(usize, Units)| {
-            let amounts = &body.amounts[*place];
-            let is_from = |one: Units, other: Units| {
-                let ways = [
-                    one.wrapping_add(other),
-                    one.wrapping_sub(other),
-                    other.wrapping_sub(one),
-                ];
-                one != 0 && other != 0 && ways.iter().any(|way| amounts.agrees(*figure, *way, 2))
-            };
-            let from_totals = recent.iter().enumerate().any(|(age, (total, start))| {
-                let own = amounts.or_zero(*total);
-                let mut earlier = recent[..age]
-                    .iter()
-                    .map(|(other, _)| amounts.or_zero(*other));
-                is_from(own, self.sum_from(*place, *start))
-                    || earlier.any(|other| is_from(own, other))
-            });
-            from_totals || (is_marked && follows_total && self.statistics(*place).contains(figure))
-        };
-        let is_at_foot = self.last_run == Some(0)
-            && follows_total
-            && index + 2 * MAX_FOOT_LINES >= body.lines.len();
-        let is_average = |(place, figure): &&(usize, Units)| {
-            (is_marked || is_at_foot) && self.is_average(*place, *figure)
-        };
-        let following = written
-            .iter()
-            .filter(|own| follows(own) || is_average(own))
-            .count();
-        let is_sure = is_marked || written.iter().any(|own| is_average(&own));
-        (following > 0 && following * 3 >= written.len() * 2).then_some(if is_sure {
-            SURPRISING
-        } else {
-            0
-        })
-    }
-
-    fn latest_run(&self, place: usize) -> impl Iterator<Item = Units> + Clone {
-        let lines = self.last_run.map_or(&[][..], |start| &self.data[start..]);
-        lines
-            .iter()
-            .filter_map(move |line| self.body.amounts[place].get(*line))
-    }
-
-    /// The count, the smallest and the largest of the latest run.
-    fn statistics(&self, place: usize) -> Vec<Units> {
-        let values = self.latest_run(place);
-        let count = Some(values.clone().count() as Units * ONE);
-        [count, values.clone().min(), values.max()]
-            .into_iter()
-            .flatten()
-            .collect()
-    }
-
-    fn is_average(&self, place: usize, figure: Units) -> bool {
-        let count = self.latest_run(place).count() as Units;
-        let sum = self.latest_run(place).fold(0, Units::wrapping_add);
-        let is_repeat = || self.latest_run(place).all(|value| value == figure);
-        count > 1 && figure.abs_diff(sum / count) <= HALF_A_CENT && !is_repeat()
     }
 }

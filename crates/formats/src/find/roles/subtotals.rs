@@ -101,7 +101,10 @@ fn apply(line: &mut Line, verdict: Verdict) {
         _ if line.hints.has(Hints::BALANCE) && !line.hints.has(Hints::TOTAL) => {
             line.role = Role::Balance
         }
-        Finding::Derived(_) => line.role = Role::Total,
+        Finding::Derived(derivation) => {
+            line.role = Role::Total;
+            line.derivation = Some(derivation.into());
+        }
         Finding::Sum(run) => {
             line.role = Role::Subtotal;
             line.run = Some(run.into());
@@ -217,7 +220,7 @@ fn by_shape(body: &Body, direction: Direction) -> Vec<Verdict> {
         .any(|line| line.run.is_some() && !line.in_doubt);
     let judge = |(index, finding): (usize, Finding)| {
         let is_sure = match &finding {
-            Finding::Derived(surprise) => *surprise >= SURPRISING,
+            Finding::Derived(own) => own.is_sure,
             Finding::Sum(run) => {
                 let tally = tallies.get(&body.lines[index].shape)?;
                 judge_by_shape(body, index, run, tally, has_others)?
@@ -260,7 +263,11 @@ fn judge_by_shape(
                 (is_surprising || run.has_marked_start).then_some(false)
             }
             (true, _) if is_surprising => Some(true),
-            (true, _) => run.has_marked_start.then_some(is_plain_word || closes()),
+            (true, _) => {
+                let is_named = (is_plain_word || closes()) && !body.has_several_texts(line);
+                run.has_marked_start
+                    .then_some(is_named || line.has_sum_formula)
+            }
         };
     }
     if body.is_bare(line) {
@@ -273,9 +280,10 @@ fn judge_by_shape(
             _ if tally.sums > 1 && tally.surprise >= 2 * SURPRISING => Some(true),
             1 if is_pattern && !has_others => Some(false),
             1 => (has_others || closes()).then_some(has_others || lacks_date),
-            _ if closes() => Some(
-                is_alone_in_shape || has_no_label || (is_surprising && lacks_date) || has_others,
-            ),
+            _ if closes() => {
+                let is_telling = is_surprising && (is_alone_in_shape || lacks_date);
+                Some(is_telling || has_no_label || has_others || body.is_set_off(index))
+            }
             _ if is_surprising => Some(has_others),
             _ => is_majority.then_some(false),
         };

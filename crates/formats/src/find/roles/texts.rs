@@ -157,6 +157,8 @@ pub fn mark_headings_and_notes(body: &mut Body) {
             let is_sure = body.usual.labels.count_ones() > 1 || line.is_after_gap || is_report;
             body.lines[index].role = Role::Heading;
             body.lines[index].in_doubt = !is_sure;
+        } else if is_followed && line.is_after_gap {
+            body.lines[index].doubt(Role::Heading);
         }
     }
 }

@@ -68,6 +68,10 @@ impl Check<'_> {
     }
 
     fn dispute(&mut self, claim: Claim, line: RowId, column: Option<u32>, difference: Units) {
+        let mut size = to_decimal(difference.saturating_abs());
+        if claim != Claim::Count {
+            size.rescale(size.scale().max(2));
+        }
         let disputes = &mut self.outcome.disputes;
         if !disputes
             .iter()
@@ -77,7 +81,7 @@ impl Check<'_> {
                 claim,
                 line,
                 column,
-                difference: to_decimal(difference.saturating_abs()).to_string(),
+                difference: size.to_string(),
             });
         }
     }
@@ -93,8 +97,8 @@ impl Check<'_> {
                 }
             }
         }
-        self.formula_totals();
         let sums = possible_sums(body, &self.data);
+        self.unexplained_totals(&sums);
         let is_sum = |stated: &&Stated| {
             let is_near =
                 |sum: &Units| sum.wrapping_abs().abs_diff(stated.value.abs()) <= HALF_A_CENT;
@@ -123,28 +127,31 @@ impl Check<'_> {
         }
     }
 
-    /// A formula whose range stops short gives another sum than the rows.
-    fn formula_totals(&mut self) {
+    /// Lines that can only be the grand total, and are not the sum of the rows.
+    fn unexplained_totals(&mut self, sums: &[Units]) {
         let body = self.body;
-        let has_subtotals = body.lines.iter().any(|line| line.role == Role::Subtotal);
+        let with_amounts = body.lines_with_amounts();
+        if body
+            .lines
+            .iter()
+            .any(|line| body.covers_all(line, &with_amounts))
+        {
+            return;
+        }
         for (index, line) in body.lines.iter().enumerate() {
-            let is_unexplained =
-                line.has_sum_formula && line.role == Role::Total && line.run.is_none();
-            let is_sum = line.hints.is_just(Hints::TOTAL) && !has_subtotals;
-            for amounts in body.addable().map(|place| &body.amounts[place]) {
-                let written = amounts.or_zero(index);
-                let sum = amounts.sum(self.data.iter().copied());
-                if is_unexplained
-                    && is_sum
-                    && written != 0
-                    && !amounts.agrees(written, sum, self.data.len())
-                {
-                    self.dispute(
-                        Claim::Total,
-                        line.row,
-                        Some(amounts.column),
-                        written.wrapping_sub(sum),
-                    );
+            let is_unexplained = line.run.is_none() && line.derivation.is_none();
+            let is_total = line.role == Role::Total && line.hints.is_just(Hints::TOTAL);
+            if !is_unexplained || !is_total {
+                continue;
+            }
+            for (place, written) in body.written(index) {
+                let amounts = &body.amounts[place];
+                let is = |sum: &Units| {
+                    amounts.agrees(written.wrapping_abs(), sum.wrapping_abs(), self.data.len())
+                };
+                if !sums.iter().any(is) {
+                    let gap = written.wrapping_sub(amounts.sum(self.data.iter().copied()));
+                    self.dispute(Claim::Total, line.row, Some(amounts.column), gap);
                 }
             }
         }

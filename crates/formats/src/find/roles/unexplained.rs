@@ -1,6 +1,7 @@
 //! Lines with figures that are unlike the records, and that no arithmetic has explained.
 
 use super::amounts::{ONE, Units};
+use super::balances;
 use super::body::{Body, Line, Shape};
 use super::hints::Hints;
 use std::collections::HashSet;
@@ -107,7 +108,7 @@ pub fn judge(body: &mut Body, total_shapes: &HashSet<Shape>) {
             let is_like_totals = total_shapes.contains(&line.shape) && !line.shape.names_total;
             (is_like_totals && !body.is_dated(line)).then_some((Role::Subtotal, true))
         } else {
-            judge_among(body, line, &context, total_shapes)
+            judge_among(body, index, &context, total_shapes)
         };
         if let Some((role, in_doubt)) = verdict {
             body.lines[index].role = role;
@@ -129,9 +130,8 @@ fn is_stranger(body: &Body, line: &Line, context: &Context) -> bool {
 
 /// Whether its words and shape say that it is a total, whatever its figures.
 fn is_called_total(body: &Body, line: &Line) -> bool {
-    let other_texts = (line.shape.labels & !body.dates).count_ones() > 1;
     match line.hints.is_just(Hints::TOTAL) {
-        true => body.is_thin(line) || !other_texts,
+        true => body.is_thin(line) || !body.has_several_texts(line),
         false => line.hints.has(Hints::TOTAL) && body.is_thin(line) && !body.is_dated(line),
     }
 }
@@ -141,10 +141,11 @@ type Verdict = Option<(Role, bool)>;
 
 fn judge_among(
     body: &Body,
-    line: &Line,
+    index: usize,
     context: &Context,
     total_shapes: &HashSet<Shape>,
 ) -> Verdict {
+    let line = &body.lines[index];
     let is_in_doubt = !body.view.grid.leaves_out_rows();
     let is_dated_record = body.is_dated(line) && !body.is_thin(line);
     if line.has_sum_formula {
@@ -153,6 +154,8 @@ fn judge_among(
         || (is_called_total(body, line) && !is_dated_record)
     {
         Some((Role::Subtotal, is_in_doubt))
+    } else if balances::is_named_like_one(line) && body.has_amount(index) {
+        Some((Role::Balance, true))
     } else if line.shape.has_misfit && is_stranger(body, line, context) {
         Some((Role::Note, true))
     } else {
@@ -186,9 +189,16 @@ fn judge_below(body: &Body, index: usize, context: &Context, is_set_apart: bool)
     } else if is_called_total(body, line) || has_other_name {
         let is_explained =
             is_stated_sum || context.has_grand_total || body.view.grid.leaves_out_rows();
-        Some((Role::Total, !is_explained && body.has_amount(index)))
+        // Where it cannot be a record, the difference is asked about instead.
+        let is_plain = line.hints.is_just(Hints::TOTAL) && body.is_bare(line);
+        Some((
+            Role::Total,
+            !is_explained && !is_plain && body.has_amount(index),
+        ))
     } else if is_stranger && line.hints.has(Hints::BALANCE) {
         Some((Role::Balance, false))
+    } else if balances::is_named_like_one(line) {
+        Some((Role::Balance, body.has_amount(index)))
     } else if is_stranger && is_stated_sum && context.tail > 2 {
         Some((Role::Total, false))
     } else if is_stranger && (is_set_apart || line.shape.has_misfit) {

@@ -6,7 +6,7 @@ mod spelt;
 
 pub(super) use names::{Languages, MonthName};
 pub(super) use spelt::Spelt;
-pub use spelt::has_zone;
+pub use spelt::{has_zone, zone_offset};
 
 use super::span;
 use jiff::SignedDuration;
@@ -16,6 +16,8 @@ use std::fmt::{self, Write};
 
 /// Excel's built-in short date, which it shows in the reader's own order.
 pub const SHORT_DATE: &str = "m/d/yy";
+/// Among dates of eight digits, this stands for none.
+pub const NO_DAY: &str = "00000000";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Order {

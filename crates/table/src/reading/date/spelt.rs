@@ -55,6 +55,25 @@ pub fn has_zone(text: &str) -> bool {
     text.contains(':') && time().is_some_and(|(_, clock, _)| without_zone(clock) != clock)
 }
 
+/// How far ahead of UTC a date's time is, if it ends in `+01:00`, `-0500` or the like.
+pub fn zone_offset(text: &str) -> Option<SignedDuration> {
+    let text = text.trim();
+    let (start, offset) = text.rsplit_once(['+', '-'])?;
+    let offset = start.contains(':').then_some(offset)?;
+    let (hours, minutes) = match offset.split_once(':') {
+        Some(parts) => parts,
+        None if offset.len() == 4 => offset.split_at_checked(2)?,
+        None => (offset, "0"),
+    };
+    let [hours, minutes] = [hours, minutes].map(|part| part.parse::<u8>().ok().map(i64::from));
+    let sign = if text[start.len()..].starts_with('-') {
+        -1
+    } else {
+        1
+    };
+    Some(SignedDuration::from_mins(sign * (hours? * 60 + minutes?)))
+}
+
 impl<'a> Spelt<'a> {
     /// `scan`, for a column that is known to hold dates. There, eight digits are one too.
     pub fn scan_any(text: &'a str, order: Order) -> Option<Spelt<'a>> {

@@ -1,0 +1,203 @@
+//! How reports are read: roles, checks against their own figures, headers and several tables.
+
+use crate::support::tab::Tab;
+use crate::support::*;
+use protocol::*;
+use serde_json::{Value, json};
+
+fn sum_of(column: &str) -> Value {
+    json!({"op": "group", "values": [{"fn": "sum", "column": column}, {"fn": "count"}]})
+}
+
+/// The sum of `Amount` and the count of rows, or the question.
+fn figures(text: &str, answers: &[Value]) -> Result<String, String> {
+    let steps = [answers, &[sum_of("Amount")]].concat();
+    let (summary, _) = try_run(&read("t.csv", text).table, &[], json!(steps))?;
+    Ok(summary.to_text()[0].join(" in "))
+}
+
+pub fn items(screen: Screen) -> Vec<ImportItem> {
+    match screen.activity {
+        Activity::Importing(import) => import.items,
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn totals_are_known_by_arithmetic_whatever_they_are_called() {
+    for (text, expected) in [
+        (
+            "Item,Amount\nZorp\na,1201.35\nb,340.10\nQix,1541.45\nBlam\nc,77.20\nd,910.05\n\
+             Wug,987.25\nFep,2528.70\n",
+            "2528.70 in 4",
+        ),
+        (
+            "Date,Item,Amount\n,North,1541.45\n13/03/2025,a,1201.35\n14/03/2025,b,340.10\n\
+             ,South,987.25\n15/03/2025,c,77.20\n16/03/2025,d,910.05\n",
+            "2528.70 in 4",
+        ),
+        (
+            "Sales\nDate,Item,Amount\n13/03/2025,a,10.50\n14/03/2025,b,20.25\n------\nSales\n\
+             Date,Item,Amount\n15/03/2025,c,5.00\n",
+            "35.75 in 3",
+        ),
+        (
+            "Booked;Value;Kind;Name;Ref;Amount\n13.01.2024;13.01.2024;Debit;A;r1;-64,03\n\
+             14.01.2024;14.01.2024;Credit;B;r2;152,17\n15.01.2024;15.01.2024;Debit;C;r3;-8,39\n\
+             Kontostand;31.01.2024;;;9.577,90\n",
+            "79,75 in 3",
+        ),
+    ] {
+        assert_eq!(figures(text, &[]).as_deref(), Ok(expected), "{text}");
+    }
+}
+
+#[test]
+fn a_plain_list_keeps_its_odd_rows() {
+    let start = "Date,Payee,Amount\n13/03/2025,Acme,100.00\n14/03/2025,Bolt,250.50\n";
+    for (rest, expected) in [
+        ("15/03/2025,Cleo,350.50\n", "701.00 in 3"),
+        ("15/03/2025,Total Energies,80.00\n", "430.50 in 3"),
+        ("15/03/2025,Cleo,\n", "350.50 in 3"),
+        ("15/03/2025,Cleo,9.50\n,Dana,3.00\n", "363.00 in 4"),
+    ] {
+        let text = format!("{start}{rest}");
+        assert_eq!(figures(&text, &[]).as_deref(), Ok(expected), "{rest}");
+    }
+}
+
+#[test]
+fn rows_that_agree_with_the_file_are_said_to() {
+    let rows = "Date,Text,Amount\n13/03/2025,a,-12.50\n14/03/2025,b,40.25\n15/03/2025,c,-2.00\n";
+    for (text, proof) in [
+        (format!("{rows},Total,25.75\n"), "The 3 rows add up to"),
+        (
+            format!("Opening balance,100.00\nClosing balance,125.75\n\n{rows}"),
+            "closing balance",
+        ),
+        (format!("{rows}\nNumber of records: 3\n"), "count"),
+    ] {
+        has(read("t.csv", text).proofs, proof);
+    }
+}
+
+#[test]
+fn a_total_that_differs_is_asked_about_by_the_first_step_that_needs_it() {
+    let text = "Opening balance,100.00\nClosing balance,135.75\n\nDate,Text,Amount\n\
+                13/03/2025,a,-12.50\n14/03/2025,b,40.25\n15/03/2025,c,-2.00\n";
+    has(figures(text, &[]).unwrap_err(), "by 10.00");
+    let accept = |of: &str| figures(text, &[json!({"op": "accept_difference", "of": of})]);
+    assert_eq!(accept("10.00").as_deref(), Ok("25.75 in 3"));
+    has(accept("9.00").unwrap_err(), "by 10.00");
+    let trim = json!([{"op": "trim", "columns": ["Text"]}]);
+    assert_eq!(run(&read("t.csv", text).table, trim).rows.len(), 3);
+}
+
+#[test]
+fn a_break_in_a_running_balance_is_asked_about() {
+    let text = "Date,Text,Amount,Balance\n13/03/2025,a,10.00,110.00\n14/03/2025,b,5.50,115.50\n\
+                15/03/2025,c,1.25,116.75\n17/03/2025,e,2.00,148.75\n18/03/2025,f,3.00,151.75\n";
+    has(figures(text, &[]).unwrap_err(), "30.00");
+}
+
+#[test]
+fn a_balance_that_happens_to_equal_the_sum_is_never_added_up_again() {
+    let tab = Tab::with("t.csv", case("reading/bank_balance_above.csv"));
+    tab.edit(json!([{"op": "top", "count": 2}]));
+    let written = tab.download(Export::Table(Default::default()));
+    has(String::from_utf8_lossy(&written), "Kontostand;;;3.432,38");
+}
+
+#[test]
+fn headers_of_several_rows_are_joined() {
+    for name in ["two_row_header.xlsx", "two_row_header_gaps.csv"] {
+        let table = read(name, case(&format!("reading/{name}"))).table;
+        let names = Vec::from_iter(table.columns.iter().map(|column| column.name.as_str()));
+        let expected = "Region|Product|Q1 Units|Q1 Revenue|Q2 Units|Q2 Revenue";
+        assert_eq!(names.join("|"), expected);
+    }
+    let source = case("reading/two_row_header_gaps.csv");
+    assert_eq!(write(&read("t.csv", &source).table, CSV).bytes, source);
+}
+
+#[test]
+fn a_long_preamble_is_no_header_however_few_rows_follow() {
+    let preamble: String = (0..25).map(|n| format!("Setting {n}, on\n")).collect();
+    let text = format!("{preamble}Date;Text;Amount\n13.03.2025;\"a, b; c\";1,50\n");
+    let table = read("t.csv", text).table;
+    assert_eq!(flat(&table), "Date|Text|Amount / 13.03.2025|a, b; c|1,50");
+    let rows = "13.03.2025;Miete;-1.216,50\n".repeat(20);
+    let table = read("t.csv", format!("{preamble}Datum;Text;Betrag\n{rows}")).table;
+    assert_eq!(table.to_text()[19], ["13.03.2025", "Miete", "-1.216,50"]);
+}
+
+#[test]
+fn several_tables_are_offered_as_several() {
+    let beside = "Customer,Amount,,Supplier,Cost\nAcme,100,,Xeno,5\nBolt,200,,Yuma,6\n,,,Zed,7\n";
+    for source in [case("reading/two_tables.csv"), beside.into()] {
+        let tab = Tab::with("t.csv", source);
+        assert_eq!(tab.screen().workspace.tables.len(), 2);
+        tab.open_table("t - table 2");
+        assert_eq!(tab.grid(), "Xeno|5 / Yuma|6 / Zed|7");
+        assert!(!tab.text().contains("Acme"));
+    }
+}
+
+#[test]
+fn a_column_is_renamed_in_the_preview() {
+    let tab = Tab::open(Default::default());
+    let item = items(tab.attach("t.csv", "Amt,Who\n1,a\n2,b\n")).remove(0);
+    let options = ReadOptions {
+        names: [("Amt".into(), "Amount".into())].into(),
+        ..item.options
+    };
+    tab.send(Command::Import(ImportCommand::Read(
+        item.id,
+        options.into(),
+    )));
+    tab.approve();
+    assert_eq!(tab.text(), "Amount,Who\n1,a\n2,b\n");
+}
+
+#[test]
+fn what_may_be_a_record_is_never_taken_for_a_total_or_a_balance_unasked() {
+    for (text, label, expected) in [
+        (
+            "What,Who,Amount\nTaxi,Al,10\nTea,Bo,15\nBus,Cy,25\nTrain,,50\n",
+            "Train",
+            "100 in 4",
+        ),
+        (
+            "Firm,City,Amount\nShell,Leeds,100\nBP,York,200\nTotal,Paris,300\n",
+            "Total",
+            "600 in 3",
+        ),
+        (
+            "Date,Shop,Amount\n13/03/2025,Cab,20\n14/03/2025,NEW BALANCE,90\n15/03/2025,Inn,35\n",
+            "NEW BALANCE",
+            "145 in 3",
+        ),
+    ] {
+        has(figures(text, &[]).unwrap_err(), "and not data");
+        let answer = json!({"op": "set_role", "rows": [label], "role": "data"});
+        assert_eq!(figures(text, &[answer]).as_deref(), Ok(expected));
+    }
+    let counted = "Date,Shop,Amount\n13/03/2025,Cab,20.15\n14/03/2025,NEW BALANCE,90.00\n\
+                   15/03/2025,Inn,35.20\n,Total,145.35\n";
+    assert_eq!(figures(counted, &[]).as_deref(), Ok("145.35 in 3"));
+}
+
+#[test]
+fn a_grand_total_that_is_out_says_by_how_much() {
+    let text = "Invoice,Customer,Amount\nI1,Acme,100.00\nI2,Birch,250.00\nI3,Cole,75.00\n\
+                Total,,465.00\n";
+    has(read("t.csv", text).warnings, "by 40.00");
+    has(figures(text, &[]).unwrap_err(), "by 40.00");
+}
+
+#[test]
+fn amounts_that_look_like_years_start_no_second_table() {
+    let text = "Account,Amount,Before\nSales,9000.50,8000\nFees,120,110\n\n\
+                Rent,2000,2000\nWages,5400,5100\nLight,430.25,510\n";
+    assert_eq!(figures(text, &[]).as_deref(), Ok("16950.75 in 5"));
+}
