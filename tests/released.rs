@@ -13,7 +13,7 @@ use ledger::Store;
 use protocol::*;
 use serde_json::json;
 
-const VERSIONS: [&str; 3] = ["v1", "v2", "v3"];
+const VERSIONS: [&str; 4] = ["v1", "v2", "v3", "v4"];
 
 fn fixture(name: &str) -> Vec<u8> {
     std::fs::read(path("tests/fixtures").join(name)).unwrap()
@@ -184,4 +184,23 @@ fn a_first_record_that_version_1_took_for_names_is_hidden() {
         .doubtful_names;
         assert_eq!(names, []);
     }
+}
+
+#[test]
+fn stored_roles_come_back() {
+    let sum = |column: &str| json!([{"op": "group", "values": [{"fn": "sum", "column": column}]}]);
+    for name in ["reports-v1.zip", "reports-v4.zip"] {
+        let tab = Tab::with("w.zip", fixture(name));
+        tab.open_table("pay");
+        tab.edit(sum("Pay"));
+        assert_eq!(tab.grid(), "420.85");
+    }
+    let tab = Tab::with("w.zip", fixture("reports-v4.zip"));
+    tab.open_table("pay");
+    tab.type_at(0, 1, "101.25");
+    tab.approve();
+    has(tab.text(), "Net profit,181.65");
+    tab.open_table("bank");
+    has(tab.preview(sum("Amount")), "may be a balance");
+    has(tab.plan(PlanCommand::Answer(0)), "by 1.00");
 }

@@ -22,7 +22,7 @@ pub enum StepError {
     NameTaken(String),
     #[error("{0} Say how to read the column.")]
     Ambiguous(Box<Ambiguous>, Option<String>),
-    #[error("{}{}", .0.table.as_ref().map(|table| format!("In {}: ", quoted(table))).unwrap_or_default(), .0.text)]
+    #[error("{0}")]
     Question(Box<crate::Question>),
     #[error(transparent)]
     Unusable(#[from] UnusableResults),

@@ -10,6 +10,15 @@ pub struct Question {
     pub answers: Vec<Answer>,
 }
 
+impl std::fmt::Display for Question {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        if let Some(table) = &self.table {
+            write!(out, "In {}: ", table::text::quoted(table))?;
+        }
+        out.write_str(&self.text)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Answer {
     pub label: String,

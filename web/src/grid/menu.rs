@@ -131,56 +131,72 @@ pub fn menu(sheet: Sheet, id: u32) -> Option<AnyView> {
     let left = (sheet.view.edges.read()[index] - sheet.view.left.get())
         .min(sheet.view.size.get().0 - if grid.editable { WIDTH } else { 280.0 })
         .max(4.0);
-    Some(
-        view! {
-            <div class="backdrop" on:mousedown=move |_| close()></div>
-            <div
-                class="menu"
-                role="dialog"
-                tabindex="-1"
-                aria-label=format!("Column {name}")
-                style=format!("left:{left}px")
-                on:keydown=move |event| {
-                    if event.key() == "Escape" {
-                        close()
-                    }
-                }
-            >
-                <div class="about">
-                    <h2>{name.clone()}</h2>
-                    {move || {
-                        app()
-                            .profile
-                            .get()
-                            .filter(|profile| profile.column == id)
-                            .map(|own| profile(own, close))
-                    }}
-                    {naming}
-                    {reading}
-                    {grid.editable.then(|| button("", "Find similar spellings", cluster))}
-                    <h3>"Just for viewing"</h3>
-                    <div class="actions">
-                        {button(
-                            "small",
-                            "View ascending",
-                            move || look(ViewCommand::Sort(Some((id, false)))),
-                        )}
-                        {button(
-                            "small",
-                            "View descending",
-                            move || look(ViewCommand::Sort(Some((id, true)))),
-                        )}
-                    </div>
-                    {text_field(
-                        "Show rows with (text, or >100)",
-                        filter,
-                        false,
-                        move |text| send(Command::View(ViewCommand::Filter(Some((id, text))))),
-                    )}
-                </div>
-                {grid.editable.then(|| crate::forms::step_menu(Some(name.clone()), close))}
+    let content = view! {
+        <div class="about">
+            <h2>{name.clone()}</h2>
+            {move || {
+                app()
+                    .profile
+                    .get()
+                    .filter(|profile| profile.column == id)
+                    .map(|own| profile(own, close))
+            }}
+            {naming}
+            {reading}
+            {grid.editable.then(|| button("", "Find similar spellings", cluster))}
+            <h3>"Just for viewing"</h3>
+            <div class="actions">
+                {button(
+                    "small",
+                    "View ascending",
+                    move || look(ViewCommand::Sort(Some((id, false)))),
+                )}
+                {button(
+                    "small",
+                    "View descending",
+                    move || look(ViewCommand::Sort(Some((id, true)))),
+                )}
             </div>
-        }
-        .into_any(),
-    )
+            {text_field(
+                "Show rows with (text, or >100)",
+                filter,
+                false,
+                move |text| send(Command::View(ViewCommand::Filter(Some((id, text))))),
+            )}
+        </div>
+        {grid.editable.then(|| crate::forms::step_menu(Some(name.clone()), close))}
+    };
+    Some(popup(
+        format!("Column {name}"),
+        format!("left:{left}px"),
+        close,
+        content,
+    ))
+}
+
+/// A box over the grid, which closes on Escape or on a click outside it.
+pub fn popup(
+    label: String,
+    position: String,
+    close: impl Fn() + Copy + Send + 'static,
+    content: impl IntoView + 'static,
+) -> AnyView {
+    view! {
+        <div class="backdrop" on:mousedown=move |_| close()></div>
+        <div
+            class="menu"
+            role="dialog"
+            tabindex="-1"
+            aria-label=label
+            style=position
+            on:keydown=move |event| {
+                if event.key() == "Escape" {
+                    close()
+                }
+            }
+        >
+            {content}
+        </div>
+    }
+    .into_any()
 }

@@ -53,25 +53,13 @@ pub fn menu(sheet: Sheet) -> AnyView {
         "This row is"
     };
     crate::browser::focus(".menu");
-    view! {
-        <div class="backdrop" on:mousedown=move |_| close()></div>
-        <div
-            class="menu roles"
-            role="dialog"
-            tabindex="-1"
-            aria-label="Row role"
-            on:keydown=move |event| {
-                if event.key() == "Escape" {
-                    close()
-                }
-            }
-        >
-            <div>
-                <h2>{title}</h2>
-                {Role::ALL.map(option)}
-                <p class="hint">"Only data is filtered, counted, matched or summed."</p>
-            </div>
+    let content = view! {
+        <div class="roles">
+            <h2>{title}</h2>
+            {Role::ALL.map(option)}
+            <p class="hint">"Only data is filtered, counted, matched or summed."</p>
         </div>
-    }
-    .into_any()
+    };
+    // At the far side, so that the row stays in sight.
+    super::menu::popup("Row role".into(), "right:24px".into(), close, content)
 }

@@ -9,8 +9,14 @@ pub fn migrate(bytes: &[u8]) -> Result<Vec<u8>, LedgerError> {
     let mut snapshot: Value = parse(bytes)?;
     let subtotals = snapshot["outline"]["origin"]["subtotals"].as_array();
     let with_role = |row: &Value| {
-        let about = json!({"start": 0, "end": 0});
-        json!({"row": row, "role": "Subtotal", "in_doubt": false, "about": about, "sums": []})
+        json!({
+            "row": row,
+            "role": "Subtotal",
+            "in_doubt": false,
+            "about": {"start": 0, "end": 0},
+            "terms": [],
+            "sums": [],
+        })
     };
     let rows: Vec<Value> = subtotals.into_iter().flatten().map(with_role).collect();
     if let Some(outline) = snapshot.get_mut("outline").and_then(Value::as_object_mut) {

@@ -123,7 +123,8 @@ pub async fn on_data_rows(
     let rows = counted(others.len(), "row");
     match reach {
         Reach::Choosing => report.note_of(others, format!(
-            "Headings, subtotals and the like are not data, and stay in place: {rows}. The step “Keep only the data” takes them out."
+            "Headings, subtotals and the like are not data, and stay in place: {rows}. The \
+             step “Keep only the data” takes them out."
         )),
         Reach::Adding => report.note_of(others, format!(
             "Headings, subtotals and the like are left out, so that nothing counts twice: {rows}."

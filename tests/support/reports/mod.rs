@@ -1,69 +1,10 @@
 //! Dresses a known table as reports do. Amounts are in cents.
 
-pub struct Dice(u64);
+mod dice;
+mod words;
 
-impl Dice {
-    pub fn new(seed: u64) -> Dice {
-        Dice(seed)
-    }
-
-    /// SplitMix64.
-    pub fn below(&mut self, limit: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ (mixed >> 31)) % limit as u64) as usize
-    }
-
-    pub fn percent(&mut self, chance: usize) -> bool {
-        self.below(100) < chance
-    }
-
-    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
-        items[self.below(items.len())]
-    }
-
-    pub fn word(&mut self) -> String {
-        let syllables = [
-            "ko", "zu", "pra", "vil", "oth", "qua", "rix", "bem", "yo", "wug",
-        ];
-        let rest: String = (0..2 + self.below(2))
-            .map(|_| self.pick(&syllables))
-            .collect();
-        format!("{}{rest}", self.pick(&["Z", "Gl", "Fr", "X", "Qu", "Thr"]))
-    }
-}
-
-/// Date, text, amount, balance, subtotal, total, opening, closing, carried, brought, average, count,
-/// page. One language in three is made up instead.
-const LANGUAGES: [&str; 9] = [
-    "Date|Details|Amount|Balance|Subtotal|Total|Opening balance|Closing balance|Carried forward|Brought forward|Average|Number of records|Page",
-    "Datum|Text|Betrag|Saldo|Zwischensumme|Gesamt|Anfangssaldo|Endsaldo|Übertrag|Übertrag|Durchschnitt|Anzahl|Seite",
-    "Date|Libellé|Montant|Solde|Sous-total|Total général|Solde initial|Solde final|À reporter|Report|Moyenne|Nombre de lignes|Page",
-    "Fecha|Concepto|Importe|Saldo|Subtotal|Total|Saldo inicial|Saldo final|Suma y sigue|Suma anterior|Promedio|Registros|Página",
-    "Datum|Text|Belopp|Saldo|Delsumma|Summa|Ingående saldo|Utgående saldo|Transport|Transport|Medel|Antal|Sida",
-    "Дата|Описание|Сумма|Остаток|Итого|Всего|Входящий остаток|Исходящий остаток|К переносу|Перенос|Среднее|Количество|Стр.",
-    "日付|摘要|金額|残高|小計|合計|前月繰越|次月繰越|次頁へ|前頁より|平均|件数|頁",
-    "Tarehe|Maelezo|Kiasi|Salio|Jumla ndogo|Jumla kuu|Salio anzia|Salio ishia|Peleka mbele|Letwa mbele|Wastani|Idadi|Ukurasa",
-    "Dyddiad|Manylion|Swm|Gweddill|Is-gyfanswm|Cyfanswm|Gweddill agor|Gweddill cau|Cariwyd ymlaen|Dygwyd ymlaen|Cyfartaledd|Nifer|Tudalen",
-];
-
-#[derive(Clone, Copy)]
-enum Word {
-    Date,
-    Text,
-    Amount,
-    Balance,
-    Subtotal,
-    Total,
-    Opening,
-    Closing,
-    Carried,
-    Brought,
-    Average,
-    Count,
-    Page,
-}
+use dice::Dice;
+use words::{LANGUAGES, Word};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Field {
