@@ -170,3 +170,16 @@ fn a_filter_or_sort_asks_before_it_moves_a_row_in_doubt() {
     let sort = json!([{"op": "sort", "by": [{"column": "Amount"}]}]);
     has(try_run(&table, &[], sort).unwrap_err(), "may be a balance");
 }
+
+#[test]
+fn a_subtotal_does_not_take_in_a_row_in_doubt() {
+    let text = "Date,Text,Amount\n,Opening balance,500.00\n13/03/2025,a,10.25\n14/03/2025,b,20.10\n\
+                ,Subtotal,30.35\n15/03/2025,c,1.00\n16/03/2025,d,2.50\n,Subtotal,3.50\n";
+    let tab = Tab::with("t.csv", text);
+    has(
+        tab.type_at(1, 2, "11.25").review(),
+        "such as “Opening balance”",
+    );
+    tab.approve();
+    has(tab.text(), "Subtotal,31.35");
+}

@@ -201,3 +201,25 @@ fn amounts_that_look_like_years_start_no_second_table() {
                 Rent,2000,2000\nWages,5400,5100\nLight,430.25,510\n";
     assert_eq!(figures(text, &[]).as_deref(), Ok("16950.75 in 5"));
 }
+
+#[test]
+fn one_record_again_and_again_is_no_subtotal() {
+    for rows in [
+        "Rent,500\n",
+        "Rent,500\nRent,500\nFee,20\n",
+        "Rent,500\nFee,500\n",
+    ] {
+        let table = read("t.csv", format!("Item,Amount\n{}", rows.repeat(12))).table;
+        assert_eq!(table.row_roles().count(), 0, "{rows}");
+    }
+}
+
+#[test]
+fn what_follows_a_grand_total_and_a_chance_running_balance_are_no_evidence() {
+    let pay = "Dept,Name,Amount\nA,Al,2000.10\nA,Bo,2200.35\nB,Cy,3000.00\nCompany,,7200.45\n\
+               Average,,2400.15\nHeadcount,3,\n";
+    assert_eq!(figures(pay, &[]).as_deref(), Ok("7200.45 in 3"));
+    let aged = "Customer,Current,1-30,31-60,Total\nAlpha,100,50,0,150\nBeta,0,200,0,200\n\
+                Total Tools Ltd,300,0,75,375\nZed,25,0,250,275\nTotal,425,250,325,1000\n";
+    assert!(!read("t.csv", aged).proofs.concat().contains("running"));
+}

@@ -10,7 +10,7 @@ const MAX_NAMED_ROWS: usize = 3;
 
 pub fn about_subtotals(change: &Change) -> Option<String> {
     let is_copied = |own: &&RowRole| {
-        !own.in_doubt && own.sums.is_empty() && (own.role.adds_up() || own.role == Role::Balance)
+        (own.in_doubt || own.sums.is_empty()) && (own.role.adds_up() || own.role == Role::Balance)
     };
     let copied = change.after.row_roles().filter(is_copied);
     let copied: Vec<RowId> = copied.map(|own| own.row).take(MAX_NAMED_ROWS).collect();
@@ -26,7 +26,7 @@ pub fn about_subtotals(change: &Change) -> Option<String> {
     (has_subtotals && (figures_change || rows_change)).then(|| {
         let names = change.after.row_names(&copied);
         format!(
-            "Balances, and totals that do not follow from the rows, stay as they came, such as {}.",
+            "Balances, and totals that do not surely follow from the rows, stay as they came, such as {}.",
             listed(names.iter().map(|name| quoted(name)))
         )
     })

@@ -3,9 +3,9 @@
 use super::parts::Part;
 use super::roles::{self, Inference, Lines};
 use super::{header, stacked};
-use crate::ReadError;
 use crate::address::Area;
 use crate::grid::Grid;
+use crate::{Progress, ReadError};
 use origin::ReadOptions;
 use origin::limits;
 use std::ops::Range;
@@ -99,6 +99,7 @@ impl Bounds {
         grid: &Grid,
         options: &ReadOptions,
         part: &Part,
+        progress: Progress,
     ) -> Result<Option<Bounds>, ReadError> {
         let given = Given::of(grid, options)?;
         let mut columns = part.columns.clone();
@@ -145,6 +146,7 @@ impl Bounds {
             titles: &all[..extent.start],
             header: &header_rows,
             body: &rows[..declared_length(&narrowed, &rows, given.excel_table.as_ref())],
+            still_working: &|| progress(0.0),
         };
         let has_roles = !grid.records && narrowed.columns.len() > 1;
         let inference = match has_roles {

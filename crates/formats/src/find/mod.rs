@@ -117,7 +117,7 @@ impl Finder<'_> {
         let bounds = if is_withheld {
             None
         } else {
-            Bounds::find(grid, self.options, part)?
+            Bounds::find(grid, self.options, part, self.progress)?
         };
         let mut found = Found {
             warnings: grid.doubts.clone(),

@@ -117,7 +117,8 @@ pub fn instead_of_error(table: &Table, row: RowId) -> Option<StepError> {
 fn about_row(table: &Table, own: &RowRole) -> StepError {
     let alike = table
         .row_roles()
-        .filter(|other| other.in_doubt && other.role == own.role && other.row != own.row);
+        .filter(|other| other.in_doubt && other.role == own.role && other.row != own.row)
+        .filter(|other| other.about.is_empty() == own.about.is_empty());
     let alike: Vec<RowId> = alike.map(|other| other.row).take(MAX_ROWS_ASKED).collect();
     let cells = table
         .columns

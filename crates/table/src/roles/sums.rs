@@ -54,7 +54,8 @@ impl<'a> Runs<'a> {
         Runs {
             table,
             positions: table.rows.positions(),
-            data: table.data_rows(),
+            // A subtotal was found to add up without the rows that are in doubt.
+            data: table.rows.part(|row| table.roles.get(row).is_none()),
         }
     }
 

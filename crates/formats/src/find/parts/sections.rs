@@ -39,6 +39,7 @@ fn is_one_report(view: &View, rows: &[RowId], sections: &[Block]) -> bool {
         titles: &rows[..first.header],
         header: &rows[first.header..=first.header],
         body: &rows[first.records.start..last.records.end],
+        still_working: &|| {},
     };
     let roles = roles::infer(view, &lines, &ReadOptions::default()).roles;
     let crosses = |own: &table::roles::RowRole| {

@@ -131,7 +131,15 @@ pub fn follow_running(body: &mut Body) -> Option<Chain> {
     let trial = body.lines.len().min(TRIAL_LINES);
     let score = |movement: &Movement| {
         let chain = movement.follow(body, trial);
-        let holds = chain.proved.len() > 1 && chain.proved.len() > chain.breaks.len() * 2;
+        let could_move = |index: &usize| {
+            let line = &body.lines[*index];
+            let is_summary = body.is_thin(line) || line.hints.is_just(Hints::TOTAL);
+            !is_summary && body.has_amount(*index) && !line.hints.has(Hints::BALANCE)
+        };
+        // Among round figures, two or three may fit by chance.
+        let tried = chain.proved.len() + chain.breaks.len();
+        let is_enough = || tried > 3 || tried + 1 >= (0..trial).filter(could_move).count();
+        let holds = chain.proved.len() > (chain.breaks.len() * 2).max(1) && is_enough();
         holds.then_some((
             chain.proved.len(),
             !movement.is_unsigned,
@@ -202,6 +210,8 @@ pub fn mark_stated(body: &mut Body, titles: &[RowId]) {
             body.lines[index].doubt(Role::Balance);
         } else if is_carried || is_last_word || !body.is_full_record(line) || recurs(body, index) {
             body.lines[index].set(Role::Balance);
+        } else if last_stated.is_some() {
+            body.lines[index].doubt(Role::Balance);
         } else {
             // There is a shop called New Balance, so a total may yet count this line.
             continue;

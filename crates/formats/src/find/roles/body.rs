@@ -1,12 +1,13 @@
 //! The lines under a header: the shape of each, and what each has been found to be.
 
+use super::Lines;
 use super::amounts::{Amounts, Purpose, Units};
 use super::derived::Derivation;
 use super::hints::Hints;
 use super::scan::Run;
 use crate::address::Area;
 use crate::find::bounds::View;
-use std::collections::HashMap;
+use foldhash::HashMap;
 use table::{Role, RowId, Rows};
 
 const SAMPLE_ROWS: usize = 300;
@@ -60,6 +61,11 @@ impl Line {
         !self.is_settled && (self.is_data() || self.in_doubt)
     }
 
+    /// It is open, and no sure total counts it as data.
+    pub fn is_free(&self) -> bool {
+        self.is_open() && !(self.is_counted && self.is_data())
+    }
+
     pub fn set(&mut self, role: Role) {
         self.role = role;
         self.in_doubt = false;
@@ -73,6 +79,8 @@ impl Line {
 
 pub struct Body<'a> {
     pub view: &'a View<'a>,
+    /// Called between passes over the lines, since work that stays silent for long is ended.
+    pub still_working: &'a dyn Fn(),
     pub lines: Vec<Line>,
     pub amounts: Vec<Amounts>,
     /// The columns that describe a record.
@@ -86,9 +94,11 @@ pub struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
-    pub fn new(view: &'a View<'a>, header: Option<RowId>, rows: &[RowId]) -> Body<'a> {
+    pub fn new(view: &'a View<'a>, lines: &Lines<'a>) -> Body<'a> {
+        let (header, rows) = (lines.header.last().copied(), lines.body);
         let mut body = Body {
             view,
+            still_working: lines.still_working,
             lines: lines_of(view, rows),
             amounts: Vec::new(),
             labels: Vec::new(),
@@ -100,6 +110,7 @@ impl<'a> Body<'a> {
         let sample: Vec<RowId> = wide_rows.take(SAMPLE_ROWS).collect();
         let rows = Rows::from(rows.to_vec());
         for column in view.columns.iter().copied() {
+            (body.still_working)();
             let name = header.map_or("", |row| view.grid.cell(row, column).text);
             match Purpose::of(view, column, name, &sample) {
                 purpose @ (Purpose::Amounts { .. } | Purpose::Lengths) => {
@@ -184,7 +195,7 @@ impl<'a> Body<'a> {
                 && !line.shape.has_misfit
                 && !line.hints.has(Hints::TOTAL)
         };
-        let mut counts = HashMap::<u64, usize>::new();
+        let mut counts = HashMap::<u64, usize>::default();
         for line in self.lines.iter().filter(|line| could_be_record(line)) {
             *counts.entry(line.shape.labels).or_default() += 1;
         }
@@ -232,7 +243,7 @@ impl<'a> Body<'a> {
 
     fn mark_repeated_words(&mut self) {
         let (column, _) = self.labels[self.usual.labels.trailing_zeros() as usize];
-        let mut by_word = HashMap::<&str, Vec<usize>>::new();
+        let mut by_word = HashMap::<&str, Vec<usize>>::default();
         for (index, line) in self.lines.iter().enumerate() {
             let label = self.view.grid.cell(line.row, column).text;
             let is_plain = line.has_figure && line.shape == self.usual;
@@ -240,7 +251,10 @@ impl<'a> Body<'a> {
                 by_word.entry(word).or_default().push(index);
             }
         }
-        for lines in by_word.into_values().filter(|lines| lines.len() > 1) {
+        // What nearly every line starts with sets none apart.
+        let all: usize = by_word.values().map(Vec::len).sum();
+        let is_telling = |lines: &Vec<usize>| lines.len() > 1 && lines.len() * 5 < all * 4;
+        for lines in by_word.into_values().filter(is_telling) {
             for index in &lines {
                 self.lines[*index].shape.mark = lines[0] + 1;
             }

@@ -1,6 +1,6 @@
 //! What a label's words suggest. They only ever add weight to a row's shape and arithmetic.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 use std::sync::LazyLock;
 use table::text::sort_key;
 
@@ -136,7 +136,7 @@ const WORDS: [(Hints, &str); 12] = [
     ),
     (
         Hints::COUNT,
-        "count anzahl aantal antal liczba počet 件数 笔数",
+        "count headcount anzahl aantal antal liczba počet 件数 笔数",
     ),
     (
         Hints::RECORDS,

@@ -38,6 +38,7 @@ pub struct Lines<'a> {
     pub titles: &'a [RowId],
     pub header: &'a [RowId],
     pub body: &'a [RowId],
+    pub still_working: &'a dyn Fn(),
 }
 
 #[derive(Default)]
@@ -56,6 +57,7 @@ pub fn infer(view: &View, lines: &Lines, options: &ReadOptions) -> Inference {
         return Inference::default();
     }
     let (body, chain) = examine(view, lines, options);
+    (lines.still_working)();
     let summaries = body
         .lines
         .iter()
@@ -102,10 +104,10 @@ fn is_summary(line: &Line) -> bool {
 
 fn examine<'a>(
     view: &'a View<'a>,
-    lines: &Lines,
+    lines: &Lines<'a>,
     options: &ReadOptions,
 ) -> (Body<'a>, Option<balances::Chain>) {
-    let mut body = Body::new(view, lines.header.last().copied(), lines.body);
+    let mut body = Body::new(view, lines);
     let chosen = chosen_roles(&body, options);
     for (index, role) in &chosen {
         // A total that the user names still needs its rows to be found.
@@ -190,14 +192,11 @@ fn row_roles(body: &Body) -> Vec<RowRole> {
 fn is_plain(view: &View, lines: &Lines) -> bool {
     let rows = lines.body;
     let ends = [&rows[..PROBED_ROWS], &rows[rows.len() - PROBED_ROWS / 10..]].concat();
-    let (body, chain) = examine(
-        view,
-        &Lines {
-            body: &ends,
-            ..*lines
-        },
-        &ReadOptions::default(),
-    );
+    let probed = Lines {
+        body: &ends,
+        ..*lines
+    };
+    let (body, chain) = examine(view, &probed, &ReadOptions::default());
     let states_something = lines.titles.iter().take(MAX_STATING_LINES).any(|row| {
         claims::stated_in(&body, *row)
             .iter()

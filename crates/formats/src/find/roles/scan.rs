@@ -4,7 +4,7 @@ use super::amounts::Units;
 use super::body::{Body, Shape};
 use super::derived::{Above, Derivation};
 use super::hints::Hints;
-use std::collections::HashMap;
+use foldhash::HashMap;
 use std::ops::Range;
 
 /// How many places where a group could start are tried, from the nearest.
@@ -15,6 +15,8 @@ const MAX_UNMARKED_RUN: usize = 200;
 pub const SURPRISING: u32 = 10;
 /// A grand total, an average and the like.
 pub const MAX_FOOT_LINES: usize = 4;
+/// So many of the lines of a run show how surprising its sum is.
+const MAX_WEIGHED: usize = 1_000;
 const MAX_RESCANS: usize = 150;
 const MAX_LINES_RESCANNED: usize = 40_000;
 /// So many totals of one shape make it a pattern.
@@ -86,9 +88,16 @@ pub fn runs(found: &[(usize, Finding)]) -> impl Iterator<Item = (usize, &Run)> {
 /// Whether each line is one of these totals, or is added up by one.
 pub fn covered(body: &Body, found: &[(usize, Finding)]) -> Vec<bool> {
     let mut is_covered = vec![false; body.lines.len()];
+    let mut spans: Vec<Range<usize>> = Vec::new();
     for (index, run) in runs(found) {
-        is_covered[run.lines.clone()].fill(true);
-        is_covered[index] = true;
+        spans.extend([run.lines.clone(), index..index + 1]);
+    }
+    // Runs lie within one another, and each line is filled once.
+    spans.sort_unstable_by_key(|span| span.start);
+    let mut done = 0;
+    for span in spans {
+        is_covered[span.start.max(done)..span.end.max(done)].fill(true);
+        done = done.max(span.end);
     }
     is_covered
 }
@@ -129,12 +138,13 @@ impl<'a> Scan<'a> {
         declined: &[usize],
         mut search: impl FnMut(usize, &[(usize, Finding)]) -> Option<Search>,
     ) -> Vec<(usize, Finding)> {
+        (body.still_working)();
         let mut scan = Scan {
             body,
             data: Vec::new(),
             sums: vec![vec![0]; body.amounts.len()],
             starts: vec![0],
-            after_shape: HashMap::new(),
+            after_shape: HashMap::default(),
             totals: Vec::new(),
             last_run: None,
         };
@@ -148,8 +158,7 @@ impl<'a> Scan<'a> {
             if line.is_after_gap && direction == Direction::Down {
                 scan.mark_start();
             }
-            let is_free = line.is_open() && !(line.is_counted && line.is_data());
-            let is_tried = is_free && line.has_figure && !declined.contains(&index);
+            let is_tried = line.is_free() && line.has_figure && !declined.contains(&index);
             let tried = is_tried.then(|| search(index, &found)).flatten();
             let sum = tried.and_then(|search| scan.run_for(index, search));
             let derived = || {
@@ -191,7 +200,9 @@ impl<'a> Scan<'a> {
         let mut best = scan(&declined);
         for _ in 0..(MAX_LINES_RESCANNED / body.lines.len()).min(MAX_RESCANS) {
             let is_weak = |(index, finding): &&(usize, Finding)| {
-                finding.surprise() < SURPRISING && !weighed.contains(index)
+                let is_long = matches!(finding, Finding::Sum(run) if run.count > 2);
+                let is_vouched_for = is_long && body.lines[*index].shape.names_total;
+                finding.surprise() < SURPRISING && !is_vouched_for && !weighed.contains(index)
             };
             // One false match spoils those around it, so the least likely are weighed first.
             let likelihood = |(index, finding): &&(usize, Finding)| {
@@ -289,7 +300,13 @@ impl<'a> Scan<'a> {
             };
             written.iter().filter(agrees).count()
         };
-        let is_long_enough = |start: &usize| end - start > usize::from(!search.runs_of_one);
+        // `Rent, 500` twice is two records.
+        let is_repeat = self
+            .data
+            .last()
+            .is_some_and(|last| line.shape.mark != 0 && self.body.lines[*last].shape == line.shape);
+        let is_long_enough =
+            |start: &usize| end - start > usize::from(!search.runs_of_one || is_repeat);
         let marked = self.starts.iter().rev().take(MAX_STARTS).copied();
         let marked = marked
             .chain(self.after_shape.get(&line.shape).copied())
@@ -300,7 +317,7 @@ impl<'a> Scan<'a> {
                     .addable()
                     .all(|place| self.sum_from(place, *start) == 0)
             };
-            let start = marked.filter(is_long_enough).find(is_nil)?;
+            let start = marked.filter(is_long_enough).take(PATTERN).find(is_nil)?;
             return Some(self.run(index, start, true));
         }
         let unmarked = (end.saturating_sub(MAX_UNMARKED_RUN)..end).rev();
@@ -350,7 +367,7 @@ impl<'a> Scan<'a> {
                 run.sums.push(place);
             }
             if agrees(figure) || agrees(-figure) {
-                surprises.push(amounts.surprise(figure, members.iter().copied()));
+                surprises.push(amounts.surprise(figure, members.iter().copied().take(MAX_WEIGHED)));
             } else if amounts.get(index).is_some() {
                 run.misses.push((place, figure.wrapping_sub(sum)));
             }

@@ -3,7 +3,7 @@
 use super::body::{Body, Line};
 use super::hints::Hints;
 use crate::find::bounds::View;
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 use table::text::match_key;
 use table::{Role, RowId};
 
@@ -179,7 +179,7 @@ fn continued_line(body: &Body, index: usize) -> Option<usize> {
 
 /// A group that has a subtotal may have a heading. Any more such lines are records with no amount.
 fn mark_heads_of_groups(body: &mut Body) {
-    let mut depths = HashMap::<usize, usize>::new();
+    let mut depths = HashMap::<usize, usize>::default();
     for (index, line) in body
         .lines
         .iter()

@@ -4,7 +4,7 @@ use super::amounts::{ONE, Units};
 use super::balances;
 use super::body::{Body, Line, Shape};
 use super::hints::Hints;
-use std::collections::HashSet;
+use foldhash::HashSet;
 use table::Role;
 
 /// More rows than this after a grand total are data that it leaves out.
@@ -55,6 +55,8 @@ struct Context {
     has_sure_total: bool,
     /// What a figure below the table could be: each column's sum, its ins, its outs and so on.
     sums: Vec<Units>,
+    /// For each of `amounts`, the sum of the records.
+    column_sums: Vec<Units>,
     has_grand_total: bool,
 }
 
@@ -81,6 +83,11 @@ impl Context {
             essential: bits.filter(is_essential).sum(),
             has_sure_total: totals().any(|line| line.run.is_some()),
             sums: super::claims::possible_sums(body, &records),
+            column_sums: Vec::from_iter(
+                body.amounts
+                    .iter()
+                    .map(|own| own.sum(records.iter().copied())),
+            ),
             has_grand_total: totals().any(|line| body.covers_all(line, &with_amounts)),
         }
     }
@@ -208,13 +215,8 @@ fn judge_below(body: &Body, index: usize, context: &Context, is_set_apart: bool)
         let could_be_data = !is_set_apart || (has_only_gap && !line.shape.has_misfit);
         Some((Role::Note, could_be_data && body.has_amount(index)))
     } else {
-        let is_large = body.addable().any(|place| {
-            let amounts = &body.amounts[place];
-            let above = body.data_lines().filter(|other| *other < index);
-            let sum = above.fold(0, |sum: Units, other| {
-                sum.wrapping_add(amounts.or_zero(other))
-            });
-            amounts.or_zero(index).unsigned_abs() > sum.unsigned_abs() / 2
+        let is_large = body.written(index).iter().any(|(place, figure)| {
+            figure.unsigned_abs() > context.column_sums[*place].unsigned_abs() / 2
         });
         let is_unlike = is_stranger && (body.has_dates() || line.shape.labels == 0);
         let is_odd_one = is_unlike && context.tail > 2 && (is_large || context.has_sure_total);
@@ -235,13 +237,21 @@ fn judge_after_grand_total(body: &mut Body) {
     let after: Vec<usize> = (total + 1..body.lines.len())
         .filter(|index| body.lines[*index].has_figure)
         .collect();
-    let is_record =
-        |index: &usize| body.is_full_record(&body.lines[*index]) || body.lines[*index].is_settled;
+    let is_record = |index: &usize| {
+        let line = &body.lines[*index];
+        line.is_settled || (body.is_full_record(line) && line.shape.missing_figures == 0)
+    };
     if !is_grand || after.iter().any(is_record) || after.len() > MAX_LINES_AFTER_TOTAL {
         return;
     }
     let has_summary = after.iter().any(|index| !body.lines[*index].is_open());
     let is_sure = has_summary && !own.in_doubt;
+    for index in (total + 1..body.lines.len()).filter(|_| is_sure) {
+        let line = &body.lines[index];
+        if line.is_open() && !line.has_figure && !body.is_dated(line) {
+            body.lines[index].set(Role::Note);
+        }
+    }
     for index in after {
         let line = &mut body.lines[index];
         if line.is_open() {

@@ -4,7 +4,7 @@ use super::Verdict;
 use crate::find::roles::body::{Body, Line, Shape};
 use crate::find::roles::hints::Hints;
 use crate::find::roles::scan::{Direction, Finding, Run, SURPRISING, Scan, Search};
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 /// A shape is given up after this many lines in a row that add nothing up.
 const FAIR_TRIAL: usize = 30;
@@ -40,7 +40,7 @@ fn search_for(body: &Body, line: &Line) -> Search {
 }
 
 fn tallies(body: &Body, found: &[(usize, Finding)]) -> HashMap<Shape, Tally> {
-    let mut tallies = HashMap::<Shape, Tally>::new();
+    let mut tallies = HashMap::<Shape, Tally>::default();
     for line in body
         .lines
         .iter()
@@ -48,7 +48,7 @@ fn tallies(body: &Body, found: &[(usize, Finding)]) -> HashMap<Shape, Tally> {
     {
         tallies.entry(line.shape).or_default().tried += 1;
     }
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     for (index, finding) in found {
         let tally = tallies.entry(body.lines[*index].shape).or_default();
         match finding {
@@ -68,7 +68,7 @@ fn tallies(body: &Body, found: &[(usize, Finding)]) -> HashMap<Shape, Tally> {
 
 /// The shapes that could be those of totals, from a first pass that tries every unusual line.
 fn promising_shapes(body: &Body, direction: Direction) -> HashSet<Shape> {
-    let mut failures = HashMap::<Shape, usize>::new();
+    let mut failures = HashMap::<Shape, usize>::default();
     let mut last_tried: Option<usize> = None;
     let found = Scan::all(body, direction, &[], |index, found| {
         if let Some(last) = last_tried
@@ -163,6 +163,10 @@ fn judge_by_shape(
             }
         };
     }
+    if !body.has_amount(index) && tally.surprise == 0 {
+        // Zeros add up to zero.
+        return None;
+    }
     if body.is_bare(line) {
         // Records may lack the same particulars, so a lone match among them proves little.
         let is_alone_in_shape = tally.tried == 1;
@@ -184,7 +188,7 @@ fn judge_by_shape(
     match (is_pattern, tally.surprise >= 2 * SURPRISING) {
         (true, true) => Some(true),
         (true, false) if line.shape.mark != 0 => {
-            Some(tally.longer_sums > 1 && tally.sums == tally.tried)
+            (tally.longer_sums > 0).then_some(tally.longer_sums > 1 && tally.sums == tally.tried)
         }
         (true, false) if tally.longer_sums > 1 => Some(false),
         (true, false) if tally.sums == tally.tried && !body.has_dates() => Some(false),

@@ -5,7 +5,7 @@ use crate::find::roles::body::Body;
 use crate::find::roles::scan::{
     Direction, Finding, MAX_FOOT_LINES, Run, SURPRISING, Scan, Search, covered, runs,
 };
-use std::collections::HashSet;
+use foldhash::HashSet;
 use table::Role;
 
 /// Among lines that are all alike, the first subtotal is looked for this far.

@@ -5,10 +5,10 @@ mod by_tiling;
 
 use crate::find::roles::body::{Body, Line, Shape};
 use crate::find::roles::hints::Hints;
-use crate::find::roles::scan::{Direction, Finding, runs};
+use crate::find::roles::scan::{Direction, Finding, covered, runs};
 use by_shape::by_shape;
 use by_tiling::{accounts_for_all, by_tiling};
-use std::collections::HashSet;
+use foldhash::HashSet;
 use table::Role;
 
 /// Each round finds one kind of total, such as those above their rows.
@@ -22,8 +22,12 @@ struct Verdict {
 
 /// Returns the shapes that have turned out to be those of totals.
 pub fn find(body: &mut Body) -> HashSet<Shape> {
-    let mut shapes = HashSet::new();
+    let mut shapes = HashSet::default();
     for _ in 0..MAX_ROUNDS {
+        let is_unexplained = |line: &Line| line.has_figure && line.is_free();
+        if !body.lines.iter().any(is_unexplained) {
+            break;
+        }
         let mut best = better(body, Vec::new(), by_shape);
         if !is_proof(body, &best) {
             best = better(body, best, by_tiling);
@@ -31,12 +35,13 @@ pub fn find(body: &mut Body) -> HashSet<Shape> {
         if best.is_empty() {
             break;
         }
+        let sure = sure_findings(&best);
+        shapes.extend(runs(&sure).map(|(index, _)| body.lines[index].shape));
+        let is_covered = covered(body, &sure);
+        for (line, is_covered) in body.lines.iter_mut().zip(is_covered) {
+            line.is_counted |= is_covered;
+        }
         for verdict in best {
-            if let (Finding::Sum(run), true) = (&verdict.finding, verdict.is_sure) {
-                shapes.insert(body.lines[verdict.index].shape);
-                let members = &mut body.lines[run.lines.clone()];
-                members.iter_mut().for_each(|line| line.is_counted = true);
-            }
             apply(&mut body.lines[verdict.index], verdict);
         }
     }
@@ -61,10 +66,14 @@ fn better(
     best
 }
 
+fn sure_findings(verdicts: &[Verdict]) -> Vec<(usize, Finding)> {
+    let sure = verdicts.iter().filter(|own| own.is_sure);
+    sure.map(|own| (own.index, own.finding.clone())).collect()
+}
+
 /// Whether several sure totals add up every record between them.
 fn is_proof(body: &Body, verdicts: &[Verdict]) -> bool {
-    let sure = verdicts.iter().filter(|own| own.is_sure);
-    let found: Vec<_> = sure.map(|own| (own.index, own.finding.clone())).collect();
+    let found = sure_findings(verdicts);
     runs(&found).count() > 1 && accounts_for_all(body, &found)
 }
 
