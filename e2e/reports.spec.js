@@ -24,11 +24,9 @@ test("an opening balance is asked about, and the rows are checked against the fi
 }) => {
   await app.attach(LEDGER);
   await expect(app.panel).toContainText("The 4 rows add up to the file's closing balance");
-  await app.page.screenshot({ path: "/tmp/s1.png" }); //SHOT
   await app.press(/^Approve/);
   await app.preview(SUM);
   await expect(app.panel).toContainText("may be a balance");
-  await app.page.screenshot({ path: "/tmp/s2.png" }); //SHOT
   await app.press("It is a balance: leave it out");
   expect((await app.rows()).join()).toContain("405.15");
   expect((await app.rows()).join()).not.toContain("1,405.15");
@@ -41,10 +39,8 @@ test("a click changes a role, which lasts through a reload", async ({ app }) => 
   await roles.first().click();
   const menu = app.page.getByLabel("Row role", { exact: true });
   expect((await new AxeBuilder({ page: app.page }).analyze()).violations).toEqual([]);
-  await app.page.screenshot({ path: "/tmp/s3.png" }); //SHOT
   await menu.getByRole("button", { name: "Data" }).click();
   await app.settled();
-  await app.page.screenshot({ path: "/tmp/s4.png" }); //SHOT
   await app.press(/^Approve/);
   await app.reload();
   await expect(roles.first()).toHaveText("data");
@@ -59,7 +55,6 @@ test("a column is renamed in the preview, and a bad file does not hold up the re
   await expect(app.panel).toContainText("damaged");
   await app.press(/^Customer/);
   await app.page.getByLabel("Name", { exact: true }).fill("Client");
-  await app.page.screenshot({ path: "/tmp/s5.png" }); //SHOT
   await app.page.keyboard.press("Enter");
   await app.settled();
   await app.press(/^Approve/);

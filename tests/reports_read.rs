@@ -223,3 +223,18 @@ fn what_follows_a_grand_total_and_a_chance_running_balance_are_no_evidence() {
                 Total Tools Ltd,300,0,75,375\nZed,25,0,250,275\nTotal,425,250,325,1000\n";
     assert!(!read("t.csv", aged).proofs.concat().contains("running"));
 }
+
+#[test]
+fn a_balance_sheet_keeps_its_net_income() {
+    let text = "Account,Amount\nAssets,\nBank,5000\nDebtors,2500\nVan,6000\nTotal assets,13500\n\
+                Liabilities,\nCreditors,1700\nLoan,4000\nTotal liabilities,5700\nNet assets,7800\n\
+                Equity,\nShares,100\nReserves,4200\nNet income,3500\nTotal equity,7800\n";
+    assert_eq!(figures(text, &[]).as_deref(), Ok("27000 in 8"));
+}
+
+#[test]
+fn a_subtotal_whose_rows_fall_short_is_not_counted_in_their_place() {
+    let text = "Date,Text,Amount\n13/03/2025,a,\n14/03/2025,b,1120.10\n,Total for Rent,1570.35\n\
+                15/03/2025,c,900.00\n17/03/2025,d,75.50\n,Total for Sales,975.50\n,Total,2545.85\n";
+    has(figures(text, &[]).unwrap_err(), "add up to 1120.10");
+}

@@ -200,9 +200,15 @@ impl<'a> Scan<'a> {
         let mut best = scan(&declined);
         for _ in 0..(MAX_LINES_RESCANNED / body.lines.len()).min(MAX_RESCANS) {
             let is_weak = |(index, finding): &&(usize, Finding)| {
-                let is_long = matches!(finding, Finding::Sum(run) if run.count > 2);
-                let is_vouched_for = is_long && body.lines[*index].shape.names_total;
-                finding.surprise() < SURPRISING && !is_vouched_for && !weighed.contains(index)
+                let shape = body.lines[*index].shape;
+                let is_weak = match finding {
+                    // In a balance sheet, `Net income` is a difference and a record too.
+                    Finding::Derived(own) => !own.is_sure || !own.terms.is_empty(),
+                    Finding::Sum(run) => {
+                        run.surprise < SURPRISING && !(run.count > 2 && shape.names_total)
+                    }
+                };
+                is_weak && !weighed.contains(index)
             };
             // One false match spoils those around it, so the least likely are weighed first.
             let likelihood = |(index, finding): &&(usize, Finding)| {

@@ -111,9 +111,7 @@ pub fn judge(body: &mut Body, total_shapes: &HashSet<Shape>) {
         } else if Some(index) == first && is_stranger(body, line, &context) && body.has_dates() {
             Some((Role::Balance, body.has_amount(index)))
         } else if line.is_counted {
-            // Sums can come right by standing a subtotal in for the rows that it adds up.
-            let is_like_totals = total_shapes.contains(&line.shape) && !line.shape.names_total;
-            (is_like_totals && !body.is_dated(line)).then_some((Role::Subtotal, true))
+            may_stand_in(body, index, total_shapes).then_some((Role::Subtotal, true))
         } else {
             judge_among(body, index, &context, total_shapes)
         };
@@ -124,6 +122,18 @@ pub fn judge(body: &mut Body, total_shapes: &HashSet<Shape>) {
     }
     judge_after_grand_total(body);
     keep_balances_as_stated(body);
+}
+
+/// A total can come right by counting a subtotal in place of rows that do not add up to it.
+fn may_stand_in(body: &Body, index: usize, total_shapes: &HashSet<Shape>) -> bool {
+    let line = &body.lines[index];
+    let is_left_out = |other: usize| body.lines.get(other).is_some_and(Line::is_free);
+    let has_rows_left_out = is_left_out(index.wrapping_sub(1)) || is_left_out(index + 1);
+    match line.shape.names_total {
+        _ if body.is_dated(line) => false,
+        true => body.is_thin(line) && has_rows_left_out,
+        false => total_shapes.contains(&line.shape),
+    }
 }
 
 /// It has no date, and lacks something that the records all have.
