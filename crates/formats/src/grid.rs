@@ -77,6 +77,14 @@ impl Grid {
             .map(|(index, _)| index)
     }
 
+    /// Parts these columns wherever a visible one that is not among them stands between.
+    pub fn column_blocks<'a>(&self, columns: &'a [u32]) -> Vec<&'a [u32]> {
+        let is_adjacent = |left: &u32, right: &u32| {
+            (left + 1..*right).all(|between| self.hidden.columns.contains(&between))
+        };
+        columns.chunk_by(is_adjacent).collect()
+    }
+
     /// The merge that starts at this cell.
     pub fn merge_at(&self, row: u32, column: u32) -> Option<&Area> {
         let starts_here =

@@ -46,11 +46,19 @@ pub fn quoted(text: &str) -> String {
 
 /// `a, b and c`, cut short after a few.
 pub fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
+    listed_as(items, |item| item)
+}
+
+/// `listed`, where `show` is too slow to run on the items that are only counted.
+pub fn listed_as<T, S: ToString>(
+    items: impl IntoIterator<Item = T>,
+    show: impl Fn(T) -> S,
+) -> String {
     let mut items = items.into_iter();
     let mut shown: Vec<String> = items
         .by_ref()
         .take(8)
-        .map(|item| item.to_string())
+        .map(|item| show(item).to_string())
         .collect();
     match items.count() {
         0 => {}

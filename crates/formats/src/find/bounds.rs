@@ -233,10 +233,7 @@ fn main_block(view: &View, header: &[RowId], rows: &[RowId]) -> Range<u32> {
         .copied()
         .filter(|column| is_named(*column) || has_values(*column))
         .collect();
-    let adjacent = |left: &u32, right: &u32| {
-        (left + 1..*right).all(|between| grid.hidden.columns.contains(&between))
-    };
-    let blocks: Vec<&[u32]> = used.chunk_by(adjacent).collect();
+    let blocks = grid.column_blocks(&used);
     let span = |from: &[u32], to: &[u32]| from[0]..to[to.len() - 1] + 1;
     if blocks.len() < 2 {
         return blocks.first().map_or(0..0, |only| span(only, only));

@@ -2,7 +2,7 @@
 
 use super::bounds::{Bounds, View};
 use super::stacked::joined_names;
-use super::{Finder, compact_dates, labels};
+use super::{Finder, date_lookalikes, labels};
 use crate::grid::{FormulaRun, Grid, GridColumn};
 use origin::{cell_name, column_letters};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -49,7 +49,7 @@ pub fn build(
             None => column.detect_reading(&rows),
         };
         if !column.reading_chosen {
-            compact_dates::settle(column, &rows);
+            date_lookalikes::settle(column, &rows);
         }
         if let Some(choice) = options.settling(column) {
             odd = column.read_as(choice, &rows);

@@ -1,11 +1,13 @@
 //! Which row holds the column names, if any does.
 
 use super::bounds::View;
+use std::ops::Range;
 use table::RowId;
 use table::reading::{Class, class_of};
 
 const SAMPLE_ROWS: usize = 60;
 const MAX_HEADINGS: usize = 4;
+const YEARS: Range<i32> = 1900..2100;
 
 /// The table's first row, and whether it is a header. `rows` are those that hold anything, and
 /// there is one.
@@ -89,6 +91,10 @@ fn above_headings(view: &View, rows: &[RowId], first_record: usize) -> Option<Ro
     (is_named && view.grid.cell(names, corner).is_blank()).then_some(names)
 }
 
+pub fn is_year(text: &str) -> bool {
+    text.parse().is_ok_and(|year| YEARS.contains(&year))
+}
+
 fn is_all_text(view: &View, row: RowId) -> bool {
     view.filled(row)
         .all(|(_, cell)| class_of(cell) == Class::Text)
@@ -149,17 +155,10 @@ fn looks_like_data(view: &View, rows: &[RowId]) -> bool {
         && numbers
             .windows(2)
             .all(|pair| pair[0].abs_diff(pair[1]) == 1);
-    let years =
-        numbers.len() == typed && numbers.iter().all(|number| (1900..2100).contains(number));
-    let is_year = |row: &RowId| {
-        view.filled(*row).any(|(_, cell)| {
-            cell.text
-                .parse()
-                .is_ok_and(|number: i32| (1900..2100).contains(&number))
-        })
-    };
+    let years = numbers.len() == typed && numbers.iter().all(|number| YEARS.contains(number));
+    let has_year = |row: &RowId| view.filled(*row).any(|(_, cell)| is_year(cell.text));
     let labelled = view.filled(rows[0]).count() > typed || view.fill(rows[0]) < view.columns.len();
-    let are_names = (years && !rows[1..].iter().all(is_year))
+    let are_names = (years && !rows[1..].iter().all(has_year))
         || (counts_up && labelled && (years || typed > 3));
     typed > 0 && !are_names
 }

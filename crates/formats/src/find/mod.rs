@@ -2,7 +2,7 @@
 
 mod bounds;
 mod columns;
-mod compact_dates;
+mod date_lookalikes;
 mod header;
 mod labels;
 mod parts;
@@ -42,7 +42,7 @@ impl Finder<'_> {
         let parts = if is_placed {
             vec![parts::whole(grid)]
         } else {
-            parts::find(grid)
+            parts::find(grid, self.progress)
         };
         let chosen = self
             .chosen_part(&parts)

@@ -1,7 +1,7 @@
 //! Headers of several rows, and the names that they give.
 
 use super::bounds::View;
-use super::header::usual_class;
+use super::header::{is_year, usual_class};
 use super::roles::is_rule;
 use table::RowId;
 use table::naming::is_usual_label;
@@ -45,11 +45,6 @@ fn lacks_names(view: &View, header: &[RowId], among: &[u32]) -> bool {
     let mut names: Vec<String> = among.iter().map(name).collect();
     names.sort_unstable();
     names.first().is_some_and(String::is_empty) || names.windows(2).any(|pair| pair[0] == pair[1])
-}
-
-fn is_year(text: &str) -> bool {
-    text.parse()
-        .is_ok_and(|year: u16| (1900..2100).contains(&year))
 }
 
 /// Whether `rows[next]` holds more of the names, and is not the first record.

@@ -3,7 +3,7 @@
 use crate::question::{Answer, Fix};
 use crate::{Columns, Function, JoinKind, Step, StepContext, StepError, Summary};
 use table::roles::{Dispute, RowRole};
-use table::text::{counted, listed, quoted};
+use table::text::{counted, listed_as, quoted};
 use table::{Role, RowId, Table, Value};
 
 /// One answer covers at most so many rows.
@@ -133,14 +133,7 @@ fn about_row(table: &Table, own: &RowRole) -> StepError {
         arithmetic(table, own).unwrap_or_default()
     );
     if !alike.is_empty() {
-        // A list shows only its first few, and finding a row's number takes a search.
-        let numbers = listed(
-            alike
-                .iter()
-                .take(9)
-                .map(|row| table.rows.number(*row))
-                .chain(alike.iter().skip(9).map(|_| 0)),
-        );
+        let numbers = listed_as(&alike, |row| table.rows.number(*row));
         text += &format!(
             " The answer also goes for {} like it ({numbers}).",
             counted(alike.len(), "row")

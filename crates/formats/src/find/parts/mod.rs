@@ -4,6 +4,7 @@ mod beside;
 mod blocks;
 mod sections;
 
+use crate::Progress;
 use crate::find::bounds::View;
 use crate::grid::Grid;
 use beside::side_by_side;
@@ -49,84 +50,82 @@ fn has_table_above(view: &View, rows: &[RowId]) -> bool {
     rows.windows(3).take(200).any(is_alike)
 }
 
-fn stacked(view: &View, columns: &Range<u32>) -> Vec<Part> {
-    let end = view.grid.fill.len() as u32;
-    let rows = view.rows_with_values(0..end);
-    let mut blocks = join_sections(view, &rows, blocks(view, &rows));
-    let size = |block: &Block| block.records.len() * view.fill(rows[block.header]);
-    let widest = blocks
-        .iter()
-        .max_by_key(|block| (view.fill(rows[block.header]), block.records.len()));
-    let widest = widest.map(|block| block.header);
+fn size_of(view: &View, rows: &[RowId], block: &Block) -> usize {
+    block.records.len() * view.fill(rows[block.header])
+}
+
+/// Leaves out the summaries and particulars that are about another table.
+fn keep_tables(view: &View, rows: &[RowId], blocks: &mut Vec<Block>) {
+    let size = |block: &Block| size_of(view, rows, block);
+    let shape = |block: &&Block| (view.fill(rows[block.header]), block.records.len());
+    let widest = blocks.iter().max_by_key(shape).map(|block| block.header);
     let largest = blocks.iter().map(size).max().unwrap_or(0);
-    let is_table = |block: &Block| {
-        let is_about_another =
-            block.is_summary(view, &rows) || block.holds_particulars(view, &rows);
-        let is_main = Some(block.header) == widest
-            && (size(block) * 2 >= largest
-                || block.records.end == rows.len() && block.records.len() < 2);
-        !is_about_another
-            || block.is_of_text(view, &rows) && block.sample(view, &rows).count() == 0
-            || is_main
-    };
-    let all: Vec<usize> = blocks.iter().map(|block| block.header).collect();
-    let first_header = all.first().copied();
-    blocks.retain(|block| is_table(block) || size(block) == largest);
-    blocks.truncate(if blocks.len() > MAX_PARTS {
-        1
-    } else {
-        MAX_PARTS
+    blocks.retain(|block| {
+        let is_about_another = block.is_summary(view, rows) || block.holds_particulars(view, rows);
+        let is_all_text = block.is_of_text(view, rows) && block.sample(view, rows).count() == 0;
+        let ends_file = block.records.end == rows.len() && block.records.len() < 2;
+        let is_main = Some(block.header) == widest && (size(block) * 2 >= largest || ends_file);
+        !is_about_another || is_all_text || is_main || size(block) == largest
     });
-    let start_of = |header: usize| {
-        rows[lead_in(view, &rows, header)
-            .or_else(|| particulars_above(view, &rows, header))
-            .unwrap_or(header)]
+    if blocks.len() > MAX_PARTS {
+        blocks.truncate(1);
+    }
+}
+
+/// The row at which a table starts, with its titles, when it stands below another.
+fn start_below(view: &View, rows: &[RowId], block: &Block, above: &Part) -> RowId {
+    let titles = lead_in(view, rows, block.header);
+    let first = titles.or_else(|| particulars_above(view, rows, block.header));
+    let start = rows[first.unwrap_or(block.header)];
+    match above.header {
+        Some(header) if start <= header + 1 => rows[block.header],
+        _ => start,
+    }
+}
+
+fn stacked(grid: &Grid, columns: &Range<u32>, progress: Progress) -> Vec<Part> {
+    let view = &View::new(grid, columns);
+    let end = grid.fill.len() as u32;
+    let rows = &view.rows_with_values(0..end);
+    let part = |start: RowId, header: Option<RowId>, size: usize| Part {
+        rows: start..end,
+        columns: columns.clone(),
+        header,
+        size,
     };
+    let mut blocks = join_sections(view, rows, blocks(view, rows), progress);
+    let first_header = blocks.first().map_or(0, |block| block.header);
+    keep_tables(view, rows, &mut blocks);
+
     let mut parts: Vec<Part> = Vec::new();
-    let above = &rows[..first_header.unwrap_or(0)];
+    let above = &rows[..first_header];
     if has_table_above(view, above) {
-        let is_set_apart =
-            first_header.is_some_and(|header| lead_in(view, &rows, header).is_some());
-        parts.push(Part {
-            rows: 0..end,
-            columns: columns.clone(),
-            header: None,
-            size: above.len() * view.fill(above[above.len() / 2]),
-        });
-        if !is_set_apart {
+        let width = view.fill(above[above.len() / 2]);
+        parts.push(part(0, None, above.len() * width));
+        if lead_in(view, rows, first_header).is_none() {
             return parts;
         }
     }
     for block in &blocks {
-        let start = parts.last_mut().map_or(0, |last| {
-            let is_after_last = |start: &u32| last.header.is_none_or(|header| *start > header + 1);
-            last.rows.end = Some(start_of(block.header))
-                .filter(is_after_last)
-                .unwrap_or(rows[block.header]);
-            last.rows.end
-        });
-        parts.push(Part {
-            rows: start..end,
-            columns: columns.clone(),
-            header: Some(rows[block.header]),
-            size: size(block),
-        });
+        let mut start = 0;
+        if let Some(last) = parts.last_mut() {
+            start = start_below(view, rows, block, last);
+            last.rows.end = start;
+        }
+        let size = size_of(view, rows, block);
+        parts.push(part(start, Some(rows[block.header]), size));
     }
     if parts.is_empty() {
-        parts.push(Part {
-            rows: 0..end,
-            columns: columns.clone(),
-            header: None,
-            size: rows.len() * view.columns.len(),
-        });
+        parts.push(part(0, None, rows.len() * view.columns.len()));
     }
     parts
 }
 
 /// There is at least one.
-pub fn find(grid: &Grid) -> Vec<Part> {
-    let all = 0..grid.columns.len() as u32;
-    side_by_side(grid).unwrap_or_else(|| stacked(&View::new(grid, &all), &all))
+pub fn find(grid: &Grid, progress: Progress) -> Vec<Part> {
+    let spans = side_by_side(grid);
+    let parts = spans.iter().flat_map(|span| stacked(grid, span, progress));
+    parts.collect()
 }
 
 /// The whole grid, for a file that says where its table is.

@@ -1,6 +1,7 @@
 //! Whether a header that comes again starts another table, or another page of the same.
 
 use super::blocks::{Block, SAMPLE_RECORDS, is_record, lead_in};
+use crate::Progress;
 use crate::find::bounds::View;
 use crate::find::roles::{self, Lines, is_rule, repeats, wording};
 use origin::ReadOptions;
@@ -32,14 +33,14 @@ fn is_another_table(view: &View, rows: &[RowId], first: &Block, again: &Block) -
 }
 
 /// Whether a total or a running balance runs through sections that have the same header.
-fn is_one_report(view: &View, rows: &[RowId], sections: &[Block]) -> bool {
+fn is_one_report(view: &View, rows: &[RowId], sections: &[Block], progress: Progress) -> bool {
     let first = &sections[0];
     let last = &sections[sections.len() - 1];
     let lines = Lines {
         titles: &rows[..first.header],
         header: &rows[first.header..=first.header],
         body: &rows[first.records.start..last.records.end],
-        still_working: &|| {},
+        still_working: &|| progress(0.0),
     };
     let roles = roles::infer(view, &lines, &ReadOptions::default()).roles;
     let crosses = |own: &table::roles::RowRole| {
@@ -49,7 +50,12 @@ fn is_one_report(view: &View, rows: &[RowId], sections: &[Block]) -> bool {
 }
 
 /// Joins the pages and sections of one table.
-pub fn join_sections(view: &View, rows: &[RowId], blocks: Vec<Block>) -> Vec<Block> {
+pub fn join_sections(
+    view: &View,
+    rows: &[RowId],
+    blocks: Vec<Block>,
+    progress: Progress,
+) -> Vec<Block> {
     let mut joined = Vec::new();
     let is_same = |one: &Block, next: &Block| repeats(view, rows[next.header], rows[one.header]);
     for sections in blocks.chunk_by(is_same) {
@@ -58,7 +64,7 @@ pub fn join_sections(view: &View, rows: &[RowId], blocks: Vec<Block>) -> Vec<Blo
             && sections[1..]
                 .iter()
                 .all(|again| is_another_table(view, rows, first, again))
-            && !is_one_report(view, rows, sections);
+            && !is_one_report(view, rows, sections, progress);
         for own in sections.chunks(if are_tables { 1 } else { sections.len() }) {
             joined.push(Block {
                 header: own[0].header,

@@ -75,6 +75,13 @@ impl Line {
         self.role = role;
         self.in_doubt = true;
     }
+
+    /// The first cell that names a summary speaks for the line.
+    fn take_hints(&mut self, hints: Hints) {
+        if self.hints == Hints::NONE || (hints.names_summary() && !self.hints.names_summary()) {
+            self.hints = hints;
+        }
+    }
 }
 
 pub struct Body<'a> {
@@ -324,17 +331,19 @@ impl<'a> Body<'a> {
             .any(|place| self.amounts[place].or_zero(index) != 0)
     }
 
+    /// Whether some line is known to add others up.
+    pub fn has_sure_total(&self) -> bool {
+        let is_sure_total = |line: &Line| line.run.is_some() && !line.in_doubt;
+        self.lines.iter().any(is_sure_total)
+    }
+
+    pub fn line_at(&self, row: RowId) -> Option<&Line> {
+        let found = self.lines.binary_search_by_key(&row, |line| line.row);
+        found.ok().map(|index| &self.lines[index])
+    }
+
     pub fn data_lines(&self) -> impl DoubleEndedIterator<Item = usize> + Clone {
         (0..self.lines.len()).filter(|index| self.lines[*index].is_data())
-    }
-}
-
-impl Line {
-    /// The first cell that names a summary speaks for the line.
-    fn take_hints(&mut self, hints: Hints) {
-        if self.hints == Hints::NONE || (hints.names_summary() && !self.hints.names_summary()) {
-            self.hints = hints;
-        }
     }
 }
 

@@ -79,13 +79,14 @@ pub fn stated_in(body: &Body, row: RowId) -> Vec<Stated> {
 
 /// The sum of each column, that of its ins and of its outs, and each way to net them.
 pub fn possible_sums(body: &Body, lines: &[usize]) -> Vec<Units> {
-    let mut sums = net_movements(body, lines);
+    let sides = sides(body, lines);
+    let mut sums = nets(body, lines, &sides);
     for amounts in body.addable().map(|place| &body.amounts[place]) {
         let (ins, outs): (Vec<usize>, Vec<usize>) =
             lines.iter().partition(|line| amounts.or_zero(**line) > 0);
         sums.extend([amounts.sum(ins), amounts.sum(outs)]);
-        for sides in sides(body, lines) {
-            sums.extend(sides.map(|side| amounts.sum(side)));
+        for side in sides.iter().flatten() {
+            sums.push(amounts.sum(side.iter().copied()));
         }
     }
     sums
@@ -93,6 +94,10 @@ pub fn possible_sums(body: &Body, lines: &[usize]) -> Vec<Units> {
 
 /// What the rows could move a balance by, with either sign.
 pub fn net_movements(body: &Body, lines: &[usize]) -> Vec<Units> {
+    nets(body, lines, &sides(body, lines))
+}
+
+fn nets(body: &Body, lines: &[usize], sides: &[[Vec<usize>; 2]]) -> Vec<Units> {
     let columns = || body.addable().map(|place| &body.amounts[place]);
     let sums: Vec<Units> = columns()
         .map(|amounts| amounts.sum(lines.iter().copied()))
@@ -103,13 +108,12 @@ pub fn net_movements(body: &Body, lines: &[usize]) -> Vec<Units> {
             nets.extend([one.wrapping_add(*other), one.wrapping_sub(*other)]);
         }
     }
-    for [one, other] in sides(body, lines) {
-        let net = |amounts: &super::amounts::Amounts| {
-            amounts
-                .sum(one.iter().copied())
-                .wrapping_sub(amounts.sum(other.iter().copied()))
-        };
-        nets.extend(columns().map(net));
+    for [one, other] in sides {
+        for amounts in columns() {
+            let one = amounts.sum(one.iter().copied());
+            let other = amounts.sum(other.iter().copied());
+            nets.push(one.wrapping_sub(other));
+        }
     }
     nets
 }

@@ -21,6 +21,8 @@ const MAX_RESCANS: usize = 150;
 const MAX_LINES_RESCANNED: usize = 40_000;
 /// So many totals of one shape make it a pattern.
 const PATTERN: usize = 6;
+/// Almost any run could add up to a line of zeros, so only the nearest starts are tried for one.
+const MAX_STARTS_FOR_ZERO: usize = 6;
 /// What an unusual shape, or a marked start, adds to the surprise of a sum.
 const SIGN_WORTH: u32 = 3;
 
@@ -323,7 +325,8 @@ impl<'a> Scan<'a> {
                     .addable()
                     .all(|place| self.sum_from(place, *start) == 0)
             };
-            let start = marked.filter(is_long_enough).take(PATTERN).find(is_nil)?;
+            let mut nearest = marked.filter(is_long_enough).take(MAX_STARTS_FOR_ZERO);
+            let start = nearest.find(is_nil)?;
             return Some(self.run(index, start, true));
         }
         let unmarked = (end.saturating_sub(MAX_UNMARKED_RUN)..end).rev();

@@ -135,24 +135,20 @@ pub fn mark_headings_and_notes(body: &mut Body) {
             .lines
             .get(index + 1)
             .is_some_and(|next| !next.is_after_gap);
+        let heading_or_note = match is_followed {
+            true => Role::Heading,
+            false => Role::Note,
+        };
         let continued = continued_line(body, index).filter(|_| !is_pattern && !is_elsewhere);
         if line.shape.has_misfit && (body.has_dates() || is_wordy || is_pattern || is_report) {
-            body.lines[index].set(if is_followed {
-                Role::Heading
-            } else {
-                Role::Note
-            });
+            body.lines[index].set(heading_or_note);
         } else if !is_strict || line.shape.has_misfit {
             continue;
         } else if !has_key && body.has_dates() && continued.is_some() {
             body.lines[index].set(Role::Note);
             body.lines[index].continues = continued;
         } else if !has_key && (body.has_dates() || is_pattern || is_report) {
-            body.lines[index].set(if is_followed {
-                Role::Heading
-            } else {
-                Role::Note
-            });
+            body.lines[index].set(heading_or_note);
         } else if is_followed && (is_pattern || (opens_table && is_report)) {
             let is_sure = body.usual.labels.count_ones() > 1 || line.is_after_gap || is_report;
             body.lines[index].role = Role::Heading;

@@ -104,8 +104,10 @@ impl Check<'_> {
                 |sum: &Units| sum.wrapping_abs().abs_diff(stated.value.abs()) <= HALF_A_CENT;
             stated.value != 0 && sums.iter().any(is_near)
         };
-        let is_total_row =
-            |row: RowId| sure().any(|line| line.row == row && line.role == Role::Total);
+        let is_total_row = |row: RowId| {
+            let line = body.line_at(row);
+            line.is_some_and(|line| line.role == Role::Total && !line.in_doubt)
+        };
         let is_total =
             |stated: &&Stated| stated.hints.has(Hints::TOTAL) || is_total_row(stated.row);
         let totals = || self.stated.iter().filter(|own| !own.hints.counts_rows());
@@ -191,10 +193,8 @@ impl Check<'_> {
             self.stated.iter().filter(is_named).collect::<Vec<_>>()
         };
         let is_balance_row = |row: RowId| {
-            self.body
-                .lines
-                .iter()
-                .any(|line| line.row == row && line.role == Role::Balance)
+            let line = self.body.line_at(row);
+            line.is_some_and(|line| line.role == Role::Balance)
         };
         let could_be_balance = |own: &&Stated| {
             own.hints.has(Hints::BALANCE)

@@ -72,7 +72,7 @@ impl Context {
             records.iter().skip(1).filter(lacks).count() * 20 <= records.len()
         };
         let bits = (0..body.labels.len()).map(|place| 1 << place);
-        let totals = || body.lines.iter().filter(|line| !line.in_doubt);
+        let mut sure_lines = body.lines.iter().filter(|line| !line.in_doubt);
         let with_amounts: Vec<usize> = records
             .iter()
             .copied()
@@ -81,14 +81,14 @@ impl Context {
         Context {
             tail,
             essential: bits.filter(is_essential).sum(),
-            has_sure_total: totals().any(|line| line.run.is_some()),
+            has_sure_total: body.has_sure_total(),
             sums: super::claims::possible_sums(body, &records),
             column_sums: Vec::from_iter(
                 body.amounts
                     .iter()
                     .map(|own| own.sum(records.iter().copied())),
             ),
-            has_grand_total: totals().any(|line| body.covers_all(line, &with_amounts)),
+            has_grand_total: sure_lines.any(|line| body.covers_all(line, &with_amounts)),
         }
     }
 }

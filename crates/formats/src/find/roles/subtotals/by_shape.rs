@@ -107,10 +107,7 @@ pub fn by_shape(body: &Body, direction: Direction) -> Vec<Verdict> {
         shapes.contains(&line.shape).then(|| search_for(body, line))
     });
     let tallies = tallies(body, &found);
-    let has_others = body
-        .lines
-        .iter()
-        .any(|line| line.run.is_some() && !line.in_doubt);
+    let has_others = body.has_sure_total();
     let judge = |(index, finding): (usize, Finding)| {
         let is_sure = match &finding {
             Finding::Derived(own) => own.is_sure,

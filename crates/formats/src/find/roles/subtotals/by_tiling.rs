@@ -67,10 +67,7 @@ pub fn by_tiling(body: &Body, direction: Direction) -> Vec<Verdict> {
         };
         found.into_iter().map(verdict).collect()
     };
-    let has_others = body
-        .lines
-        .iter()
-        .any(|line| line.run.is_some() && !line.in_doubt);
+    let has_others = body.has_sure_total();
     let mut found = scan_alike(
         body,
         direction,
