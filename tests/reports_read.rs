@@ -53,6 +53,25 @@ fn totals_are_known_by_arithmetic_whatever_they_are_called() {
 }
 
 #[test]
+fn a_record_that_equals_the_average_of_the_group_above_is_data() {
+    let text = "Item,Amount\nink,800.00\npens,1250.00\npads,1250.00\nTotal Office,3300.00\n\
+                van,1100.00\nTotal Travel,1100.00\nrent,1900.00\nTotal Premises,1900.00\n\
+                Total,6300.00\n";
+    assert_eq!(figures(text, &[]).as_deref(), Ok("6300.00 in 5"));
+}
+
+#[test]
+fn subtotals_in_doubt_do_not_make_the_figures_below_a_report_data() {
+    let text = "Date,Item,Qty,Amount\n13/03/2025,a,5,-700.00\n14/03/2025,b,9,700.00\n,Wug,,0.00\n\
+                15/03/2025,c,1,-80.15\n16/03/2025,d,4,80.15\n,Wug,,0.00\n\
+                17/03/2025,e,9,612.37\n18/03/2025,f,8,851.94\n,Wug,,1464.31\n\
+                19/03/2025,g,2,77.21\n20/03/2025,h,3,910.05\n,Wug,,987.26\n\
+                ,Fep,,2451.57\n\n,Zorp,,306.44\n,Qix,,8\n";
+    let answer = json!({"op": "set_role", "rows": ["Wug"], "role": "subtotal"});
+    assert_eq!(figures(text, &[answer]).as_deref(), Ok("2451.57 in 8"));
+}
+
+#[test]
 fn a_plain_list_keeps_its_odd_rows() {
     let start = "Date,Payee,Amount\n13/03/2025,Acme,100.00\n14/03/2025,Bolt,250.50\n";
     for (rest, expected) in [

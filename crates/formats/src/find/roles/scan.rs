@@ -204,8 +204,9 @@ impl<'a> Scan<'a> {
             let is_weak = |(index, finding): &&(usize, Finding)| {
                 let shape = body.lines[*index].shape;
                 let is_weak = match finding {
-                    // In a balance sheet, `Net income` is a difference and a record too.
-                    Finding::Derived(own) => !own.is_sure || !own.terms.is_empty(),
+                    // In a balance sheet, `Net income` is a difference and a record too. Any record
+                    // may equal an average.
+                    Finding::Derived(_) => true,
                     Finding::Sum(run) => {
                         run.surprise < SURPRISING && !(run.count > 2 && shape.names_total)
                     }

@@ -61,15 +61,21 @@ struct Context {
 }
 
 impl Context {
-    fn of(body: &Body) -> Context {
+    fn of(body: &Body, total_shapes: &HashSet<Shape>) -> Context {
         let tail = body.tail_start();
         let records: Vec<usize> = body
             .data_lines()
             .filter(|index| *index < tail && body.lines[*index].has_figure)
             .collect();
+        // Subtotals that did not add up would make it look usual to have no date.
+        let mut shapes: Vec<Shape> = records
+            .iter()
+            .map(|index| body.lines[*index].shape)
+            .collect();
+        shapes.retain(|shape| !total_shapes.contains(shape));
         let is_essential = |bit: &u64| {
-            let lacks = |index: &&usize| body.lines[**index].shape.labels & bit == 0;
-            records.iter().skip(1).filter(lacks).count() * 20 <= records.len()
+            let lacks = |shape: &&Shape| shape.labels & bit == 0;
+            shapes.iter().skip(1).filter(lacks).count() * 20 <= shapes.len()
         };
         let bits = (0..body.labels.len()).map(|place| 1 << place);
         let mut sure_lines = body.lines.iter().filter(|line| !line.in_doubt);
@@ -94,7 +100,7 @@ impl Context {
 }
 
 pub fn judge(body: &mut Body, total_shapes: &HashSet<Shape>) {
-    let context = Context::of(body);
+    let context = Context::of(body, total_shapes);
     let first = body
         .data_lines()
         .find(|index| body.lines[*index].has_figure);
