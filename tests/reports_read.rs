@@ -72,6 +72,23 @@ fn subtotals_in_doubt_do_not_make_the_figures_below_a_report_data() {
 }
 
 #[test]
+fn a_subtotal_of_zero_need_not_add_up_the_quantities() {
+    let text = "Date,Ref,Qty,Amount\n13/03/2025,a,2,-100.00\n14/03/2025,b,1,-600.00\nWug A,,,-700.00\n\
+                15/03/2025,c,5,-850.00\n16/03/2025,d,8,850.00\nWug B,,,0.00\n";
+    assert_eq!(figures(text, &[]).as_deref(), Ok("-700.00 in 4"));
+}
+
+#[test]
+fn a_record_with_the_words_of_a_title_is_no_top_of_a_page() {
+    let header = "Date,Ref,Payee,Amount\n";
+    let text = format!(
+        "Acme\n{header}13/03/2025,r1,Bolt,10.50\n14/03/2025,r2,Cleo,20.25\n15/03/2025,,Acme,7.00\n\
+         Acme\n{header}16/03/2025,r4,Dana,5.00\n"
+    );
+    assert_eq!(figures(&text, &[]).as_deref(), Ok("42.75 in 4"));
+}
+
+#[test]
 fn a_plain_list_keeps_its_odd_rows() {
     let start = "Date,Payee,Amount\n13/03/2025,Acme,100.00\n14/03/2025,Bolt,250.50\n";
     for (rest, expected) in [

@@ -1,7 +1,7 @@
 //! Headers, and the records that stand under each.
 
 use crate::find::bounds::View;
-use crate::find::roles::{Hints, is_rule};
+use crate::find::roles::{Hints, is_rule, repeats};
 use std::ops::Range;
 use table::RowId;
 use table::naming::is_usual_label;
@@ -174,6 +174,7 @@ impl Block {
         let below = rows[self.records.clone()].iter().take(SAMPLE_RECORDS);
         let last_cells = below
             .filter(|row| view.fill(**row) > 1 && !is_rule(view, **row))
+            .filter(|row| !repeats(view, **row, rows[self.header]))
             .filter_map(|row| view.filled(*row).last());
         let classes: Vec<Class> = last_cells.map(|(_, cell)| class_of(cell)).collect();
         let is_mixed = classes.iter().any(|class| *class != Class::Number);

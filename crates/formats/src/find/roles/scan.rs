@@ -321,10 +321,16 @@ impl<'a> Scan<'a> {
             .chain(self.after_shape.get(&line.shape).copied())
             .chain([0]);
         if written.is_empty() {
+            // A column that it leaves blank, such as one of quantities, is not added up.
+            let is_written = |place: &usize| self.body.amounts[*place].get(index).is_some();
+            let mut places: Vec<usize> = self.body.addable().collect();
+            if places.iter().any(is_written) {
+                places.retain(is_written);
+            }
             let is_nil = |start: &usize| {
-                self.body
-                    .addable()
-                    .all(|place| self.sum_from(place, *start) == 0)
+                places
+                    .iter()
+                    .all(|place| self.sum_from(*place, *start) == 0)
             };
             let mut nearest = marked.filter(is_long_enough).take(MAX_STARTS_FOR_ZERO);
             let start = nearest.find(is_nil)?;

@@ -52,6 +52,10 @@ pub fn repeats(view: &View, row: RowId, original: RowId) -> bool {
     view.columns.iter().all(is_same)
 }
 
+fn filled_columns(view: &View, row: RowId) -> impl Iterator<Item = u32> {
+    view.filled(row).map(|(column, _)| column)
+}
+
 /// Marks rules, and what a printed report puts at the top of each page.
 pub fn mark_furniture(body: &mut Body, header: &[RowId], titles: &[RowId]) {
     let view = body.view;
@@ -79,7 +83,13 @@ pub fn mark_furniture(body: &mut Body, header: &[RowId], titles: &[RowId]) {
             if body.is_full_record(line) || (has_amount && !is_copy()) {
                 break;
             }
-            let is_title = wordings.contains(&words) && (!line.shape.names_total || is_copy());
+            // A record may share its words with a title, but not its cells too.
+            let is_dated_amount = body.is_dated(line) && body.has_amount(index);
+            let has_same_cells =
+                |title: &RowId| filled_columns(view, *title).eq(filled_columns(view, line.row));
+            let is_title = wordings.contains(&words)
+                && (!line.shape.names_total || is_copy())
+                && (!is_dated_amount || titles.iter().any(has_same_cells));
             if line.is_open() && !words.is_empty() && (is_title || is_page_number) {
                 body.lines[index].set(Role::Note);
             }

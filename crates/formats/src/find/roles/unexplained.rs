@@ -135,10 +135,11 @@ fn may_stand_in(body: &Body, index: usize, total_shapes: &HashSet<Shape>) -> boo
     let line = &body.lines[index];
     let is_left_out = |other: usize| body.lines.get(other).is_some_and(Line::is_free);
     let has_rows_left_out = is_left_out(index.wrapping_sub(1)) || is_left_out(index + 1);
+    let is_like_totals = total_shapes.contains(&line.shape);
     match line.shape.names_total {
         _ if body.is_dated(line) => false,
-        true => body.is_thin(line) && has_rows_left_out,
-        false => total_shapes.contains(&line.shape),
+        true => body.is_thin(line) && (has_rows_left_out || is_like_totals),
+        false => is_like_totals,
     }
 }
 
