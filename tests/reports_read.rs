@@ -89,6 +89,13 @@ fn a_record_with_the_words_of_a_title_is_no_top_of_a_page() {
 }
 
 #[test]
+fn figures_with_no_label_below_a_total_are_not_data() {
+    let text = "Date,Item,Amount\n13/03/2025,a,-250.00\n14/03/2025,b,-100.00\n15/03/2025,c,-700.00\n\
+                16/03/2025,d,50.00\n,,-1000.00\n,,-31.39\n,,23\n";
+    assert_eq!(figures(text, &[]).as_deref(), Ok("-1000.00 in 4"));
+}
+
+#[test]
 fn a_plain_list_keeps_its_odd_rows() {
     let start = "Date,Payee,Amount\n13/03/2025,Acme,100.00\n14/03/2025,Bolt,250.50\n";
     for (rest, expected) in [

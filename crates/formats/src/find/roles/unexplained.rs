@@ -124,6 +124,7 @@ pub fn judge(body: &mut Body, total_shapes: &HashSet<Shape>) {
         if let Some((role, in_doubt)) = verdict {
             body.lines[index].role = role;
             body.lines[index].in_doubt = in_doubt;
+            is_set_apart |= is_in_tail && !in_doubt;
         }
     }
     judge_after_grand_total(body);
