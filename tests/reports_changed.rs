@@ -138,6 +138,47 @@ fn a_workbook_keeps_its_subtotal_formulas_through_a_filter() {
 }
 
 #[test]
+fn typed_totals_around_a_workbooks_table_are_added_up_again() {
+    let mut book = Workbook::new();
+    let sheet = book.add_worksheet();
+    sheet
+        .write(0, 0, "Total")
+        .unwrap()
+        .write(0, 2, 47.75)
+        .unwrap();
+    sheet.write_row(2, 0, ["Name", "Kind", "Amount"]).unwrap();
+    sheet
+        .write_column(3, 0, ["Ada", "Ben", "Cy", "Total", "Target"])
+        .unwrap();
+    sheet.write_column(3, 1, ["b", "a", "a"]).unwrap();
+    sheet
+        .write_column(3, 2, [30.25, 10.5, 7.0, 47.75, 60.0])
+        .unwrap();
+    let folder = Folder::new();
+    let file = folder.put("t.xlsx", book.save_to_buffer().unwrap());
+    let recipe = json!({"version": 1, "steps": [keep_kind_a()]});
+    let recipe = folder.put("r.json", recipe.to_string());
+    let out = folder.path("out.xlsx");
+    let arguments = [
+        "apply",
+        &recipe,
+        &file,
+        "--keep-workbook",
+        "--yes",
+        "-o",
+        &out,
+    ];
+    let (status, output, errors) = command(&arguments, "");
+    let said = output + &errors;
+    assert_eq!(status, 0, "{said}");
+    has(&said, "from 47.75 to 17.5");
+    has(&said, "not worked out again: “60”");
+    let sheet = part(&std::fs::read(out).unwrap(), "xl/worksheets/sheet1.xml");
+    assert_eq!(sheet.matches("<v>17.5</v>").count(), 2, "{sheet}");
+    assert!(!sheet.contains("47.75"));
+}
+
+#[test]
 fn a_profit_follows_the_totals_that_it_comes_from() {
     let account = "Cafe\n\n,March\nIncome,\nFood,12000.00\nDrink,8000.50\nTotal Income,20000.50\n\
                    Costs,\nStock,6200.00\nBags,300.00\nTotal Costs,6500.00\nGross Profit,13500.50\n\

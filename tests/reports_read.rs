@@ -96,6 +96,17 @@ fn figures_with_no_label_below_a_total_are_not_data() {
 }
 
 #[test]
+fn a_statements_summary_is_neither_a_record_nor_a_table() {
+    let rows = "Date,Text,Amount\n13/03/2025,a,-12.50\n14/03/2025,b,40.25\n15/03/2025,c,-2.00\n\
+                16/03/2025,d,5.00\n17/03/2025,e,-5.00\n\nOpening Balance,Debits,Closing Bal\n";
+    for summary in ["100.00,-19.50,125.75", "50000,-19.50,50025.75"] {
+        let text = format!("{rows}{summary}\n\n,Dr Count,Cr Count\n,3,2\n");
+        assert_eq!(figures(&text, &[]).as_deref(), Ok("25.75 in 5"));
+        assert!(read("t.csv", text).neighbours.is_empty());
+    }
+}
+
+#[test]
 fn a_plain_list_keeps_its_odd_rows() {
     let start = "Date,Payee,Amount\n13/03/2025,Acme,100.00\n14/03/2025,Bolt,250.50\n";
     for (rest, expected) in [
@@ -119,6 +130,20 @@ fn rows_that_agree_with_the_file_are_said_to() {
             "closing balance",
         ),
         (format!("{rows}\nNumber of records: 3\n"), "count"),
+        (
+            format!("Total debits,-14.50\n\n{rows}"),
+            "agree with the file's “Total debits”, -14.50",
+        ),
+        (
+            "Name,Net,Tax\na,10.50,2.10\nb,20.25,4.05\nTotal,30.75,6.15\n".to_owned(),
+            "total of “Tax”, 6.15",
+        ),
+        (
+            format!(
+                "{rows}16/03/2025,d,5.00\n17/03/2025,e,-5.00\n\nSummary\nOpening Balance,Debits,Closing Bal\n100.00,-19.50,125.75\n\n,Dr Count,Cr Count\n,3,2\n"
+            ),
+            "closing balance, 125.75",
+        ),
     ] {
         has(read("t.csv", text).proofs, proof);
     }

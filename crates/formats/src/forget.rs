@@ -88,7 +88,7 @@ fn keep_present_figures(line: &mut Line, is_below: bool, table: &Table) {
 }
 
 /// The numbers around a table that cannot be worked out again, and so stay as they came.
-pub fn copied_figures(table: &Table) -> impl Iterator<Item = &str> {
+pub fn copied_figures(table: &Table) -> impl Iterator<Item = &OutsideCell> {
     let is_figure = |cell: &OutsideCell| {
         cell.tag.is_formula() || cell.tag.kind() == Kind::Number || is_number(&cell.text)
     };
@@ -99,7 +99,5 @@ pub fn copied_figures(table: &Table) -> impl Iterator<Item = &str> {
         .chain(&surround.below)
         .filter(|line| !line.alone);
     let cells = near.chain(&surround.beside).flat_map(|line| &line.cells);
-    cells
-        .filter(move |cell| is_figure(cell) && cell.total_of.is_none())
-        .map(|cell| &*cell.text)
+    cells.filter(move |cell| is_figure(cell) && cell.total_of.is_none())
 }

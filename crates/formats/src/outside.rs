@@ -158,10 +158,22 @@ pub(crate) fn place_figures(
         }
     }
     line.cells.sort_by_key(|cell| cell.column);
-    if !renewed.is_empty() {
-        notes.push(format!(
-            "Totals outside the table are added up again: {}.",
-            listed(renewed)
-        ));
-    }
+    notes.extend(about_renewed(renewed));
+}
+
+/// `changes` are what `renew` said.
+pub(crate) fn about_renewed(changes: Vec<String>) -> Option<String> {
+    let changes = Some(listed(changes)).filter(|changes| !changes.is_empty())?;
+    Some(format!(
+        "Totals outside the table are added up again: {changes}."
+    ))
+}
+
+pub(crate) fn about_copied<'a>(figures: impl Iterator<Item = &'a OutsideCell>) -> Option<String> {
+    let figures = listed(figures.map(|cell| quoted(&cell.text)));
+    let figures = Some(figures).filter(|figures| !figures.is_empty())?;
+    Some(format!(
+        "These numbers outside the table are copied as they came, and not worked out again: \
+         {figures}."
+    ))
 }

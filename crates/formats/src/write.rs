@@ -140,14 +140,8 @@ fn describe(table: &Table, format: Format, whole: bool, notes: &mut Vec<String>)
             "The file that it came from holds other tables too. They are not in this one.".into(),
         );
     }
-    let figures = listed(crate::copied_figures(table).map(quoted));
-    if whole && !figures.is_empty() {
-        notes.push({
-            format!(
-                "These numbers outside the table are copied as they came, and not worked out \
-                 again: {figures}."
-            )
-        });
+    if whole {
+        notes.extend(crate::outside::about_copied(crate::copied_figures(table)));
     }
 }
 

@@ -10,6 +10,7 @@ use origin::ReadOptions;
 use origin::limits;
 use std::ops::Range;
 use std::sync::Arc;
+use table::reading::{Class, class_of};
 use table::roles::RowRole;
 use table::{Cell, Kind, Role, RowId, Rows};
 
@@ -54,6 +55,13 @@ impl<'a> View<'a> {
 
     pub fn fill(&self, row: RowId) -> usize {
         self.filled(row).count()
+    }
+
+    pub fn has_only_numbers(&self, row: RowId) -> bool {
+        let cells = || self.filled(row).map(|(_, cell)| cell);
+        // Looking for digits first spares most rows the parsing.
+        cells().all(|cell| cell.text.bytes().any(|byte| byte.is_ascii_digit()))
+            && cells().all(|cell| class_of(cell) == Class::Number)
     }
 
     /// Whether an empty row stands between two rows that follow each other.

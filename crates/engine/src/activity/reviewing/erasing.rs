@@ -112,7 +112,7 @@ async fn copy_table<H: Host>(
         table.clone()
     } else {
         let kept = formats::without_removed(&table);
-        old_figures.extend(formats::copied_figures(&kept).map(quoted));
+        old_figures.extend(formats::copied_figures(&kept).map(|cell| quoted(&cell.text)));
         kept
     };
     context.hash_parts(&kept).await;

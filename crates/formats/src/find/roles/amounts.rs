@@ -45,6 +45,10 @@ pub fn figure(cell: Cell, decimal_comma: bool) -> Option<Units> {
     units.filter(|units| number.scale() == PLACES && units.unsigned_abs() < 1 << 58)
 }
 
+pub fn is_compact_date(text: &str) -> bool {
+    text.len() == 8 && date::parse(text, Order::YearFirst).is_some()
+}
+
 /// What a column is for, judged by a sample of its cells.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
@@ -95,8 +99,6 @@ impl Purpose {
     fn of_numbers(view: &View, column: u32, header: &str, numbers: &[Cell]) -> Purpose {
         let texts = || numbers.iter().map(|cell| cell.text.trim());
         let are_digits = texts().all(|text| text.bytes().all(|byte| byte.is_ascii_digit()));
-        let is_compact_date =
-            |text: &str| text.len() == 8 && date::parse(text, Order::YearFirst).is_some();
         let is_code = |text: &str| text.len() > 11 || (text.len() > 1 && text.starts_with('0'));
         let is_rate = |cell: &Cell| {
             let formats = &view.grid.columns[column as usize].formats;

@@ -1,7 +1,7 @@
 //! The lines under a header: the shape of each, and what each has been found to be.
 
 use super::Lines;
-use super::amounts::{Amounts, Purpose, Units};
+use super::amounts::{Amounts, Purpose, Units, is_compact_date};
 use super::derived::Derivation;
 use super::hints::Hints;
 use super::scan::Run;
@@ -88,6 +88,8 @@ pub struct Body<'a> {
     pub view: &'a View<'a>,
     /// Called between passes over the lines, since work that stays silent for long is ended.
     pub still_working: &'a dyn Fn(),
+    /// The header's last row.
+    pub header: Option<RowId>,
     pub lines: Vec<Line>,
     pub amounts: Vec<Amounts>,
     /// The columns that describe a record.
@@ -106,6 +108,7 @@ impl<'a> Body<'a> {
         let mut body = Body {
             view,
             still_working: lines.still_working,
+            header,
             lines: lines_of(view, rows),
             amounts: Vec::new(),
             labels: Vec::new(),
@@ -128,6 +131,7 @@ impl<'a> Body<'a> {
             }
         }
         body.find_usual_shape();
+        body.mark_lines_of_numbers();
         if !body.has_dates() && body.usual.labels.count_ones() == 1 {
             body.mark_repeated_words();
         }
@@ -244,6 +248,30 @@ impl<'a> Body<'a> {
                 let is_missing = is_expected && amounts.get(index).is_none();
                 line.shape.missing_figures |= u64::from(is_missing) << place;
                 line.shape.names_total = line.hints.has(Hints::TOTAL) || line.has_sum_formula;
+            }
+        }
+    }
+
+    /// A number may be a date or a name, but not on a line of nothing else. A statement's summary
+    /// has its figures in those columns.
+    fn mark_lines_of_numbers(&mut self) {
+        let has_text = self
+            .labels
+            .iter()
+            .any(|(_, purpose)| *purpose == Purpose::Text);
+        if !self.has_dates() || !has_text {
+            return;
+        }
+        let view = self.view;
+        for line in &mut self.lines {
+            let has_labels = line.shape.labels != 0;
+            let has_date = || {
+                view.filled(line.row)
+                    .any(|(_, cell)| is_compact_date(cell.text.trim()))
+            };
+            if has_labels && view.has_only_numbers(line.row) && !has_date() {
+                line.shape.labels = 0;
+                line.shape.has_misfit = true;
             }
         }
     }

@@ -1,6 +1,6 @@
 //! The figures that a file states about its own rows, and what those rows could come to.
 
-use super::amounts::{Purpose, Units, figure};
+use super::amounts::{HALF_A_CENT, Purpose, Units, figure};
 use super::body::Body;
 use super::hints::Hints;
 use std::collections::BTreeMap;
@@ -16,9 +16,16 @@ pub struct Stated {
     pub value: Units,
     /// As it is written.
     pub text: String,
-    /// From its label: in its own cell, to its left, or above it.
+    /// In its own cell, to its left, or above it.
+    pub label: String,
     pub hints: Hints,
-    pub has_label: bool,
+}
+
+impl Stated {
+    /// Whether it is this sum, whatever their signs.
+    pub fn is_near(&self, sum: Units) -> bool {
+        sum.wrapping_abs().abs_diff(self.value.abs()) <= HALF_A_CENT
+    }
 }
 
 /// `Closing balance: 1,200.50 EUR` and `58 records`, each as a label and a figure.
@@ -66,7 +73,7 @@ pub fn stated_in(body: &Body, row: RowId) -> Vec<Stated> {
                 value,
                 text: text.to_owned(),
                 hints: Hints::of(label),
-                has_label: !label.is_empty(),
+                label: label.trim().trim_end_matches(':').to_owned(),
             });
         }
         // A currency between a label and its figure is no label.

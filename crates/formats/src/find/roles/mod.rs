@@ -78,7 +78,7 @@ pub fn infer(view: &View, lines: &Lines, options: &ReadOptions) -> Inference {
     let is_other = |own: &&claims::Stated| {
         let is_above = own.row < lines.body[0];
         !own.hints.has(Hints::TOTAL)
-            && (own.hints.has(Hints::BALANCE) || (is_above && own.has_label))
+            && (own.hints.has(Hints::BALANCE) || (is_above && !own.label.is_empty()))
     };
     Inference {
         roles: Roles {

@@ -6,7 +6,7 @@ use super::body::Body;
 use super::claims::{Stated, net_movements, possible_sums};
 use super::hints::Hints;
 use table::roles::{Claim, Dispute};
-use table::text::{counted, grouped};
+use table::text::{counted, grouped, quoted};
 use table::{Role, RowId};
 
 /// Chance would tie out some pair among more figures than this.
@@ -99,11 +99,8 @@ impl Check<'_> {
         }
         let sums = possible_sums(body, &self.data);
         self.unexplained_totals(&sums);
-        let is_sum = |stated: &&Stated| {
-            let is_near =
-                |sum: &Units| sum.wrapping_abs().abs_diff(stated.value.abs()) <= HALF_A_CENT;
-            stated.value != 0 && sums.iter().any(is_near)
-        };
+        let is_sum =
+            |stated: &&Stated| stated.value != 0 && sums.iter().any(|sum| stated.is_near(*sum));
         let is_total_row = |row: RowId| {
             let line = body.line_at(row);
             line.is_some_and(|line| line.role == Role::Total && !line.in_doubt)
@@ -116,16 +113,39 @@ impl Check<'_> {
             .filter(|line| line.role == Role::Subtotal && line.run.is_some())
             .count();
         let subtotals = (subtotals > 0).then(|| counted(subtotals, "subtotal"));
-        match (agreeing.map(|total| total.text.clone()), subtotals) {
-            (Some(total), None) => self.add_up_to(format!("total, {total}")),
+        match (agreeing, subtotals) {
+            (Some(total), _) if self.is_of_one_side(total) => self.prove(
+                ["agrees", "agree"],
+                format!("with the file's {}, {}", quoted(&total.label), total.text),
+            ),
+            (Some(total), None) => self.add_up_to(self.named(total)),
             (Some(total), Some(subtotals)) => {
-                self.add_up_to(format!("total, {total}, and to its {subtotals}"))
+                self.add_up_to(format!("{}, and to its {subtotals}", self.named(total)))
             }
             (None, Some(subtotals)) => self
                 .outcome
                 .proofs
                 .push(format!("The rows add up to the file's {subtotals}.")),
             (None, None) => self.total_above(&sums),
+        }
+    }
+
+    /// Whether it adds up only some rows, as `Total debits` does.
+    fn is_of_one_side(&self, total: &Stated) -> bool {
+        let mut wholes = net_movements(self.body, &self.data).into_iter();
+        !total.label.is_empty() && !wholes.any(|sum| total.is_near(sum))
+    }
+
+    /// `total, 25.75`, with its column's name if there are several to add up.
+    fn named(&self, total: &Stated) -> String {
+        let body = self.body;
+        let is_under_column = body.addable().count() > 1 && body.line_at(total.row).is_some();
+        let name = body
+            .header
+            .map_or("", |row| body.view.grid.cell(row, total.column).text.trim());
+        match is_under_column && !name.is_empty() && !Hints::of(name).is_just(Hints::TOTAL) {
+            true => format!("total of {}, {}", quoted(name), total.text),
+            false => format!("total, {}", total.text),
         }
     }
 

@@ -139,7 +139,7 @@ fn may_stand_in(body: &Body, index: usize, total_shapes: &HashSet<Shape>) -> boo
     let is_like_totals = total_shapes.contains(&line.shape);
     match line.shape.names_total {
         _ if body.is_dated(line) => false,
-        true => body.is_thin(line) && (has_rows_left_out || is_like_totals),
+        true => body.is_thin(line) && (has_rows_left_out || (is_like_totals && body.has_dates())),
         false => is_like_totals,
     }
 }

@@ -20,6 +20,7 @@ mod strings;
 mod styles;
 mod survey;
 mod tables;
+mod totals;
 mod verify;
 
 use super::Xlsx;
@@ -124,6 +125,9 @@ pub fn save_into(
         edits.push(Edited::new(sheet, import, table)?);
     }
     edits.retain(|edit| !edit.is_empty());
+    for edit in &mut edits {
+        notes.append(&mut edit.totals.notes);
+    }
 
     let alive = || progress(0.1);
     let book = Xlsx::open(Archive::open(crate::read::Heartbeat(original, &alive))?)?;

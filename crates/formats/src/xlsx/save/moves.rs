@@ -1,5 +1,6 @@
 //! Where the cells and ranges of an edited worksheet end up.
 
+use super::totals::TypedTotals;
 use super::{SaveError, obstacle};
 use crate::address::Area;
 use crate::axis::Axis;
@@ -13,6 +14,7 @@ use table::{Column, RowId, Table};
 pub struct Edited {
     pub sheet: String,
     pub change: Change,
+    pub totals: TypedTotals,
     pub header: Option<u32>,
     pub rows: Axis,
     pub columns: Axis,
@@ -75,9 +77,11 @@ impl Edited {
         {
             return obstacle("the sheet has no header row to hold the columns' names");
         }
+        let change = Change::between(&before, &after);
         Ok(Edited {
             sheet,
-            change: Change::between(&before, &after),
+            totals: TypedTotals::after(&change),
+            change,
             header,
             still: rows.is_still() && columns.is_still(),
             rows,

@@ -154,11 +154,14 @@ impl<'a> Rewriter<'a, '_> {
             edit.is_some_and(|edit| edit.rows.reordered && edit.rows.span.contains(&row));
         // What the table now holds at an old column of this row, if that is to be written afresh.
         let replacement = |column: u32| {
+            if !is_line {
+                let (total, added) = edit?.totals.at((row, column), &edit?.change.after)?;
+                return Some((total, added, false));
+            }
             let (old, new) = columns
                 .get(column as usize)
                 .copied()
                 .flatten()
-                .filter(|_| is_line)
                 .and_then(|(old, new)| Some((old, new?)))?;
             if !is_data {
                 return (old.header != new.header)
