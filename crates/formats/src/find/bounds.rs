@@ -53,6 +53,10 @@ impl<'a> View<'a> {
             .filter(|(_, cell)| !cell.is_blank())
     }
 
+    pub fn filled_columns(&self, row: RowId) -> impl Iterator<Item = u32> {
+        self.filled(row).map(|(column, _)| column)
+    }
+
     pub fn fill(&self, row: RowId) -> usize {
         self.filled(row).count()
     }

@@ -50,7 +50,7 @@ fn lacks_names(view: &View, header: &[RowId], among: &[u32]) -> bool {
 /// Whether `rows[next]` holds more of the names, and is not the first record.
 fn continues_header(view: &View, rows: &[RowId], next: usize) -> bool {
     let (header, row, below) = (&rows[..next], rows[next], &rows[next + 1..]);
-    let filled: Vec<u32> = view.filled(row).map(|(column, _)| column).collect();
+    let filled: Vec<u32> = view.filled_columns(row).collect();
     let is_name = |column: &u32| {
         let cell = view.grid.cell(row, *column);
         (class_of(cell) == Class::Text || is_year(cell.text)) && !is_placeholder(cell.text)
@@ -96,10 +96,7 @@ fn continues_header(view: &View, rows: &[RowId], next: usize) -> bool {
 fn heads_groups(view: &View, row: RowId, header: &[RowId]) -> bool {
     let cells: Vec<_> = view.filled(row).collect();
     let places: Vec<u32> = cells.iter().map(|(column, _)| *column).collect();
-    let named: Vec<u32> = view
-        .filled(header[header.len() - 1])
-        .map(|(column, _)| column)
-        .collect();
+    let named: Vec<u32> = view.filled_columns(header[header.len() - 1]).collect();
     let is_heading = |(_, cell): &(u32, table::Cell)| {
         let is_name = class_of(*cell) != Class::Number || is_year(cell.text);
         is_name

@@ -6,7 +6,6 @@ use crate::find::bounds::View;
 use crate::grid::Grid;
 use std::ops::Range;
 use table::RowId;
-use table::reading::{Class, class_of};
 
 /// Columns that could be a table by themselves.
 struct Side<'a> {
@@ -25,10 +24,7 @@ impl<'a> Side<'a> {
         let rows = view.rows_with_values(0..grid.fill.len() as u32);
         let block = blocks(&view, &rows).into_iter().next()?;
         // A table has a column that says what its rows are.
-        let has_label = |row: RowId| {
-            let mut cells = view.filled(row);
-            cells.any(|(_, cell)| class_of(cell) != Class::Number)
-        };
+        let has_label = |row: RowId| !view.has_only_numbers(row);
         if block.is_summary(&view, &rows) || !block.sample(&view, &rows).all(has_label) {
             return None;
         }

@@ -156,16 +156,17 @@ impl Block {
         };
         let is_balance =
             |(_, cell): (u32, table::Cell)| Hints::of(cell.text).is_just(Hints::BALANCE);
-        let names_balance = view.filled(rows[self.header]).any(is_balance);
+        // A few lines under `Opening balance`, `Debits` and so on need no label of their own.
+        let is_of_balances =
+            self.records.len() < SAMPLE_RECORDS && view.filled(rows[self.header]).any(is_balance);
         let is_particular = |row: &RowId| {
-            // Under `Opening balance`, `Debits` and so on, with no date or name of its own.
-            let is_figures_alone = view.has_only_numbers(*row);
-            let is_few = self.records.len() < SAMPLE_RECORDS;
             let has_colon = view
                 .filled(*row)
                 .next()
                 .is_some_and(|(_, cell)| cell.text.trim_end().ends_with(':'));
-            has_colon || hints(row).names_summary() || (names_balance && is_figures_alone && is_few)
+            has_colon
+                || hints(row).names_summary()
+                || (is_of_balances && view.has_only_numbers(*row))
         };
         let records = self
             .sample(view, rows)

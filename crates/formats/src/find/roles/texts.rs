@@ -52,10 +52,6 @@ pub fn repeats(view: &View, row: RowId, original: RowId) -> bool {
     view.columns.iter().all(is_same)
 }
 
-fn filled_columns(view: &View, row: RowId) -> impl Iterator<Item = u32> {
-    view.filled(row).map(|(column, _)| column)
-}
-
 /// Marks rules, and what a printed report puts at the top of each page.
 pub fn mark_furniture(body: &mut Body, header: &[RowId], titles: &[RowId]) {
     let view = body.view;
@@ -85,8 +81,10 @@ pub fn mark_furniture(body: &mut Body, header: &[RowId], titles: &[RowId]) {
             }
             // A record may share its words with a title, but not its cells too.
             let is_dated_amount = body.is_dated(line) && body.has_amount(index);
-            let has_same_cells =
-                |title: &RowId| filled_columns(view, *title).eq(filled_columns(view, line.row));
+            let has_same_cells = |title: &RowId| {
+                view.filled_columns(*title)
+                    .eq(view.filled_columns(line.row))
+            };
             let is_title = wordings.contains(&words)
                 && (!line.shape.names_total || is_copy())
                 && (!is_dated_amount || titles.iter().any(has_same_cells));
