@@ -179,6 +179,46 @@ fn typed_totals_around_a_workbooks_table_are_added_up_again() {
 }
 
 #[test]
+fn a_typed_total_is_not_added_up_from_results_that_are_out_of_date() {
+    let mut book = Workbook::new();
+    let sheet = book.add_worksheet();
+    sheet.write_row(0, 0, ["Kind", "Qty", "Net"]).unwrap();
+    for (row, kind, quantity) in [(1, "b", 30.25), (2, "a", 10.4), (3, "a", 7.0)] {
+        let net = Formula::new(format!("B{}*2", row + 1)).set_result((quantity * 2.0).to_string());
+        sheet.write(row, 0, kind).unwrap();
+        sheet.write(row, 1, quantity).unwrap();
+        sheet.write(row, 2, net).unwrap();
+    }
+    sheet.write(4, 0, "Total").unwrap();
+    sheet.write_row(4, 1, [47.65, 95.3]).unwrap();
+    let folder = Folder::new();
+    let file = folder.put("t.xlsx", book.save_to_buffer().unwrap());
+    let round = json!({"op": "round", "columns": ["Qty"], "places": 0});
+    let recipe = json!({"version": 1, "steps": [keep_kind_a(), round]});
+    let recipe = folder.put("r.json", recipe.to_string());
+    let out = folder.path("out.xlsx");
+    let arguments = [
+        "apply",
+        &recipe,
+        &file,
+        "--keep-workbook",
+        "--yes",
+        "-o",
+        &out,
+    ];
+    let (status, output, errors) = command(&arguments, "");
+    let said = output + &errors;
+    assert_eq!(status, 0, "{said}");
+    has(&said, "“Qty” from 47.65 to 17");
+    has(&said, "“Net” from 95.3 to blank");
+    let sheet = part(&std::fs::read(out).unwrap(), "xl/worksheets/sheet1.xml");
+    assert!(
+        !sheet.contains("95.3") && !sheet.contains("34.8"),
+        "{sheet}"
+    );
+}
+
+#[test]
 fn a_profit_follows_the_totals_that_it_comes_from() {
     let account = "Cafe\n\n,March\nIncome,\nFood,12000.00\nDrink,8000.50\nTotal Income,20000.50\n\
                    Costs,\nStock,6200.00\nBags,300.00\nTotal Costs,6500.00\nGross Profit,13500.50\n\

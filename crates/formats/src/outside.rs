@@ -74,9 +74,9 @@ fn is_figure(cell: &OutsideCell) -> bool {
 /// Adds a total up again. Says how it changed, if it did.
 pub(crate) fn renew(total: &mut OutsideCell, column: &Column, table: &Table) -> Option<String> {
     let rows = table.data_rows();
-    let sum = column
-        .total(&rows)
-        .filter(|_| matches!(column.reading, Reading::Number(_)));
+    let can_be_added =
+        matches!(column.reading, Reading::Number(_)) && column.check_results().is_ok();
+    let sum = column.total(&rows).filter(|_| can_be_added);
     let name = quoted(&column.name);
     let odd = column.count_odd(&rows);
     let without = format!("without {} that cannot be added", counted(odd, "cell"));
