@@ -242,16 +242,9 @@ fn changes_are_saved_into_nearly_every_workbook() {
         };
         tried += 1;
         for (kind, edited) in edits(&table).into_iter().enumerate() {
-            let request = formats::Saved {
-                name: "t".into(),
-                table: edited.clone(),
-                import: Some(table.clone()),
-                as_new_sheet: false,
-            };
-            let written = match formats::save_into(&mut Cursor::new(&bytes), vec![request], &|_| {})
-            {
+            let written = match save_table(&bytes, &edited, Some(&table)) {
                 Ok(written) => written.bytes,
-                Err(formats::SaveError::Obstacle(cause)) => {
+                Err(cause) if cause.remedy == Some(formats::Remedy::AddNewSheet) => {
                     refusals.push(format!("{kind} {:?}: {cause}", file.file_name().unwrap()));
                     continue;
                 }
@@ -288,6 +281,10 @@ fn changes_are_saved_into_nearly_every_workbook() {
                 } else {
                     table.origin().surround.columns.end
                 };
+                // Its result may be a new one.
+                if column.cells.get(*row).tag.is_formula() {
+                    continue;
+                }
                 let theirs = range.get_value((*place, at)).unwrap_or(&Data::Empty);
                 let is_spread_label = *theirs == Data::Empty
                     && at == column.id

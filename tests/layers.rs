@@ -55,3 +55,10 @@ fn table_knows_no_other_crate_of_ours() {
             .all(|name| !name.starts_with("countersign"))
     );
 }
+
+#[test]
+fn only_recalc_links_the_formula_engine() {
+    let links_it = |package| dependencies(package).contains(&"formualizer-eval".to_owned());
+    assert!(links_it("countersign-recalc"));
+    assert!(!links_it("countersign-engine") && !links_it("countersign-web"));
+}

@@ -159,7 +159,7 @@ fn verify_and_restore_name_the_first_thing_that_was_altered() {
         ),
         (
             altered(&zip, "manifest", |text| {
-                text.replace("\"version\": 4", "\"version\": 5")
+                text.replace("\"version\": 5", "\"version\": 6")
             }),
             "needs a newer Countersign",
         ),

@@ -169,15 +169,8 @@ proptest! {
             Ok(found) => {
                 let mut table = found.table.clone();
                 table.keep_rows(|row| row % 3 != 2);
-                let saved = formats::Saved {
-                    name: "t".into(),
-                    table: table.clone(),
-                    import: Some(found.table),
-                    as_new_sheet: false,
-                };
                 let outcomes = [
-                    formats::save_into(&mut std::io::Cursor::new(&bytes), vec![saved], &|_| {})
-                        .map_err(|error| error.to_string()),
+                    save_table(&bytes, &table, Some(&found.table)).map_err(|error| error.to_string()),
                     formats::write(&[("t".into(), table)], formats::Format::Xlsx, true, &|_| {})
                         .map_err(|error| error.to_string()),
                 ];

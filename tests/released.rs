@@ -145,7 +145,7 @@ fn the_stored_recipe_runs_on_the_next_month() {
 #[test]
 fn a_newer_recipe_is_refused() {
     has(
-        steps::Plan::parse(r#"{"version": 4, "steps": []}"#)
+        steps::Plan::parse(r#"{"version": 5, "steps": []}"#)
             .unwrap_err()
             .to_string(),
         "version",

@@ -179,7 +179,7 @@ fn typed_totals_around_a_workbooks_table_are_added_up_again() {
 }
 
 #[test]
-fn a_typed_total_is_not_added_up_from_results_that_are_out_of_date() {
+fn a_typed_total_is_added_up_from_fresh_results() {
     let mut book = Workbook::new();
     let sheet = book.add_worksheet();
     sheet.write_row(0, 0, ["Kind", "Qty", "Net"]).unwrap();
@@ -210,7 +210,7 @@ fn a_typed_total_is_not_added_up_from_results_that_are_out_of_date() {
     let said = output + &errors;
     assert_eq!(status, 0, "{said}");
     has(&said, "“Qty” from 47.65 to 17");
-    has(&said, "“Net” from 95.3 to blank");
+    has(&said, "“Net” from 95.3 to 34");
     let sheet = part(&std::fs::read(out).unwrap(), "xl/worksheets/sheet1.xml");
     assert!(
         !sheet.contains("95.3") && !sheet.contains("34.8"),

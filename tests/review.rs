@@ -215,24 +215,7 @@ fn what_is_typed_into_a_workbook_is_read_as_the_cell_is_shown() {
         tab.type_at(0, column, text);
     }
     tab.approve();
-    assert_eq!(tab.grid(), "03/04/2025|7%|260.50|357");
-    let values = TableExport {
-        format: Some(ExportFormat::Xlsx),
-        ..Default::default()
-    };
-    let question = tab
-        .send(Command::Export(Export::Table(values)))
-        .download()
-        .cloned()
-        .unwrap()
-        .question;
-    assert_eq!(
-        question,
-        Some(Question::Results {
-            column: "Gross".into(),
-            formula: "ROUND([Net]*(1+[VAT]),2)".into()
-        })
-    );
+    assert_eq!(tab.grid(), "03/04/2025|7%|260.50|278.74");
 }
 
 #[test]

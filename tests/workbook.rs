@@ -1,6 +1,7 @@
 //! What saving into the user's own workbook keeps, moves and removes in its package.
 
 use crate::support::orders::{SHEET, orders, without};
+use crate::support::workbooks::{by_libreoffice, values_in};
 use crate::support::*;
 use rust_xlsxwriter::Workbook;
 use serde_json::{Value, json};
@@ -11,17 +12,7 @@ fn try_save(original: &[u8], steps: Value) -> Result<formats::Written, String> {
         .table;
     let more = csv("Name,Qty,Price\n=New,4,1.25\n");
     let table = try_run(&import, &[("more", &more)], steps).unwrap().0;
-    formats::save_into(
-        &mut std::io::Cursor::new(original),
-        vec![formats::Saved {
-            name: "Result".into(),
-            table,
-            import: None,
-            as_new_sheet: false,
-        }],
-        &|_| {},
-    )
-    .map_err(|error| error.to_string())
+    save_table(original, &table, None).map_err(|error| error.to_string())
 }
 
 fn save(steps: Value) -> Vec<u8> {
@@ -66,9 +57,9 @@ fn deleting_a_row_moves_what_refers_to_it_and_leaves_no_trace_of_it() {
     let saved = save(json!([without("Zebedee")]));
     for (name, text) in [
         (SHEET, "<f>B4*C4</f><v>200</v>"),
-        (SHEET, "<f>SUM(D3:D4)</f></c>"),
+        (SHEET, "<f>SUM(D3:D4)</f><v>230</v>"),
         (SHEET, "sqref=\"B3:B4\""),
-        ("xl/worksheets/sheet2.xml", "<f>Orders!D6</f></c>"),
+        ("xl/worksheets/sheet2.xml", "<f>Orders!D6</f><v>230</v>"),
         ("xl/workbook.xml", "Orders!$C$3:$C$4"),
         ("xl/workbook.xml", "fullCalcOnLoad=\"1\""),
         ("xl/tables/table1.xml", "ref=\"A2:D4\""),
@@ -123,7 +114,7 @@ fn sorting_adding_and_renaming_keep_the_workbook_whole() {
             .unwrap()[..3]
             .to_owned()
     };
-    assert_eq!([style("D3"), style("C6")], [style("C3"), style("C3")]);
+    assert_eq!(style("C6"), style("C3"));
 }
 
 #[test]
@@ -198,13 +189,8 @@ fn a_sort_names_the_formulas_that_then_read_another_row() {
     );
 }
 
-/// Set `COUNTERSIGN_SOFFICE` to LibreOffice's program to run this. CI does.
 #[test]
 fn libreoffice_recalculates_the_right_totals() {
-    let Ok(soffice) = std::env::var("COUNTERSIGN_SOFFICE") else {
-        return eprintln!("skipped: no LibreOffice");
-    };
-    let folder = Folder::new();
     let edits = [
         (
             json!([{"op": "calculate", "column": "Price", "formula": "[Price] * 2"}]),
@@ -223,36 +209,13 @@ fn libreoffice_recalculates_the_right_totals() {
             "240.5,10,116.75",
         ),
     ];
-    let files: Vec<_> = edits
-        .iter()
-        .enumerate()
-        .map(|(index, (steps, _))| folder.put(&format!("{index}.xlsx"), save(steps.clone())))
-        .collect();
-    let second_sheet =
-        "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,false,false,false,false,2";
-    let profile = format!("-env:UserInstallation=file://{}", folder.path("profile"));
-    std::process::Command::new(soffice)
-        .args([
-            &profile,
-            "--headless",
-            "--convert-to",
-            second_sheet,
-            "--outdir",
-            &folder.path(""),
-        ])
-        .args(files)
-        .output()
-        .unwrap();
-    for (index, (_, totals)) in edits.iter().enumerate() {
-        assert_eq!(
-            std::fs::read_to_string(folder.path(&format!("{index}-Summary.csv")))
-                .unwrap()
-                .lines()
-                .last()
-                .unwrap()
-                .replace('"', ""),
-            *totals
-        );
+    let saved = edits.clone().map(|(steps, _)| save(steps));
+    let totals = |bytes: &Vec<u8>| {
+        let cells = values_in(bytes);
+        ["A2", "B2", "C2"].map(|cell| cells[&format!("Summary!{cell}")].to_string()).join(",")
+    };
+    for books in [Some(saved.to_vec()), by_libreoffice(&saved)].into_iter().flatten() {
+        assert_eq!(Vec::from_iter(books.iter().map(totals)), edits.clone().map(|(_, totals)| totals));
     }
 }
 

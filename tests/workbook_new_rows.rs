@@ -2,6 +2,7 @@
 
 use crate::support::orders::SHEET;
 use crate::support::tab::Tab;
+use crate::support::workbooks::*;
 use crate::support::*;
 use protocol::*;
 use rust_xlsxwriter::{Formula, Workbook};
@@ -19,10 +20,11 @@ fn with_formulas(formulas: &[&str]) -> Tab {
         sheet
             .write(row, 0, row)
             .unwrap()
-            .write(row, 1, Formula::new(formula).set_result("1"))
+            .write(row, 1, Formula::new(formula))
             .unwrap();
     }
-    Tab::with("t.xlsx", book.save_to_buffer().unwrap())
+    let blank = without_results(&book.save_to_buffer().unwrap());
+    Tab::with("t.xlsx", apply_to(&blank, json!([]), &[]).unwrap().0)
 }
 
 fn insert_row(tab: &Tab, line: u32) -> Screen {
@@ -31,7 +33,7 @@ fn insert_row(tab: &Tab, line: u32) -> Screen {
 }
 
 fn usual_download(tab: &Tab) -> Download {
-    tab.send(Command::Export(Export::Table(Default::default())))
+    tab.send(Command::Export(export_as(ExportFormat::Workbook)))
         .download()
         .cloned()
         .unwrap()
@@ -65,12 +67,9 @@ fn a_new_row_takes_the_formula_of_a_calculated_column() {
         ),
     ] {
         let tab = with_formulas(&formulas);
-        has(
-            insert_row(&tab, line).review().cloned().unwrap().alerts,
-            "“Result” gets its formula",
-        );
+        insert_row(&tab, line);
         tab.approve();
-        assert!(tab.screen().grid.unwrap().columns[1].out_of_date);
+        assert!(!tab.screen().grid.unwrap().columns[1].out_of_date);
         let notes = usual_download(&tab).notes;
         assert_eq!(
             notes
@@ -104,7 +103,7 @@ fn a_new_row_takes_no_formula_where_there_is_no_pattern_or_the_cell_is_emptied()
     rates.send(Command::Discard);
     rates.edit_at(3, 1, EditCommand::Clear);
     rates.approve();
-    assert!(!part(&rates.download(Export::Table(Default::default())), SHEET).contains("r=\"B5\""));
+    assert!(!part(&rates.download(export_as(ExportFormat::Workbook)), SHEET).contains("r=\"B5\""));
 }
 
 #[test]

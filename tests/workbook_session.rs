@@ -59,12 +59,14 @@ fn a_formula_in_an_excel_table_is_offered_by_its_columns() {
         })
     });
     let tab = Tab::with("orders.xlsx", &original);
+    tab.host().loses_recalculations.set(true);
     tab.open_table("orders - Orders");
     let steps = json!([
         {"op": "calculate", "column": "Qty", "formula": "[Qty] + 1"},
         {"op": "sort", "by": [{"column": "Total"}]},
     ]);
     let expected = Question::Results {
+        are_zeros: false,
         column: "Total".into(),
         formula: "[Qty]*[Price]".into(),
     };
@@ -125,5 +127,5 @@ fn the_original_is_never_stored_and_is_asked_for_again() {
     );
     // The other sheet's results read the one that changed.
     tab.open_table("orders - Summary");
-    assert!(tab.screen().grid.unwrap().columns[0].out_of_date);
+    assert_eq!(tab.grid(), "230|5|110");
 }

@@ -48,5 +48,5 @@ fn every_worked_case_gives_its_answer() {
         assert_eq!(shown["rows"], own["rows"], "{name}");
         count += 1;
     }
-    assert_eq!(count, 11);
+    assert_eq!(count, 13);
 }

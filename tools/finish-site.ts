@@ -9,7 +9,7 @@ const text = (path: string): string => readFileSync(path, "utf8");
 const staging = join(site, "app");
 
 mkdirSync(staging);
-for (const name of ["page", "engine", "files", "script"]) {
+for (const name of ["page", "engine", "files", "script", "recalc"]) {
   renameSync(join(site, `${name}_bg.wasm`), join(staging, `${name}_bg.wasm`));
   renameSync(join(site, `${name}.js`), join(staging, `${name}.js`));
   if (name !== "page")
@@ -44,8 +44,15 @@ if (found.length > 0)
   throw new Error(`The page's Content Security Policy is too loose. ${found.join(" ")}`);
 writeFileSync(join(site, "index.html"), page);
 
-const cached = ["./", ...readdirSync("web/static"), ...files.map((name) => `${folder}/${name}`)];
-writeFileSync(
-  join(site, "offline.js"),
-  `const VERSION = "${folder}";\nconst FILES = ${JSON.stringify(cached)};\n${text("web/loader/offline.js")}`,
+// The formula engine is large, and many users never need it.
+const isLate = (path: string): boolean => path.startsWith(`${folder}/recalc`);
+const all = ["./", ...readdirSync("web/static"), ...files.map((name) => `${folder}/${name}`)];
+const constants = {
+  VERSION: folder,
+  FILES: all.filter((path) => !isLate(path)),
+  LATE_FILES: all.filter(isLate),
+};
+const lines = Object.entries(constants).map(
+  ([name, value]) => `const ${name} = ${JSON.stringify(value)};\n`,
 );
+writeFileSync(join(site, "offline.js"), lines.join("") + text("web/loader/offline.js"));

@@ -7,6 +7,7 @@ pub mod orders;
 pub mod reports;
 mod sheet;
 pub mod tab;
+pub mod workbooks;
 
 use formats::{Format, Found, Scope};
 use futures::executor::block_on;
@@ -55,6 +56,30 @@ pub fn try_read(name: &str, bytes: &[u8], options: Value) -> Result<Found, Strin
 
 pub fn read(name: &str, bytes: impl AsRef<[u8]>) -> Found {
     try_read(name, bytes.as_ref(), json!({})).unwrap()
+}
+
+/// Saves a table into the workbook that it came from.
+pub fn save_table(
+    original: &[u8],
+    table: &Table,
+    import: Option<&Table>,
+) -> Result<formats::Written, engine::jobs::JobError> {
+    let saved = formats::Saved {
+        name: "Result".into(),
+        table: table.clone(),
+        import: import.cloned(),
+        as_new_sheet: false,
+    };
+    let host = countersign::Native::new(TODAY.into());
+    let original = countersign::File::Bytes(original.to_vec().into());
+    let (file, notes) = block_on(engine::saving::save_workbook(&host, &original, vec![saved]))?;
+    let countersign::File::Bytes(bytes) = file else {
+        panic!("a written file is in memory");
+    };
+    Ok(formats::Written {
+        bytes: bytes.to_vec(),
+        notes,
+    })
 }
 
 pub fn csv(text: &str) -> Table {

@@ -29,6 +29,8 @@ pub struct Bench {
     pub replies: RefCell<VecDeque<(u16, String)>>,
     pub requests: RefCell<Vec<engine::HttpRequest>>,
     pub spoil_hashes: Cell<bool>,
+    pub recalculations: Cell<usize>,
+    pub loses_recalculations: Cell<bool>,
     pauses_before_stop: Cell<Option<usize>>,
 }
 
@@ -42,6 +44,22 @@ impl Host for Bench {
     type Store = Disk;
     type File = File;
     type Spool = Vec<u8>;
+
+    async fn recalculate(
+        &self,
+        job: workbook::Job,
+        tables: Vec<Table>,
+    ) -> Result<workbook::Recalculated, workbook::RecalcError> {
+        self.recalculations.set(self.recalculations.get() + 1);
+        if self.loses_recalculations.get() {
+            return Err(workbook::RecalcError::Lost);
+        }
+        self.native.recalculate(job, tables).await
+    }
+
+    fn calculator(&self) -> &engine::calculator::Calculator {
+        self.native.calculator()
+    }
 
     fn open(&self, file: &File) -> io::Result<impl Read + Seek + use<>> {
         self.native.open(file)
@@ -159,6 +177,8 @@ impl Tab {
             replies: RefCell::default(),
             requests: RefCell::default(),
             spoil_hashes: Cell::default(),
+            recalculations: Cell::default(),
+            loses_recalculations: Cell::default(),
             pauses_before_stop: Cell::default(),
         };
         let tab = Tab {

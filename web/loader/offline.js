@@ -1,7 +1,15 @@
-// The service worker. The build puts VERSION and FILES before this. It handles only those files.
+// The service worker. The build puts VERSION, FILES and LATE_FILES before this. It handles only those files.
 // A new version waits until every tab of the old one has closed, so it never interrupts work.
 const prefix = `countersign ${self.registration.scope} `;
 const own = new Set(FILES.map((file) => new URL(file, self.registration.scope).href));
+// These are kept once they have been needed.
+const late = new Set(LATE_FILES.map((file) => new URL(file, self.registration.scope).href));
+
+async function fetchAndKeep(url) {
+  const cache = await caches.open(prefix + VERSION);
+  if (!(await cache.match(url))) await cache.add(url);
+  return cache.match(url);
+}
 
 self.addEventListener("install", (event) => {
   // While Chromium stops this worker to hand over to the next, a new tab's requests can hang, or pass it by and ask
@@ -35,7 +43,9 @@ self.addEventListener("activate", (event) => {
 
 self.addEventListener("fetch", (event) => {
   const url = event.request.url.replace(/(index\.html)?([?#].*)?$/, "");
-  if (event.request.method === "GET" && own.has(url)) {
+  if (event.request.method === "GET" && late.has(url)) {
+    event.respondWith(fetchAndKeep(url).catch(() => fetch(event.request)));
+  } else if (event.request.method === "GET" && own.has(url)) {
     event.respondWith(
       caches
         .match(url, { cacheName: prefix + VERSION })

@@ -219,6 +219,20 @@ async fn load_workers() -> Result<(), JsValue> {
     Ok(())
 }
 
+/// The formula engine is loaded only when a workbook needs it.
+pub fn load_calculator() {
+    spawn_local(async {
+        let name = "recalc";
+        match load_kit(name).await {
+            Ok(kit) => {
+                CONNECTION.with_borrow_mut(|connection| connection.kits.push(kit.clone()));
+                post(kit);
+            }
+            Err(_) => post(Array::of3(&name.into(), &"".into(), &JsValue::NULL)),
+        }
+    });
+}
+
 pub fn connect() {
     if let Ok(tabs) = BroadcastChannel::new("countersign") {
         tabs.set_onmessage(Some(&browser::listener(|_: MessageEvent| {

@@ -124,6 +124,7 @@ pub fn receive(message: &Array) {
         Event::Checkpoint(checkpoint) => connection::keep_checkpoint(checkpoint),
         Event::Replayable(changes) => app.open_dialog(Dialog::Recipe(changes)),
         Event::Window(window) => app.window.set(window),
+        Event::NeedsCalculator => connection::load_calculator(),
         Event::Selected(selected) => app.selected.set(Some(selected)),
         Event::Found(None) => app.tell("No cell holds that text.", false),
         Event::Found(place) => app.found.set(place),

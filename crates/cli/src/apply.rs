@@ -2,18 +2,20 @@ use crate::arguments::{Apply, Reading};
 use crate::inspect::{check_readings, print_review, table_name, warnings_of};
 use crate::reading::{Need, read_one};
 use crate::{CommandError, File, Native, Terminal};
+use engine::calculator::copy_of;
 use engine::jobs::WriteJob;
 use engine::plan::{Alias, PlanRun, TableResult, recipe};
 use engine::review::Reviewed;
+use engine::saving::save_workbook;
 use engine::{EngineError, Host, download};
-use formats::{Format, Saved};
+use formats::{Format, Found, Saved, Scope};
 use ledger::{Base, Kind, Ledger, MemoryStore};
 use origin::{HasOrigin, ReadOptions};
 use std::collections::BTreeMap;
 use std::path::Path;
 use steps::Plan;
 use table::change::Fate;
-use table::{Table, TableId};
+use table::{Column, Table, TableId};
 
 /// The file that the recipe is run on. Those of `--table` are numbered on from it.
 const MAIN: TableId = TableId(0);
@@ -39,6 +41,28 @@ fn format_of(apply: &Apply, source: &Table) -> Result<Format, CommandError> {
         "xlsx" => Ok(Format::Xlsx),
         "json" => Ok(Format::Json),
         _ => Err(CommandError::Ending),
+    }
+}
+
+/// Tables of one file are recalculated together.
+fn join_workbooks(found: &mut [Found], paths: &[&Path], apply: &Apply, reading: &Reading) {
+    let mut by_file = BTreeMap::<&Path, Vec<&mut Table>>::new();
+    for (own, path) in found
+        .iter_mut()
+        .zip(paths)
+        .filter(|(own, _)| own.table.place().is_some())
+    {
+        own.table.edit_origin(|origin| {
+            origin
+                .place
+                .iter_mut()
+                .for_each(|place| place.replaces_zeros = apply.replace_zeros);
+        });
+        by_file.entry(path).or_default().push(&mut own.table);
+    }
+    for (copy, mut tables) in (1..).zip(by_file.into_values()) {
+        let count = tables.len();
+        engine::share_workbook(&mut tables, (copy, count), reading.keeps_hidden());
     }
 }
 
@@ -92,9 +116,16 @@ async fn prepare(
             .collect(),
     );
     let mut found = Vec::new();
+    let mut paths = Vec::new();
     for (path, options) in files {
-        found.push(read_one(host, path, options, reading, &need).await?);
+        let scope = match apply.keep_workbook && path == apply.file {
+            true => Scope::FirstSheetInWorkbook,
+            false => Scope::FirstSheetWithInputs,
+        };
+        found.push(read_one(host, path, options, reading, (&need, scope)).await?);
+        paths.push(path);
     }
+    join_workbooks(&mut found, &paths, apply, reading);
     check_readings(reading, &found)?;
     for warning in warnings_of(&found) {
         terminal.warn(&warning)?;
@@ -129,15 +160,23 @@ async fn prepare(
 
 /// The tables that go into the file, each with its id and name.
 fn outputs(apply: &Apply, run: &PlanRun, results: &[TableResult]) -> Vec<(TableId, String, Table)> {
-    // Settling how another table is read changes it, but does not make it a result.
+    // Settling how another table is read changes it, but does not make it a result. Nor does
+    // recalculating a table.
     let is_output = |result: &&TableResult| {
-        result.is_new
-            || result.id == MAIN
-            || result.change.rows_replaced.is_some()
-            || !result.change.groups().is_empty()
+        let change = &result.change;
+        !change.is_only_recalculated()
+            && (result.is_new
+                || result.id == MAIN
+                || change.rows_replaced.is_some()
+                || !change.groups().is_empty())
     };
     let mut outputs = Vec::new();
-    for result in results.iter().filter(is_output) {
+    let has_output = results.iter().any(|result| is_output(&result));
+    let is_stand_in = |result: &&TableResult| !has_output && result.id == MAIN;
+    for result in results
+        .iter()
+        .filter(|own| is_output(own) || is_stand_in(own))
+    {
         let mut table = result.change.after.clone();
         table.keep_rows(|row| !apply.changed_only || result.change.fate(row) != Fate::Same);
         outputs.push((result.id, result.name.clone(), table));
@@ -170,6 +209,9 @@ pub async fn apply(
     {
         return Err(CommandError::NoWorkbook);
     }
+    if apply.keep_workbook {
+        host.calculator().expect_saving();
+    }
     run.run(host).await?;
     if !run.latest().context.files.is_empty() {
         return Err(CommandError::Charts);
@@ -177,30 +219,38 @@ pub async fn apply(
     let mut results = run.results();
     results.sort_by_key(|result| result.id != MAIN);
     let outputs = outputs(apply, &run, &results).into_iter();
-    let (job, tables) = if apply.keep_workbook {
+    let written = if apply.keep_workbook {
         let sheet = |(id, name, table): (TableId, String, Table)| {
-            let as_new_sheet = id != MAIN || table.origin().derived || apply.new_sheet;
+            // Formulas must be saved with the very values that they were worked out from.
+            let is_recalculated_along =
+                table.place().is_some_and(|own| own.workbook.has_formulas())
+                    && copy_of(&table) == copy_of(&import);
+            let is_own_sheet = (id == MAIN || is_recalculated_along) && !table.origin().derived;
+            let as_new_sheet = !is_own_sheet || apply.new_sheet;
             Saved {
                 name,
                 table,
-                import: (!as_new_sheet).then(|| import.clone()),
+                import: run.stored().get(&id).filter(|_| !as_new_sheet).cloned(),
                 as_new_sheet,
             }
         };
-        WriteJob::workbook(outputs.map(sheet).collect())
+        save_workbook(
+            host,
+            &File::Path(apply.file.clone()),
+            outputs.map(sheet).collect(),
+        )
+        .await
     } else {
         let with_surround = !apply.table_only && !apply.changed_only;
-        WriteJob::values(
-            outputs.map(|(_, name, table)| (name, table)).collect(),
-            format,
-            with_surround,
-        )
+        let tables: Vec<_> = outputs.map(|(_, name, table)| (name, table)).collect();
+        let mut columns = tables.iter().flat_map(|(_, table)| &table.columns);
+        columns
+            .try_for_each(Column::check_results)
+            .map_err(|results| EngineError::Step(results.into()))?;
+        let (job, tables) = WriteJob::values(tables, format, with_surround);
+        host.write(job, tables, None).await
     };
-    let original = File::Path(apply.file.clone());
-    let (file, notes) = host
-        .write(job, tables, Some(&original))
-        .await
-        .map_err(EngineError::from)?;
+    let (file, notes) = written.map_err(EngineError::from)?;
 
     let mut reviewed = Reviewed::new("");
     reviewed.add_plan(&run, &results);

@@ -64,6 +64,9 @@ pub struct Apply {
     /// Write only the rows that change
     #[arg(long)]
     pub changed_only: bool,
+    /// Work out formulas whose stored results are all zero
+    #[arg(long)]
+    pub replace_zeros: bool,
     /// Write without asking
     #[arg(short, long)]
     pub yes: bool,
@@ -102,8 +105,9 @@ pub struct Reading {
     /// Where the table is, such as B3:F200 or B3:F
     #[arg(long, global = true)]
     range: Option<String>,
-    /// What to do with hidden sheets, rows and columns
-    #[arg(long, global = true, value_parser = ["include", "exclude"])]
+    /// What to do with hidden sheets, rows and columns. "calculate" leaves them out, but lets
+    /// formulas read them
+    #[arg(long, global = true, value_parser = ["include", "exclude", "calculate"])]
     hidden: Option<String>,
     /// text, decimal-point, decimal-comma, cr-negative, dr-negative, dmy, mdy, ymd, dmy-1900s,
     /// dmy-2000s, mdy-1900s, mdy-2000s, time, duration or boolean
@@ -127,6 +131,13 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// Whether formulas may read hidden content.
+    pub fn keeps_hidden(&self) -> bool {
+        self.hidden
+            .as_ref()
+            .is_some_and(|hidden| hidden != "exclude")
+    }
+
     pub fn options(&self) -> ReadOptions {
         ReadOptions {
             sheet: self.sheet.clone(),

@@ -1,6 +1,7 @@
 use engine::jobs::JobError;
 use formats::{Remedy, Warning};
 use steps::{Fix, PlanError, Step, StepError};
+use table::formula::Unusable;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CommandError {
@@ -80,7 +81,9 @@ pub fn warning_in_words(warning: &Warning) -> String {
 fn engine_hint(error: &engine::EngineError) -> String {
     match error {
         engine::EngineError::Job(error) => option_for(error.remedy).to_owned(),
-        engine::EngineError::Step(cause @ StepError::Ambiguous(..)) => step_hint(cause),
+        engine::EngineError::Step(cause @ (StepError::Ambiguous(..) | StepError::Unusable(_))) => {
+            step_hint(cause)
+        }
         _ => String::new(),
     }
 }
@@ -129,6 +132,13 @@ fn step_hint(cause: &StepError) -> String {
                 .collect();
             format!(" To answer, {}.", options.join(", or "))
         }
+        StepError::Unusable(results) => match results.cause {
+            Unusable::Zeros => " To have them worked out, pass --replace-zeros.".to_owned(),
+            Unusable::NeedsExcel => {
+                " If they read hidden content, pass --hidden calculate.".to_owned()
+            }
+            Unusable::Missing | Unusable::Stale => String::new(),
+        },
         StepError::MissingTable(name) => format!(" Pass --table \"{name}=FILE\"."),
         StepError::MissingColumn { name, .. } => {
             format!(" If it has another name now, pass --column \"{name}=NAME\".")

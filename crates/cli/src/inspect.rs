@@ -9,6 +9,7 @@ use engine::review::{Reviewed, Tab, change_report};
 use formats::Found;
 use ledger::portable::{self, Portable};
 use origin::HasOrigin;
+use protocol::{Figure, FigureKind};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 use table::text::{counted, quoted};
@@ -39,7 +40,8 @@ async fn read(
 ) -> Result<Vec<Found>, CommandError> {
     let mut found = Vec::new();
     for path in paths {
-        found.push(read_one(host, path, reading.options(), reading, &Need::Any).await?);
+        let purpose = (&Need::Any, formats::Scope::FirstSheet);
+        found.push(read_one(host, path, reading.options(), reading, purpose).await?);
     }
     check_readings(reading, &found).map(|()| found)
 }
@@ -203,6 +205,25 @@ pub fn warnings_of(found: &[Found]) -> Vec<String> {
 
 pub fn print_review(reviewed: &Reviewed, terminal: &mut Terminal) -> std::io::Result<()> {
     terminal.say(&reviewed.info.sentence)?;
+    for figure in &reviewed.info.figures {
+        let Figure {
+            label, old, new, ..
+        } = figure;
+        let mark = if figure.kind < FigureKind::Total {
+            "!"
+        } else {
+            "="
+        };
+        let place = Some(&figure.place).filter(|place| !place.is_empty());
+        let place = place.map(|place| format!(" ({place})")).unwrap_or_default();
+        terminal.say(&format!("{mark} {label}: {old} → {new}{place}"))?;
+    }
+    if reviewed.info.more_figures > 0 {
+        terminal.say(&format!(
+            "= and {}",
+            counted(reviewed.info.more_figures, "more result")
+        ))?;
+    }
     for alert in &reviewed.info.alerts {
         terminal.say(&format!(
             "{} {}",
@@ -243,11 +264,13 @@ pub async fn diff(
         &diff.tolerance,
     )?;
     let keys = compared.key_names();
+    let formulas = compared.formulas.clone();
     let tab = Tab::compared(table::TableId::default(), &table_name(&diff.new), compared);
     let warnings = warnings_of(&found);
     if !diff.json {
         let mut reviewed = Reviewed::new("");
         reviewed.add_table(tab);
+        reviewed.add_formula_changes(&formulas);
         print_review(&reviewed.finish(), terminal)?;
         return Ok(warnings
             .iter()
@@ -263,6 +286,8 @@ pub async fn diff(
     };
     let counts = json!({
         "cells_changed": change.cells_changed(),
+        "formulas_changed": formulas.len(),
+        "formulas": formulas,
         "rows_added": change.rows_added,
         "rows_removed": change.rows_removed,
         "columns_added": only(&change.after, &change.before),

@@ -1,6 +1,7 @@
 //! The engine's traits on an ordinary computer. The command makes no requests, so there is no HTTP
 //! here.
 
+use engine::calculator::Calculator;
 use engine::download::Download;
 use engine::jobs::{JobError, ReadJob, WriteJob};
 use engine::{Host, NetworkError, Outgoing};
@@ -13,7 +14,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant, SystemTime};
 use table::Table;
+use workbook::{RecalcError, Recalculated};
 
+const STACK_BYTES: usize = 16 << 20;
 const STALL: Duration = Duration::from_secs(8);
 
 #[derive(Clone)]
@@ -32,11 +35,15 @@ impl AsRef<[u8]> for Shared {
 
 pub struct Native {
     today: String,
+    calculator: Calculator,
 }
 
 impl Native {
     pub fn new(today: String) -> Native {
-        Native { today }
+        Native {
+            today,
+            calculator: Calculator::default(),
+        }
     }
 }
 
@@ -59,7 +66,7 @@ impl steps::Scripts for Native {
         let (sender, receiver) = mpsc::sync_channel(1);
         let watch = Watch(Instant::now(), sender.clone());
         let _ = std::thread::Builder::new()
-            .stack_size(16 << 20)
+            .stack_size(STACK_BYTES)
             .spawn(move || {
                 sender
                     .send(Some(sandbox::run(&job, &tables, Box::new(watch))))
@@ -111,6 +118,32 @@ impl Host for Native {
         let original = original.map(|file| self.open(file)).transpose()?;
         job.run(tables, original, &|_| {})
             .map(|written| (File::Bytes(Arc::new(written.bytes)), written.notes))
+    }
+
+    /// On a thread, which is abandoned if it outruns the deadline.
+    async fn recalculate(
+        &self,
+        job: workbook::Job,
+        tables: Vec<Table>,
+    ) -> Result<Recalculated, RecalcError> {
+        let (sender, receiver) = mpsc::sync_channel(1);
+        let work = move || {
+            let evaluator = recalc::Formualizer::default();
+            sender
+                .send(workbook::recalculate(&job, &tables, &evaluator))
+                .ok()
+        };
+        let _ = std::thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn(work);
+        let deadline = Duration::from_secs(workbook::MAX_SECONDS.into());
+        receiver
+            .recv_timeout(deadline)
+            .unwrap_or(Err(RecalcError::Lost))
+    }
+
+    fn calculator(&self) -> &Calculator {
+        &self.calculator
     }
 
     /// The download's name is its path. It appears whole or not at all.

@@ -79,10 +79,10 @@ pub async fn read_one(
     path: &Path,
     options: ReadOptions,
     reading: &Reading,
-    need: &Need,
+    (need, scope): (&Need, Scope),
 ) -> Result<Found, CommandError> {
     let (name, file, other_files) = opened(path, reading.member.as_ref(), need)?;
-    let read = async |options| read_sheet(host, path, (&name, &file), options).await;
+    let read = async |options| read_sheet(host, path, (&name, &file), options, scope).await;
     let mut found = read(options.clone()).await?;
     let others = std::mem::take(&mut found.neighbours);
     let main = Neighbour::of(&found.table);
@@ -164,13 +164,14 @@ async fn read_sheet(
     path: &Path,
     (name, file): (&str, &File),
     options: ReadOptions,
+    scope: Scope,
 ) -> Result<Found, CommandError> {
     let shown = path.display().to_string();
     let is_sheet_named = options.sheet.is_some();
     let job = ReadJob {
         name: name.to_owned(),
         options,
-        scope: Scope::FirstSheet,
+        scope,
     };
     let book = host
         .read(file, job)

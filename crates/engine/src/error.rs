@@ -27,6 +27,8 @@ pub enum EngineError {
     #[error(transparent)]
     Batch(#[from] formats::sheets::BatchError),
     #[error(transparent)]
+    Typing(#[from] workbook::typing::TypingError),
+    #[error(transparent)]
     Job(#[from] crate::jobs::JobError),
     #[error(
         "The file could not be read or written: {0}. Check that it is still in place and \

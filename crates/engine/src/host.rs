@@ -1,3 +1,4 @@
+use crate::calculator::Calculator;
 use crate::download::Download;
 use crate::jobs::{JobError, ReadJob, WriteJob};
 use formats::Book;
@@ -6,6 +7,7 @@ use planner::Key;
 use protocol::Event;
 use std::io::{self, Read, Seek, Write};
 use table::Table;
+use workbook::{RecalcError, Recalculated};
 
 #[derive(Clone)]
 pub struct Attached<F> {
@@ -69,6 +71,14 @@ pub trait Host: steps::Scripts + 'static {
         tables: Vec<Table>,
         original: Option<&Self::File>,
     ) -> Result<(Self::File, Vec<String>), JobError>;
+
+    /// Runs `workbook::recalculate` somewhere that can be stopped.
+    async fn recalculate(
+        &self,
+        job: workbook::Job,
+        tables: Vec<Table>,
+    ) -> Result<Recalculated, RecalcError>;
+    fn calculator(&self) -> &Calculator;
 
     fn deliver(&self, permit: &Permit<Download<Self::File>>) -> io::Result<()>;
     /// Calls `receive` with the status and each piece of the body, until it returns false.

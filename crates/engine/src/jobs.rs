@@ -27,6 +27,15 @@ impl From<std::io::Error> for JobError {
     }
 }
 
+impl From<formats::SaveError> for JobError {
+    fn from(error: formats::SaveError) -> JobError {
+        JobError {
+            text: error.to_string(),
+            remedy: error.remedy(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ReadJob {
     pub name: String,
@@ -63,7 +72,7 @@ pub enum WriteJob {
         format: Format,
         with_surround: bool,
     },
-    /// Each table is followed by its import, where there is one.
+    /// Each table is followed by its import, where there is one. One more may hold new results.
     Workbook(Vec<SheetJob>),
 }
 
@@ -83,7 +92,7 @@ impl WriteJob {
     ) -> (WriteJob, Vec<Table>) {
         let sheets = tables
             .into_iter()
-            .map(|(name, table)| (table.origin().sheet_name(&name), table));
+            .map(|(name, table)| (table.origin().sheet_name(&name), without_workbook(table)));
         let (names, tables) = sheets.unzip();
         (
             WriteJob::Values {
@@ -95,7 +104,7 @@ impl WriteJob {
         )
     }
 
-    pub fn workbook(sheets: Vec<Saved>) -> (WriteJob, Vec<Table>) {
+    pub fn workbook(sheets: Vec<Saved>, results: Option<Table>) -> (WriteJob, Vec<Table>) {
         let mut jobs = Vec::new();
         let mut tables = Vec::new();
         for Saved {
@@ -110,9 +119,10 @@ impl WriteJob {
                 with_import: import.is_some(),
                 as_new_sheet,
             });
-            tables.push(table);
-            tables.extend(import);
+            tables.push(without_workbook(table));
+            tables.extend(import.map(without_workbook));
         }
+        tables.extend(results);
         (WriteJob::Workbook(jobs), tables)
     }
 
@@ -156,15 +166,11 @@ impl WriteJob {
                         })
                     },
                 );
-                formats::save_into(
-                    &mut std::io::BufReader::with_capacity(1 << 16, original),
-                    saved.collect(),
-                    progress,
-                )
-                .map_err(|error| JobError {
-                    text: error.to_string(),
-                    remedy: error.remedy(),
-                })
+                let saved = saved.collect();
+                let results = tables.next().unwrap_or_default();
+                let fresh = results.place().map(|place| &*place.workbook);
+                let mut original = std::io::BufReader::with_capacity(1 << 16, original);
+                Ok(formats::save_into(&mut original, saved, fresh, progress)?)
             }
             (WriteJob::Workbook(_), None) => Err("The original workbook is needed. Attach it \
                                                   again."
@@ -172,6 +178,11 @@ impl WriteJob {
                 .into()),
         }
     }
+}
+
+fn without_workbook(mut table: Table) -> Table {
+    table.leave_workbook();
+    table
 }
 
 /// The Google Sheet that a table is a copy of.

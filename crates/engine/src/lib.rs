@@ -4,6 +4,7 @@
 mod activity;
 mod ask;
 mod audit;
+pub mod calculator;
 pub mod compare;
 mod context;
 pub mod download;
@@ -16,11 +17,13 @@ mod pages;
 mod pane;
 pub mod plan;
 pub mod review;
+pub mod saving;
 mod session;
 mod view;
 mod workflow;
 mod workspace;
 
+pub use activity::importing::share_workbook;
 pub use engine::Engine;
 pub use error::EngineError;
 pub use host::{Attached, Host, HttpRequest, NetworkError, Outgoing};

@@ -1,11 +1,11 @@
 //! A workbook's numbers as text: with Excel's 15 digits, and at least the decimals that their format
 //! shows. The display's rounding is never applied.
 
-use crate::number_format::least_places;
 use origin::HasOrigin;
 use std::convert::Infallible;
 use table::reading::number::{parse_stored, write_plain};
 use table::{Cell, Kind, Table};
+use workbook::number_format::least_places;
 
 /// Returns whether it wrote anything.
 pub fn write_number(cell: Cell, places: u32, out: &mut String) -> bool {

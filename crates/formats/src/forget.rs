@@ -1,15 +1,18 @@
 //! A table without what it no longer holds. What an export leaves out is what goes.
 
-use crate::outside::{is_orphan, owners, renew};
+use crate::outside::{is_orphan, owners};
 use crate::text::verbatim_in_use;
 use origin::{HasOrigin, Line, OutsideCell, Surround};
 use table::reading::number::is_number;
 use table::text::match_key;
 use table::{Kind, Rows, Table};
+use workbook::totals::renew;
 
 /// It has the same rows and columns, and is exported the same.
 pub fn without_removed(table: &Table) -> Table {
     let mut origin = table.origin().clone();
+    // It holds the table as it was imported.
+    origin.place = None;
     let (verbatim_rows, verbatim_lines) = verbatim_in_use(table);
     origin.verbatim = origin.verbatim.only(&Rows::from(verbatim_rows));
 
@@ -40,6 +43,9 @@ pub fn without_removed(table: &Table) -> Table {
         }
     }
 
+    let cells = origin.surround.lines_mut().flat_map(|line| &mut line.cells);
+    cells.for_each(|cell| cell.formula = None);
+
     let is_present = |name: &String| {
         table
             .columns
@@ -61,6 +67,11 @@ pub fn without_removed(table: &Table) -> Table {
     kept.set_origin(origin);
     for column in &mut kept.columns {
         column.cells = column.cells.only(&table.rows);
+        let has_formula = |row: u32| column.cells.get(row).tag.is_formula();
+        column.formula_texts.shown = Default::default();
+        if !column.formula_texts.own.is_unused() {
+            column.formula_texts.own = column.formula_texts.own.only(&table.rows.part(has_formula));
+        }
         // The example may come from a removed row, or name a removed column.
         if let Some(formulas) = &mut column.formulas {
             formulas.example = "…".to_owned();
@@ -90,7 +101,9 @@ fn keep_present_figures(line: &mut Line, is_below: bool, table: &Table) {
 /// The numbers around a table that cannot be worked out again, and so stay as they came.
 pub fn copied_figures(table: &Table) -> impl Iterator<Item = &OutsideCell> {
     let is_figure = |cell: &OutsideCell| {
-        cell.tag.is_formula() || cell.tag.kind() == Kind::Number || is_number(&cell.text)
+        let is_fresh = cell.formula.is_some() || cell.cell().lacks_result();
+        let is_number = cell.tag.kind() == Kind::Number || is_number(&cell.text);
+        !is_fresh && (cell.tag.is_formula() || is_number)
     };
     let surround = &table.origin().surround;
     let near = surround

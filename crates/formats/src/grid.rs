@@ -3,11 +3,12 @@
 
 use crate::ReadError;
 use crate::Warning;
-use crate::address::Area;
 use crate::references::Reads;
 use origin::Dialect;
+use origin::address::Area;
 use origin::limits;
-use std::collections::BTreeSet;
+use origin::workbook::{Sheet, SheetColumn};
+use std::collections::{BTreeMap, BTreeSet};
 use std::convert::Infallible;
 use std::ops::RangeInclusive;
 use table::formula::NO_RESULT;
@@ -33,6 +34,11 @@ pub struct Grid {
     pub warnings: Vec<String>,
     /// Warnings that a reading option answers.
     pub doubts: Vec<Warning>,
+    /// For an Excel workbook, the sheet without its cells.
+    pub sheet: Sheet,
+    pub has_formulas: bool,
+    /// Some results are missing, or are zeros that may stand in for them.
+    pub has_doubtful_results: bool,
 }
 
 pub struct TextFile {
@@ -54,6 +60,9 @@ pub struct GridColumn {
     pub cells: Cells,
     pub formats: Vec<String>,
     pub formulas: Vec<FormulaRun>,
+    /// As in `SheetColumn`.
+    pub formula_texts: Cells,
+    pub exact: Cells,
     pub used: bool,
 }
 
@@ -68,6 +77,21 @@ impl Grid {
         self.columns
             .get(column as usize)
             .map_or(Cell::BLANK, |column| column.cells.get(row))
+    }
+
+    /// The sheet with its cells, which it shares with the tables found in it.
+    pub fn to_sheet(&self) -> Sheet {
+        let column = |column: &GridColumn| SheetColumn {
+            formats: column.formats.clone(),
+            cells: column.cells.clone(),
+            formulas: column.formula_texts.clone(),
+            exact: column.exact.clone(),
+        };
+        Sheet {
+            height: self.fill.len() as u32,
+            columns: self.columns.iter().map(column).collect(),
+            ..self.sheet.clone()
+        }
     }
 
     pub fn used_columns(&self) -> impl Iterator<Item = u32> + '_ {
@@ -120,6 +144,7 @@ impl Grid {
             merges.sort_unstable();
             let last = merges.iter().map(|merge| merge.1).max().unwrap_or(0);
             let rows: Rows = (merges[0].0..self.fill.len().min(last as usize + 1) as u32).collect();
+            let mut covered_rows = Vec::new();
             let Ok(cells) = column.cells.rewrite_rows(&rows, |row, cell, text| {
                 let (top, bottom) = merges[merges.partition_point(|merge| merge.0 <= row) - 1];
                 let covered = row <= bottom && cell.is_blank() && self.fill[row as usize] > 0;
@@ -128,10 +153,14 @@ impl Grid {
                     text.push_str(label.text);
                     self.fill[row as usize] += 1;
                     count += 1;
+                    covered_rows.push(row);
                     label.tag
                 }))
             });
+            let empty = |_: Cell, _: &mut String| Ok::<_, Infallible>(Some(Tag::of(Kind::Text)));
+            let Ok(exact) = column.exact.rewrite(&covered_rows.into(), empty);
             column.cells = cells;
+            column.exact = exact;
         }
         if count > 0 {
             let cells = table::text::counted(count, "cell");
@@ -151,11 +180,8 @@ impl Grid {
         {
             let Ok(cells) = column.cells.rewrite(&rows, |cell, text| {
                 text.push_str(NO_RESULT);
-                Ok::<_, Infallible>(
-                    cell.tag
-                        .is_formula()
-                        .then_some(Tag::of(Kind::Error).with_formula(true)),
-                )
+                let tag = Tag::of(Kind::Error).with_format(cell.tag.format());
+                Ok::<_, Infallible>(cell.tag.is_formula().then_some(tag.with_formula(true)))
             });
             column.cells = cells;
         }
@@ -166,6 +192,8 @@ impl Grid {
 pub struct GridBuilder {
     grid: Grid,
     builders: Vec<CellsBuilder>,
+    formula_texts: BTreeMap<u32, CellsBuilder>,
+    exact: BTreeMap<u32, CellsBuilder>,
     cells: u64,
     text_bytes: u64,
 }
@@ -306,7 +334,43 @@ impl GridBuilder {
         self.count(blanks + 1, cell.text.len())
     }
 
+    /// For the cell that has just been put, unless it was left out.
+    pub fn put_formula_text(
+        &mut self,
+        row: u32,
+        column: u32,
+        stored: &str,
+    ) -> Result<(), ReadError> {
+        if self.has_just_put(row, column) {
+            let builder = self.formula_texts.entry(column).or_default();
+            builder.skip_to(row);
+            builder.push(Cell::written(stored));
+        }
+        limits::CELL_BYTES.check(stored.len())?;
+        Ok(())
+    }
+
+    /// The number behind the cell that has just been put.
+    pub fn put_exact(&mut self, row: u32, column: u32, number: &str) {
+        if self.has_just_put(row, column) {
+            let builder = self.exact.entry(column).or_default();
+            builder.skip_to(row);
+            builder.push(Cell::of(Kind::Number, number));
+        }
+    }
+
+    fn has_just_put(&self, row: u32, column: u32) -> bool {
+        let builder = self.builders.get(column as usize);
+        builder.is_some_and(|builder| builder.next_row() == row + 1)
+    }
+
     pub fn finish(mut self) -> Grid {
+        for (column, builder) in self.formula_texts {
+            self.grid.columns[column as usize].formula_texts = builder.finish();
+        }
+        for (column, builder) in self.exact {
+            self.grid.columns[column as usize].exact = builder.finish();
+        }
         for (column, builder) in self.grid.columns.iter_mut().zip(self.builders) {
             column.cells = builder.finish();
         }

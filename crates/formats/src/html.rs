@@ -2,9 +2,9 @@
 //! or fetched.
 
 use crate::ReadError;
-use crate::address::Area;
 use crate::grid::{Grid, GridBuilder, SheetCell};
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
+use origin::address::Area;
 use origin::limits::{CELL_BYTES, COLUMNS};
 use table::Cell;
 

@@ -2,14 +2,14 @@
 
 use crate::ReadError;
 use crate::grid::{Grid, GridBuilder, SheetCell};
-use crate::number_format::is_padding;
-use crate::typed::settled;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use std::collections::HashMap;
 use std::io::Read;
 use table::reading::date::has_zone;
 use table::{Cell, Kind, Reading, Table, Value};
+use workbook::number_format::is_padding;
+use workbook::typed::settled;
 
 /// Objects nested deeper than this stay as their JSON text.
 const MAX_DEPTH: usize = 8;

@@ -1,12 +1,12 @@
 //! Where an export puts a table, and the titles, totals and notes that came with it.
 
 use crate::digits;
-use crate::number_format::least_places;
 use crate::outside::{is_orphan, owners, place_figures};
 use origin::{HasOrigin, Line};
 use std::collections::BTreeMap;
-use table::text::{listed, quoted};
-use table::{Cell, Kind, RowId, Table};
+use table::text::{counted, listed, quoted};
+use table::{Cell, Kind, RowId, Table, Tag};
+use workbook::number_format::least_places;
 
 pub struct Layout<'a> {
     pub table: &'a Table,
@@ -113,7 +113,29 @@ impl<'a> Layout<'a> {
                 notes,
             );
         }
+        layout.empty_unknown_results(notes);
         layout
+    }
+
+    fn empty_unknown_results(&mut self, notes: &mut Vec<String>) {
+        let lines = self
+            .above
+            .iter_mut()
+            .chain(&mut self.beside)
+            .chain(&mut self.below);
+        let cells = lines.flat_map(|line| &mut line.cells);
+        let mut count = 0;
+        for unknown in cells.filter(|cell| cell.cell().lacks_result()) {
+            unknown.text.clear();
+            unknown.tag = Tag::WRITTEN;
+            count += 1;
+        }
+        if count > 0 {
+            notes.push(format!(
+                "Around the table, {} left empty, since only Excel can work out the formulas there.",
+                counted(count, "cell")
+            ));
+        }
     }
 
     /// For a format that holds numbers as text.
@@ -200,6 +222,7 @@ impl<'a> Layout<'a> {
             verbatim: String::new(),
             alone: false,
             note_on: None,
+            file_row: None,
         };
         let mut next = self.above.first().map_or(0, |line| line.row);
         for line in &self.above {

@@ -3,9 +3,7 @@
 //! Each reader fills a `Grid` with what the file holds. One piece of code then finds the table in
 //! it, so a title above the header is treated alike in every format.
 
-mod address;
 pub mod archive;
-mod axis;
 mod digits;
 mod error;
 mod find;
@@ -14,14 +12,12 @@ mod grid;
 mod html;
 mod json;
 mod layout;
-mod number_format;
 mod ods;
 mod outside;
 mod read;
 mod references;
 pub mod sheets;
 mod text;
-mod typed;
 mod write;
 mod xls;
 mod xlsx;

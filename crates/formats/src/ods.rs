@@ -3,19 +3,19 @@
 //! calamine allocates a sheet's whole rectangle and does not report hidden rows, so the content is
 //! streamed here.
 
-use crate::address::Area;
 use crate::archive::Archive;
 use crate::grid::{Grid, GridBuilder, SheetCell};
-use crate::number_format::GENERAL;
 use crate::read::Workbook;
 use crate::references::Reads;
 use crate::xml::{Element, Node, Xml};
 use crate::{ReadError, SheetInfo};
+use origin::address::Area;
 use origin::limits::{CELL_BYTES, COLUMNS, SHEETS};
 use std::collections::HashSet;
 use std::io::{Read, Seek};
 use table::formula::NO_RESULT;
 use table::{Cell, Kind, Value};
+use workbook::number_format::GENERAL;
 
 pub struct Ods<R> {
     archive: Archive<R>,

@@ -3,9 +3,9 @@
 use origin::{HasOrigin, Line, OutsideCell, Surround};
 use std::ops::Range;
 use table::reading::{Class, class_of};
-use table::roles::is_total;
-use table::text::{counted, listed, quoted};
-use table::{Column, ColumnId, Reading, Table};
+use table::text::{listed, quoted};
+use table::{ColumnId, Table};
+use workbook::totals::renew;
 
 /// Whether it is a note on a row that has been removed.
 pub(crate) fn is_orphan(line: &Line, table: &Table) -> bool {
@@ -69,43 +69,6 @@ pub(crate) fn owners(line: &Line, is_below: bool, table: &Table) -> Vec<Vec<Colu
 
 fn is_figure(cell: &OutsideCell) -> bool {
     matches!(class_of(cell.cell()), Class::Number | Class::Span)
-}
-
-/// Adds a total up again. Says how it changed, if it did.
-pub(crate) fn renew(total: &mut OutsideCell, column: &Column, table: &Table) -> Option<String> {
-    let rows = table.data_rows();
-    let can_be_added =
-        matches!(column.reading, Reading::Number(_)) && column.check_results().is_ok();
-    let sum = column.total(&rows).filter(|_| can_be_added);
-    let name = quoted(&column.name);
-    let odd = column.count_odd(&rows);
-    let without = format!("without {} that cannot be added", counted(odd, "cell"));
-    let written = column.figure_in(total.cell());
-    if written
-        .zip(sum)
-        .is_some_and(|(written, sum)| is_total(written, sum))
-    {
-        return (odd > 0).then(|| format!("{name} stays at {}, {without}", total.text));
-    }
-    let mut text = String::new();
-    total.tag = match sum {
-        Some(sum) => column.spell_total(sum, total.cell(), &mut text),
-        None => table::Tag::WRITTEN,
-    };
-    let was = std::mem::replace(&mut total.text, text);
-    let change = format!(
-        "{name} from {was} to {}",
-        if total.text.is_empty() {
-            "blank"
-        } else {
-            &total.text
-        }
-    );
-    Some(if odd > 0 {
-        format!("{change}, {without}")
-    } else {
-        change
-    })
 }
 
 /// Keeps each figure of a line under the column that owns it, and its totals right.

@@ -13,11 +13,25 @@ use serde::{Deserialize, Serialize};
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use table::{CellsBuilder, Role, Table};
 
-/// Which tables to read when the options name none: the main one of the first sheet, or all.
+/// Which tables to read when the options name none, and how much of an Excel workbook goes with them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Scope {
+    /// The main table of the first sheet.
     FirstSheet,
+    /// The same, with its workbook if that sheet has formulas.
+    FirstSheetWithInputs,
+    /// The same, with its workbook in any case.
+    FirstSheetInWorkbook,
+    /// The same, with every cell of its workbook even if there are no formulas.
+    WholeWorkbook,
+    /// All tables, with their workbook.
     VisibleSheets,
+}
+
+impl Scope {
+    pub(crate) fn is_one_table(self) -> bool {
+        self != Scope::VisibleSheets
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -176,17 +190,20 @@ async fn read_any(
     };
 
     if name.ends_with(sheets::ENDING) {
-        return read_sheets(sheets::Sheet::parse(watched(source))?, &finder);
+        return read_sheets(&mut sheets::Sheet::parse(watched(source))?, &finder);
     }
     if start.starts_with(b"PK\x03\x04") || start.starts_with(b"PK\x05\x06") {
         let archive = Archive::open(watched(source))?;
         if archive.has("content.xml") {
-            return read_sheets(ods::Ods::open(archive)?, &finder);
+            return read_sheets(&mut ods::Ods::open(archive)?, &finder);
         }
-        return read_sheets(xlsx::Xlsx::open(archive)?, &finder);
+        let mut workbook = xlsx::Xlsx::open(archive)?;
+        let mut book = read_sheets(&mut workbook, &finder)?;
+        workbook.place_tables(&mut book.found, scope);
+        return Ok(book);
     }
     if start.starts_with(b"\xd0\xcf\x11\xe0") {
-        return read_sheets(xls::Xls::open(watched(source))?, &finder);
+        return read_sheets(&mut xls::Xls::open(watched(source))?, &finder);
     }
     if let Some((_, kind)) = OTHER_KINDS.iter().find(|(mark, _)| start.starts_with(mark)) {
         return Err(ReadError::WrongKind(kind));
@@ -200,7 +217,7 @@ async fn read_any(
     let alive = || progress(READING_SHARE);
     if xml_2003::looks_like(&opening) {
         let text = text::decode_whole(watched(source), options)?;
-        return read_sheets(xml_2003::Xml2003::open(&text, &alive)?, &finder);
+        return read_sheets(&mut xml_2003::Xml2003::open(&text, &alive)?, &finder);
     }
     let grid = if html::looks_like(&opening) {
         let text = text::decode_whole(watched(source), options)?;
@@ -237,7 +254,7 @@ async fn read_any(
     })
 }
 
-fn read_sheets(mut workbook: impl Workbook, finder: &find::Finder) -> Result<Book, ReadError> {
+fn read_sheets(workbook: &mut impl Workbook, finder: &find::Finder) -> Result<Book, ReadError> {
     let scope = finder.scope;
     let sheets = workbook.sheets();
     limits::SHEETS.check(sheets.len())?;
@@ -272,7 +289,7 @@ fn read_sheets(mut workbook: impl Workbook, finder: &find::Finder) -> Result<Boo
                 .sum::<u64>(),
         )?;
         // A cover sheet with just a title is not the table that anyone means.
-        if scope == Scope::FirstSheet
+        if scope.is_one_table()
             && found
                 .last()
                 .is_some_and(|last| !last.table.rows.is_empty() || last.has_hidden)
@@ -281,11 +298,7 @@ fn read_sheets(mut workbook: impl Workbook, finder: &find::Finder) -> Result<Boo
             break;
         }
     }
-    found.truncate(if scope == Scope::FirstSheet {
-        1
-    } else {
-        found.len()
-    });
+    found.truncate(if scope.is_one_table() { 1 } else { found.len() });
     // Where only hidden sheets might hold values, the caller needs their names to offer them.
     if found.is_empty()
         && (finder.options.sheet.is_some() || sheets.iter().all(|sheet| !sheet.hidden))

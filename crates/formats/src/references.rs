@@ -1,9 +1,11 @@
-//! Which cells a formula reads. Formulas are only ever looked at, never evaluated.
+//! Roughly which cells a formula reads, for telling a total from a record, and for a table that
+//! has no copy of its workbook.
 
-use crate::address::Area;
 use formualizer_parse::tokenizer::{TokenStream, TokenSubType, TokenType};
+use origin::address::Area;
 use std::collections::BTreeSet;
 use table::{Column, Table};
+use workbook::formula::split_sheet;
 
 /// Told relative to the formula's row, so that a formula filled down a column reads the same on
 /// each row.
@@ -16,22 +18,6 @@ pub struct Reads {
     pub headers: Vec<(String, bool)>,
     pub sheets: BTreeSet<String>,
     pub anything: bool,
-}
-
-/// Splits `'My sheet'!A1` into the sheet's name and the rest.
-pub fn split_sheet(reference: &str) -> (Option<String>, &str) {
-    match reference.rsplit_once('!') {
-        Some((sheet, rest)) if !rest.contains(']') => {
-            let unquoted = sheet
-                .strip_prefix('\'')
-                .and_then(|name| name.strip_suffix('\''));
-            (
-                Some(unquoted.map_or(sheet.to_owned(), |name| name.replace("''", "'"))),
-                rest,
-            )
-        }
-        _ => (None, reference),
-    }
 }
 
 /// A formula that reads only its own row, with column names in place of its references, as a step

@@ -1,16 +1,16 @@
 //! Excel 97–2003 workbooks. calamine reads the values. It does not report number formats, formulas
 //! that it cannot spell, or hidden rows and columns, so those come from a pass over the records.
 
-use crate::address::Area;
 use crate::grid::{Grid, GridBuilder, SheetCell};
-use crate::number_format::NumberFormat;
 use crate::read::Workbook;
 use crate::references::Reads;
 use crate::{ReadError, SheetInfo};
 use calamine::{Data, Reader, SheetType, SheetVisible};
+use origin::address::Area;
 use std::collections::{HashMap, HashSet};
 use std::io::{Cursor, Read, Seek};
 use table::{Cell, Kind};
+use workbook::number_format::NumberFormat;
 
 // Record types, from [MS-XLS] 2.3.
 const FORMULA: u16 = 0x0006;

@@ -1,17 +1,17 @@
 //! Excel 2003's XML workbooks, which many systems still write under the name `.xls`.
 
-use crate::address::Area;
 use crate::grid::{Grid, GridBuilder, SheetCell};
-use crate::number_format::{GENERAL, NumberFormat};
 use crate::read::Workbook;
 use crate::references::Reads;
 use crate::xml::{Element, Node, Xml, is_true};
 use crate::{ReadError, SheetInfo};
+use origin::address::Area;
 use std::collections::HashMap;
 use std::ops::Range;
 use table::formula::NO_RESULT;
 use table::reading::date;
 use table::{Cell, Kind};
+use workbook::number_format::{GENERAL, NumberFormat};
 
 /// The formats that it knows by name.
 const NAMED_FORMATS: [(&str, &str); 13] = [

@@ -8,8 +8,9 @@ use crate::{Digest, Kind, LedgerError, Policy, Store};
 use serde::{Deserialize, Serialize};
 
 /// In version 2, commits know tables by id. Version 3 adds sweeps, and snapshots of version 2.
-/// Version 4 has snapshots of version 3, and steps of recipe version 3.
-const FORMAT: u32 = 4;
+/// Version 4 has snapshots of version 3, and steps of recipe version 3. Version 5 has snapshots
+/// of version 4, records of version 3, and steps of recipe version 4.
+const FORMAT: u32 = 5;
 const SLOTS: [&str; 2] = ["head-0", "head-1"];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

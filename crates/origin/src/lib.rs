@@ -1,9 +1,12 @@
 //! Where a table came from, how it was read, and what lay around it.
 
+pub mod address;
 pub mod limits;
 mod outline;
+pub mod workbook;
 
 pub use outline::Outline;
+pub use workbook::{Place, Workbook};
 
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -109,12 +112,34 @@ pub struct Origin {
     pub verbatim: Cells,
     /// A step made this table from the one that was read, so it has no place in the file.
     pub derived: bool,
+    /// The table's workbook, if its formulas can be recalculated.
+    pub place: Option<Place>,
 }
 
 /// A table carries its origin as an attachment, which the `table` crate never looks into.
 pub trait HasOrigin {
     fn origin(&self) -> &Origin;
     fn set_origin(&mut self, origin: Origin);
+
+    fn edit_origin(&mut self, edit: impl FnOnce(&mut Origin)) {
+        let mut origin = self.origin().clone();
+        edit(&mut origin);
+        self.set_origin(origin);
+    }
+
+    fn place(&self) -> Option<&Place> {
+        self.origin().place.as_ref()
+    }
+
+    /// For a table that cannot be recalculated, marks the formulas that a change may have reached.
+    fn outdate_unless_recalculated(&mut self, before: &Table);
+
+    /// Leaves the workbook's other cells behind, for work that must not see them or has no need to.
+    fn leave_workbook(&mut self) {
+        if self.place().is_some() {
+            self.edit_origin(|origin| origin.place = None);
+        }
+    }
 }
 
 impl HasOrigin for Table {
@@ -129,6 +154,12 @@ impl HasOrigin for Table {
 
     fn set_origin(&mut self, origin: Origin) {
         self.attachment = Some(Arc::new(origin));
+    }
+
+    fn outdate_unless_recalculated(&mut self, before: &Table) {
+        if self.place().is_none() {
+            self.outdate_formulas(before);
+        }
     }
 }
 
@@ -200,6 +231,31 @@ pub struct Surround {
     /// How many fields a line of a text file had.
     pub width: u32,
     pub headerless: bool,
+    /// Known for a workbook's table.
+    pub room: Option<Room>,
+}
+
+/// How much of its sheet moves along when a table gains or loses rows or columns. What stands
+/// beside it, or is another table, stays where it is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Room {
+    /// Rows move in these columns.
+    pub columns: Range<u32>,
+    /// Columns move in these rows.
+    pub rows: Range<u32>,
+    /// Something below lies across the edge of `columns`, and would be torn.
+    pub tears_rows: bool,
+    /// Something to the right lies across the edge of `rows`.
+    pub tears_columns: bool,
+}
+
+impl Room {
+    pub const WHOLE_SHEET: Room = Room {
+        columns: 0..u32::MAX,
+        rows: 0..u32::MAX,
+        tears_rows: false,
+        tears_columns: false,
+    };
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -212,6 +268,8 @@ pub struct Line {
     pub alone: bool,
     /// For a note beside the table, the row that it goes with.
     pub note_on: Option<RowId>,
+    /// Its row in the file. Versions before store 5 did not record it.
+    pub file_row: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -222,6 +280,8 @@ pub struct OutsideCell {
     pub format: Option<String>,
     /// The cell held this column's total, and is added up again for an export.
     pub total_of: Option<ColumnId>,
+    /// As the saved workbook would have it, in the form of `FormulaTexts`.
+    pub formula: Option<String>,
 }
 
 impl OutsideCell {
@@ -254,16 +314,24 @@ impl Surround {
         }
     }
 
+    pub fn lines(&self) -> impl Iterator<Item = &Line> {
+        self.above.iter().chain(&self.beside).chain(&self.below)
+    }
+
+    pub fn lines_mut(&mut self) -> impl Iterator<Item = &mut Line> {
+        let above = self.above.iter_mut();
+        above.chain(&mut self.beside).chain(&mut self.below)
+    }
+
     /// Each cell outside the table, in the order of the lists above.
     pub fn cells(&self) -> impl Iterator<Item = &OutsideCell> {
-        let lines = self.above.iter().chain(&self.beside).chain(&self.below);
-        lines
+        self.lines()
             .flat_map(|line| &line.cells)
             .filter(|cell| !cell.cell().is_blank())
     }
 }
 
-fn push_column_letters(column: u32, out: &mut String) {
+pub fn push_column_letters(column: u32, out: &mut String) {
     if column >= 26 {
         push_column_letters(column / 26 - 1, out);
     }

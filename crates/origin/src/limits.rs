@@ -34,6 +34,11 @@ pub const OUTSIDE_CELLS: Limit = Limit {
     what: "cells outside the table",
     advice: "Widen the range, or remove them from the file",
 };
+pub const RECALCULATED_CELLS: Limit = Limit {
+    max: 20_000_000,
+    what: "cells in the part of a workbook that its formulas read",
+    advice: "Open the saved workbook in Excel for the results",
+};
 pub const XLSX_ROWS: Limit = Limit {
     max: 1_048_576,
     what: "rows in an Excel sheet",

@@ -20,6 +20,8 @@ messages! {
     #[derive(Default)]
     pub struct Browse {
         pub suggestions: Vec<Suggestion>,
+        /// Slips in a workbook's formulas, which no step can put right.
+        pub findings: Vec<String>,
     }
 
     pub struct Proposed {
@@ -51,6 +53,7 @@ messages! {
     pub struct Import {
         pub items: Vec<ImportItem>,
         pub shown: Option<TableId>,
+        pub workbooks: Vec<ImportWorkbook>,
         /// Each with the index of its file.
         pub hidden_sheets: Vec<(usize, String)>,
         pub left_out: Vec<String>,
@@ -77,6 +80,17 @@ messages! {
         pub dialect: Option<(char, String)>,
         pub has_hidden: bool,
         pub hidden_question: Option<String>,
+    }
+
+    /// What can be chosen about an attached file's formulas.
+    pub struct ImportWorkbook {
+        pub source: usize,
+        /// The hidden content that they read, in words.
+        pub hidden_inputs: Option<String>,
+        pub keeps_hidden: bool,
+        /// The stored tables of the same file that have no copy of it, in words.
+        pub bare_tables: String,
+        pub completes_bare: bool,
     }
 
     /// A line below a table that was taken for a total or a note.
@@ -134,7 +148,7 @@ messages! {
         /// Which table stands for the one that the plan names.
         Table { wanted: String, options: Vec<(TableId, String)> },
         Column { wanted: String, options: Vec<(u32, String)> },
-        Results { column: String, formula: String },
+        Results { column: String, formula: String, are_zeros: bool },
         /// The answers to what a step has asked.
         Answers(Vec<String>),
     }
@@ -156,6 +170,9 @@ messages! {
         pub title: String,
         pub sentence: String,
         pub tabs: Vec<(TableId, String)>,
+        /// New results of formulas, in the order of their kinds.
+        pub figures: Vec<Figure>,
+        pub more_figures: usize,
         pub alerts: Vec<Alert>,
         pub groups: Vec<Group>,
         pub more_groups: usize,
@@ -170,6 +187,26 @@ messages! {
         Shown(String),
         /// The restore whose history Undo is going through.
         Restore(String),
+    }
+
+    pub struct Figure {
+        pub kind: FigureKind,
+        pub label: String,
+        /// Such as `Pricing!G32`, unless the label is that.
+        pub place: String,
+        pub old: String,
+        pub new: String,
+        pub focus: Option<usize>,
+    }
+
+    #[derive(Copy, Eq, PartialOrd, Ord)]
+    pub enum FigureKind {
+        Error,
+        NeedsExcel,
+        Total,
+        Cell,
+        /// One example that stands for many cells.
+        Column,
     }
 
     pub struct Alert {

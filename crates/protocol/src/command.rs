@@ -93,6 +93,10 @@ messages! {
         /// it.
         Replay,
         PickSheet { source: usize, sheet: String },
+        /// The hidden content that a workbook's formulas read, for calculation only.
+        KeepHidden { source: usize, keeps: bool },
+        /// Whether stored tables of the same workbook get a copy of it.
+        CompleteStored { source: usize, completes: bool },
     }
 
     /// Answered at once from what is on screen, even while other work goes on.

@@ -65,6 +65,8 @@ messages! {
         pub kind: String,
         /// The two readings that fit, while it is not settled which is meant.
         pub open_readings: Vec<Choice>,
+        /// In its workbook.
+        pub letters: Option<String>,
         pub out_of_date: bool,
         /// In characters.
         pub width: u32,
@@ -116,6 +118,13 @@ messages! {
         /// The active cell as it is shown, with any digits that the grid rounds away.
         pub text: String,
         pub old: Option<String>,
+        /// What opening it for editing starts with.
+        pub entry: String,
+        /// Where it is in its workbook.
+        pub address: Option<String>,
+        pub formula: Option<String>,
+        /// Some results of its column had none of Excel's to be checked against.
+        pub is_ours: bool,
         pub count: usize,
         pub sum: Option<String>,
     }

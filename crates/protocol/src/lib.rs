@@ -63,6 +63,8 @@ messages! {
         SignedOut,
         /// Something was erased for good, so the page must not keep cells either.
         Forgotten,
+        /// The formula engine is needed, and has not been loaded.
+        NeedsCalculator,
         /// Other tabs should look again.
         Committed,
     }

@@ -177,7 +177,9 @@ impl Step {
             | FormatDates { columns, .. }
             | Round { columns, .. }
             | KeepValues { columns } => Access::rewrites(each_or_all(columns)),
-            Calculate { column, formula } => Access::fills(in_formula(formula), one(column)),
+            Calculate {
+                column, formula, ..
+            } => Access::fills(in_formula(formula), one(column)),
             RunningTotal {
                 column, by, name, ..
             } => Access::fills(one(column).and(each(by)), one(name)),
@@ -202,6 +204,7 @@ impl Step {
                 Columns::of(by.iter().map(|key| &*key.column)),
                 Writes::Selection,
             ),
+            Recalculate {} => Access::rewrites(Columns::All),
             SetRole { .. } | KeepData {} => Access::new(Columns::All, Writes::Selection),
             AcceptDifference { .. } => Access::new(Columns::NONE, Writes::Selection),
             Top { by, .. } => Access::new(each(by), Writes::Selection),

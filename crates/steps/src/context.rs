@@ -1,12 +1,13 @@
 //! The tables that a plan works on, and running a step on them.
 
+use crate::formula::{Live, NotLive};
 use crate::{Fixed, PlanError, Step, StepError, ops};
 use origin::HasOrigin;
 use scripts::{Job, Output};
 use std::collections::BTreeMap;
 use table::naming::KnownNames;
 use table::text::match_key;
-use table::{Column, NameSource, RowId, Table};
+use table::{Column, ColumnId, NameSource, RowId, Table};
 
 /// Runs JavaScript somewhere that can be stopped.
 pub trait Scripts {
@@ -32,6 +33,8 @@ pub struct Report {
     pub notes: Vec<Note>,
     /// Each removed duplicate, with the row that was kept.
     pub twins: Vec<(RowId, RowId)>,
+    /// A workbook's column that has been calculated, with the Excel formula that it could have.
+    pub calculated: Option<(ColumnId, Result<Live, NotLive>)>,
 }
 
 #[derive(Clone, Debug)]
@@ -44,7 +47,7 @@ pub struct Note {
 }
 
 impl Report {
-    pub(crate) fn note(&mut self, text: String) {
+    pub fn note(&mut self, text: String) {
         self.notes.push(Note {
             text,
             warning: false,
@@ -60,7 +63,7 @@ impl Report {
         });
     }
 
-    pub(crate) fn warn(&mut self, text: String) {
+    pub fn warn(&mut self, text: String) {
         self.notes.push(Note {
             text,
             warning: true,
@@ -136,7 +139,8 @@ impl StepContext {
         ops::run(self, step, scripts, &mut report).await?;
         if self.name == name {
             self.table.check_size()?;
-            self.table.outdate_formulas(&before);
+            self.table.replace_edited_formulas(&before);
+            self.table.outdate_unless_recalculated(&before);
             self.table.add_up_again(&before);
             self.judge_new_names(&before);
         }

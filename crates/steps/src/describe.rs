@@ -209,11 +209,14 @@ impl fmt::Display for Step {
                     "0".repeat(places.unsigned_abs().into())
                 )
             }
+            Recalculate {} => "Work out the workbook's formulas".to_owned(),
             KeepValues { columns } => format!(
                 "Keep the stored results in {} as plain values",
                 listed(columns)
             ),
-            Calculate { column, formula } => format!("Calculate {column} as {}", formula.0),
+            Calculate {
+                column, formula, ..
+            } => format!("Calculate {column} as {}", formula.0),
             Period { column, unit, name } => format!("Add {name}: the {unit} of {column}"),
             RunningTotal {
                 column, by, name, ..

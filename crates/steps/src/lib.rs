@@ -20,7 +20,7 @@ mod words;
 pub use access::{Access, Columns, Writes};
 pub use context::{Note, Report, Scripts, StepContext};
 pub use error::{PlanError, StepError};
-pub use formula::{Piece, pieces};
+pub use formula::{Live, NotLive, Piece, pieces};
 pub use keys::Keys;
 pub use ops::chart::number_columns;
 pub use ops::read::tolerance;

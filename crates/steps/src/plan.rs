@@ -9,7 +9,8 @@ use std::collections::BTreeMap;
 /// What a recipe calls the table that it is run on, when it has to turn back to it.
 pub const INPUT: &str = "(input)";
 /// Version 2 adds `input`. Version 3 adds the roles of rows, `exact` on keys, and more readings.
-pub const NEWEST_VERSION: u64 = 3;
+/// Version 4 adds `recalculate`, and `as_values` on `calculate`.
+pub const NEWEST_VERSION: u64 = 4;
 const MAX_STEPS: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

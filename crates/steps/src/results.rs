@@ -61,6 +61,7 @@ pub fn like(model: &Column, cells: Cells) -> Column {
     Column {
         cells,
         formulas: None,
+        formula_texts: Default::default(),
         ..model.clone()
     }
 }

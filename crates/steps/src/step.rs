@@ -245,15 +245,25 @@ pub enum Step {
         /// Columns
         columns: Vec<ColumnName>,
     },
+    /// Work out formulas
+    ///
+    /// Fills in a workbook's missing formula results, and replaces zeros that only stand in for
+    /// them.
+    #[schemars(extend("x-menu" = "Values"))]
+    Recalculate {},
     /// Calculate a column
     ///
-    /// Replaces the column if it exists, and adds it if not.
+    /// Replaces the column if it exists, and adds it if not. In a workbook it becomes an Excel
+    /// formula, if that gives the same values.
     #[schemars(extend("x-menu" = "Calculate"))]
     Calculate {
         /// Column to fill
         column: NewName,
         /// Formula, such as [Qty] * [Price]
         formula: Formula,
+        /// In a workbook, write plain values
+        #[serde(default, skip_serializing_if = "is_default")]
+        as_values: bool,
     },
     /// Month, quarter or year of a date
     ///

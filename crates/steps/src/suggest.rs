@@ -3,6 +3,8 @@
 use crate::ops::values::push_trimmed;
 use crate::words::{Case, ColumnName, Keep};
 use crate::{Keys, Step, clusters, keys};
+use origin::HasOrigin;
+use table::formula::{NO_RESULT, Unusable};
 use table::reading::number::{Negative, split_side};
 use table::reading::{Choice, Reading};
 use table::text::{counted, quoted};
@@ -188,6 +190,25 @@ fn shape_of_style(column: &Column, cell: Cell) -> (Option<char>, bool) {
         }
         _ => shape(cell.text.trim()),
     }
+}
+
+/// For a workbook's table that came without results for its formulas.
+pub fn for_formulas(table: &Table) -> Option<Suggestion> {
+    let is_missing = |column: &Column| {
+        let cause = column.check_results().err().map(|results| results.cause);
+        matches!(cause, Some(Unusable::Missing | Unusable::Zeros))
+    };
+    let is_needed = table.columns.iter().any(is_missing)
+        || table
+            .origin()
+            .surround
+            .cells()
+            .any(|cell| cell.text == NO_RESULT);
+    (is_needed && table.place().is_some()).then(|| Suggestion {
+        finding: "Formulas with no stored result, or a zero in its place".to_owned(),
+        action: "Work out",
+        step: Step::Recalculate {},
+    })
 }
 
 pub fn for_table(table: &Table) -> Option<Suggestion> {

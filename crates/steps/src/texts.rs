@@ -135,7 +135,7 @@ steps! {
     FormatDates { columns, format }
     Round { columns, places }
     KeepValues { columns }
-    Calculate { column, formula }
+    Calculate { column, formula, as_values }
     Period { column, unit, name }
     RunningTotal { column, by, name, exact }
     GroupTotal { by, values, exact }
@@ -144,6 +144,7 @@ steps! {
     Sort { by, within_groups }
     SetRole { rows, role }
     KeepData {}
+    Recalculate {}
     AcceptDifference { of }
     Top { count, by, exact }
     Dedupe { columns, keep, exact, flag }

@@ -25,7 +25,7 @@ pub struct Tag(pub(crate) u16);
 
 impl Tag {
     pub const WRITTEN: Tag = Tag(0);
-    /// An empty cell of a new row, which gets its column's formula when the workbook is saved.
+    /// A cell that has just been given a formula, and has no result yet.
     pub const FILLED_DOWN: Tag = Tag(Self::FORMULA);
     pub const MAX_FORMATS: usize = 4095;
     const KIND: u16 = 0b111;
@@ -93,10 +93,16 @@ impl<'a> Cell<'a> {
         }
     }
 
+    /// In its value, or by being a formula's result where the other is not.
+    #[inline]
+    pub fn differs(self, other: Cell) -> bool {
+        self.differs_in_value(other) || self.tag.is_formula() != other.tag.is_formula()
+    }
+
     /// In its text, by being a real number or date where the other is text that looks like one, or
     /// by awaiting a formula.
     #[inline]
-    pub fn differs(self, other: Cell) -> bool {
+    pub fn differs_in_value(self, other: Cell) -> bool {
         let is_text = |cell: Cell| cell.tag.kind() == Kind::Text;
         let stands_apart = |one: Cell, other: Cell| {
             (is_text(one) && other.tag.is_typed()) || one.tag == Tag::FILLED_DOWN

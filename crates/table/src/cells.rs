@@ -36,6 +36,11 @@ impl Cells {
         }
     }
 
+    /// Whether no cell was ever filled.
+    pub fn is_unused(&self) -> bool {
+        self.chunks.is_empty()
+    }
+
     fn chunk(&self, index: usize) -> &Arc<Chunk> {
         self.chunks.get(index).unwrap_or(&BLANK_CHUNK)
     }

@@ -20,6 +20,8 @@ pub struct ColumnChange {
     pub after: Option<usize>,
     /// Cells that differ, in rows that both versions hold.
     pub changed: usize,
+    /// Those among them in which the same formula has another result.
+    pub recalculated: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -50,16 +52,17 @@ impl Change {
             .collect();
         let mut edited = vec![false; after.rows.held().len()];
         let mut columns = Vec::new();
+        let empty = Column::default();
         for (index, column) in after.columns.iter().enumerate() {
             let place = places.get(&column.id).copied();
             let mut changed = 0;
-            let old = place
-                .map(|place| before.columns[place].cells.clone())
-                .unwrap_or_default();
-            old.differences(&column.cells, |row| {
+            let mut recalculated = 0;
+            let old = place.map_or(&empty, |place| &before.columns[place]);
+            old.differences(column, |row| {
                 if before.rows.holds(row) && after.rows.holds(row) {
                     edited[row as usize] = true;
                     changed += usize::from(place.is_some());
+                    recalculated += usize::from(old.keeps_formula(column, row));
                 }
             });
             columns.push(ColumnChange {
@@ -67,6 +70,7 @@ impl Change {
                 before: place,
                 after: Some(index),
                 changed,
+                recalculated,
             });
         }
         let columns_reordered = !columns
@@ -86,6 +90,7 @@ impl Change {
                 before: Some(index),
                 after: None,
                 changed: 0,
+                recalculated: 0,
             };
             columns.insert(index.min(columns.len()), removed);
         }

@@ -1,4 +1,4 @@
-use crate::formula::Formulas;
+use crate::formula::{FormulaTexts, Formulas};
 use crate::reading::{self, Reading};
 use crate::{Cell, Cells, Decimal, Kind, NameSource, RowId, Rows, Tag, Total, Value};
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,8 @@ pub struct Column {
     /// For a column of typed cells, the tag that a new value gets.
     pub usual_tag: Option<Tag>,
     pub formulas: Option<Formulas>,
+    #[serde(skip)]
+    pub formula_texts: FormulaTexts,
     #[serde(skip)]
     pub cells: Cells,
 }

@@ -68,7 +68,7 @@ impl Column {
             // A stored 1 among percentages is 100%, but a typed 1 is 1%, so equal text is not
             // enough.
             let keeps_meaning = value.is_none_or(|value| value == self.reading.value(old));
-            if text == old.text && keeps_meaning && old.tag != Tag::FILLED_DOWN {
+            if text == old.text && keeps_meaning && !old.tag.is_formula() {
                 return Ok(None);
             }
             if let Some(value) = value {

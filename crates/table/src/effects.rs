@@ -1,7 +1,7 @@
 //! What a change does, as data. The review puts it into words.
 
 use crate::Column;
-use crate::change::Change;
+use crate::change::{Change, ColumnChange};
 use crate::roles::Roles;
 use std::collections::BTreeSet;
 
@@ -11,6 +11,7 @@ pub enum Effect<'a> {
     /// So many earlier rows give way to a table that has nothing to do with them.
     Replaced(usize),
     CellsChanged(&'a Column, usize),
+    Recalculated(&'a Column, usize),
     RowsRemoved(usize),
     RowsAdded(usize),
     ColumnRemoved(&'a Column),
@@ -32,11 +33,24 @@ pub enum Effect<'a> {
         may_be_stale: bool,
     },
     ResultsOutdated(&'a Column),
+    ResultsConfirmed(&'a Column),
 }
 
 impl Change {
     pub fn is_empty(&self) -> bool {
         self.effects().is_empty()
+    }
+
+    /// Whether all that it does is to formulas' results.
+    pub fn is_only_recalculated(&self) -> bool {
+        use Effect::{Recalculated, ResultsConfirmed, ResultsOutdated};
+        let is_result = |effect: &Effect| {
+            matches!(
+                effect,
+                Recalculated(..) | ResultsConfirmed(_) | ResultsOutdated(_)
+            )
+        };
+        self.effects().iter().all(is_result)
     }
 
     pub fn effects(&self) -> Vec<Effect<'_>> {
@@ -49,7 +63,7 @@ impl Change {
         let mut effects = Vec::new();
         for place in &self.columns {
             match self.sides(place) {
-                (Some(old), Some(new)) => add_column_effects(old, new, place.changed, &mut effects),
+                (Some(old), Some(new)) => add_column_effects(old, new, place, &mut effects),
                 (None, Some(new)) => effects.push(Effect::ColumnAdded(new)),
                 (Some(old), None) => effects.push(Effect::ColumnRemoved(old)),
                 (None, None) => {}
@@ -89,9 +103,17 @@ impl Change {
 fn add_column_effects<'a>(
     old: &'a Column,
     new: &'a Column,
-    changed: usize,
+    place: &ColumnChange,
     effects: &mut Vec<Effect<'a>>,
 ) {
+    let drops_formulas = old.formulas.is_some() && new.formulas.is_none();
+    let mut changed = place.changed - place.recalculated;
+    if drops_formulas && has_same_values(old, new) {
+        changed = 0;
+    }
+    if place.recalculated > 0 {
+        effects.push(Effect::Recalculated(new, place.recalculated));
+    }
     if old.header != new.header {
         effects.push(Effect::Renamed { old, new });
     }
@@ -100,6 +122,8 @@ fn add_column_effects<'a>(
     let is_newly_chosen = new.reading_chosen && !old.reading_chosen;
     if changed > 0 {
         effects.push(Effect::CellsChanged(new, changed));
+    } else if place.recalculated > 0 {
+        // Results that were missing bring their own reading.
     } else if old.formats != new.formats {
         effects.push(Effect::NewFormat(new));
     } else if is_open && !was_open {
@@ -110,7 +134,7 @@ fn add_column_effects<'a>(
     {
         effects.push(Effect::ReadingSettled(new));
     }
-    if old.formulas.is_some() && new.formulas.is_none() {
+    if drops_formulas {
         let may_be_stale = old.check_results().is_err() && changed == 0;
         effects.push(Effect::FormulasDropped {
             column: new,
@@ -118,5 +142,16 @@ fn add_column_effects<'a>(
         });
     } else if old.check_results().is_ok() && new.check_results().is_err() {
         effects.push(Effect::ResultsOutdated(new));
+    } else if old.check_results().is_err() && new.check_results().is_ok() && place.changed == 0 {
+        effects.push(Effect::ResultsConfirmed(new));
     }
+}
+
+fn has_same_values(old: &Column, new: &Column) -> bool {
+    let mut is_same = true;
+    old.cells.differences(&new.cells, |row| {
+        let was = old.cells.get(row);
+        is_same &= was.lacks_result() || !was.differs_in_value(new.cells.get(row));
+    });
+    is_same
 }

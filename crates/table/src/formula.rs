@@ -1,6 +1,6 @@
-//! Whether the results that a workbook stored for its formulas can still be trusted.
+//! A column's formulas, and whether their results can be used.
 
-use crate::{Column, ColumnId, RowId, Rows, Table, Tag};
+use crate::{Cell, Cells, Column, ColumnId, Kind, RowId, Rows, Table, Tag};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::convert::Infallible;
@@ -9,7 +9,21 @@ use std::ops::Range;
 /// Stands in a cell whose formula has no stored result.
 pub const NO_RESULT: &str = "#NO RESULT";
 
-/// What the formulas of one column read.
+/// Stands in a cell whose result is out of date, and which only Excel can work out.
+pub const NEEDS_EXCEL: &str = "needs Excel";
+
+/// The formulas of a workbook's column, by row id. Each is written as it would be in the sheet's
+/// first row, so that one filled down a column is stored once.
+#[derive(Clone, Debug, Default)]
+pub struct FormulaTexts {
+    /// Those that were typed or calculated here. They name places as the workbook first had them.
+    pub own: Cells,
+    /// All of them, as the saved workbook would have them.
+    pub shown: Cells,
+}
+
+/// What the formulas of one column read, roughly. A table that has no copy of its workbook tells
+/// by this what is out of date.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Formulas {
     pub example: String,
@@ -19,12 +33,19 @@ pub struct Formulas {
     /// Uses a name or a computed reference, which could be any cell.
     pub reads_anything: bool,
     pub unusable: Option<Unusable>,
+    /// Some results had none of Excel's to be compared with.
+    pub is_ours: bool,
+    /// It is a new column, which gets a formula in the totals row too.
+    pub has_total: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Unusable {
     Missing,
     Stale,
+    NeedsExcel,
+    /// The results are all zero, as a program that cannot calculate writes them.
+    Zeros,
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -33,6 +54,8 @@ pub enum Unusable {
     match .cause {
         Unusable::Missing => "and the file has no results for them. Saving it once in Excel would add them",
         Unusable::Stale => "and their results are out of date because the table has changed",
+        Unusable::NeedsExcel => "and some of their results need Excel to work them out",
+        Unusable::Zeros => "whose stored results are zeros that may only stand in for real ones. A “Work out formulas” step replaces them",
     }
 )]
 pub struct UnusableResults {
@@ -41,7 +64,72 @@ pub struct UnusableResults {
     pub cause: Unusable,
 }
 
+impl Cell<'_> {
+    pub const NEEDS_EXCEL: Cell<'static> = Cell {
+        text: NEEDS_EXCEL,
+        tag: Tag(Tag::of(Kind::Error).0 | Tag::FILLED_DOWN.0),
+    };
+
+    /// Whether it only stands in for a formula's result.
+    pub fn lacks_result(self) -> bool {
+        self.tag.kind() == Kind::Error && [NO_RESULT, NEEDS_EXCEL].contains(&self.text)
+    }
+}
+
 impl Column {
+    /// Turns the formulas in `rows` into their results.
+    pub fn keep_results(&mut self, rows: &Rows) {
+        let Ok(cells) = self.cells.rewrite(rows, |cell, out| {
+            out.push_str(cell.text);
+            Ok::<_, Infallible>(Some(cell.tag.with_formula(false)))
+        });
+        self.cells = cells;
+    }
+
+    /// Gives `rows` a formula of their own. Their cells stay as its results for now.
+    pub fn give_formula(&mut self, rows: &Rows, formula: &str) {
+        let Ok(own) = self.formula_texts.own.rewrite(rows, |_, out| {
+            out.push_str(formula);
+            Ok::<_, Infallible>(Some(Tag::WRITTEN))
+        });
+        let Ok(cells) = self.cells.rewrite(rows, |cell, out| {
+            out.push_str(cell.text);
+            Ok::<_, Infallible>(Some(cell.tag.with_formula(true)))
+        });
+        self.formula_texts.own = own;
+        self.cells = cells;
+    }
+
+    /// Gives a cell a formula of its own, which has no result yet.
+    pub fn enter_formula(&mut self, row: RowId, formula: &str) {
+        let rows = Rows::from(vec![row]);
+        self.give_formula(&rows, formula);
+        let Ok(cells) = self
+            .cells
+            .rewrite(&rows, |_, _| Ok::<_, Infallible>(Some(Tag::FILLED_DOWN)));
+        self.cells = cells;
+        self.formulas.get_or_insert_default();
+    }
+
+    /// Whether a cell holds the same formula in both versions of a column.
+    pub fn keeps_formula(&self, new: &Column, row: RowId) -> bool {
+        self.cells.get(row).tag.is_formula()
+            && new.cells.get(row).tag.is_formula()
+            && self.formula_texts.own.get(row) == new.formula_texts.own.get(row)
+    }
+
+    /// Calls `visit` with each id at which the cell or its own formula differs.
+    pub fn differences(&self, new: &Column, mut visit: impl FnMut(RowId)) {
+        self.cells.differences(&new.cells, &mut visit);
+        let own = &self.formula_texts.own;
+        own.differences(&new.formula_texts.own, |row| {
+            let cell = new.cells.get(row);
+            if cell.tag.is_formula() && !self.cells.get(row).differs(cell) {
+                visit(row);
+            }
+        });
+    }
+
     /// How many of `rows` hold a formula.
     pub fn count_formulas(&self, rows: &Rows) -> usize {
         let mut formulas = 0;
@@ -78,8 +166,8 @@ impl Column {
 
 impl Table {
     /// Fills calculated columns down into rows just added, as Excel would, apart from the columns
-    /// `given` values. The cells are marked as formulas with no result. Their text is worked
-    /// out when the workbook is saved.
+    /// `given` values. The cells are marked as formulas with no result. Recalculating the
+    /// workbook gives them their text and their value.
     pub fn fill_formulas(&mut self, added: Range<RowId>, given: &[usize]) {
         let added: Rows = added.collect();
         for (_, column) in self
@@ -94,6 +182,27 @@ impl Table {
                     .rewrite(&added, |_, _| Ok::<_, Infallible>(Some(Tag::FILLED_DOWN)));
                 column.cells = cells;
             }
+        }
+    }
+
+    /// A step that has changed a formula's result has put a value in the formula's place.
+    pub fn replace_edited_formulas(&mut self, before: &Table) {
+        for column in self
+            .columns
+            .iter_mut()
+            .filter(|_| self.generation == before.generation)
+        {
+            let old = before.column_by_id(column.id);
+            let Some(old) = old.filter(|old| old.formulas.is_some()) else {
+                continue;
+            };
+            let mut edited = Vec::new();
+            old.cells.differences(&column.cells, |row| {
+                if old.keeps_formula(column, row) {
+                    edited.push(row);
+                }
+            });
+            column.keep_results(&edited.into());
         }
     }
 
@@ -128,9 +237,10 @@ impl Table {
 
     /// Marks the formulas that may read another sheet of the workbook, which has changed. Returns
     /// whether any did.
-    pub fn outdate_readers_of(&mut self, sheet: &str) -> bool {
+    pub fn outdate_readers_of_other_sheets(&mut self) -> bool {
         self.outdate(BTreeSet::new(), |formulas| {
-            formulas.reads_anything || formulas.sheets.contains(sheet)
+            // Another sheet may pass the change on.
+            formulas.reads_anything || !formulas.sheets.is_empty()
         })
     }
 

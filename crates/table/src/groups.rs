@@ -13,12 +13,16 @@ pub enum ChangeKind {
     Jumped,
     /// Text lost half its length or more.
     Cut,
+    /// A formula gave way to its own result.
+    FormulaReplaced,
     ColumnRemoved,
     RowRemoved,
+    FormulaWritten,
     Changed,
     RowAdded,
     Filled,
     ColumnAdded,
+    Recalculated,
     /// Text that became a real number or date, or the reverse.
     Retyped,
     Reformatted,
@@ -28,7 +32,23 @@ pub enum ChangeKind {
 }
 
 impl ChangeKind {
-    pub fn of(before: &Column, old: Cell, after: &Column, new: Cell) -> ChangeKind {
+    pub fn of(before: &Column, after: &Column, row: RowId) -> ChangeKind {
+        let old = before.cells.get(row);
+        let new = after.cells.get(row);
+        if before.keeps_formula(after, row) {
+            ChangeKind::Recalculated
+        } else if new.tag == crate::Tag::FILLED_DOWN
+            || (new.tag.is_formula() && !old.differs_in_value(new))
+        {
+            ChangeKind::FormulaWritten
+        } else if old.tag.is_formula() && !old.differs_in_value(new) {
+            ChangeKind::FormulaReplaced
+        } else {
+            ChangeKind::of_values(before, old, after, new)
+        }
+    }
+
+    fn of_values(before: &Column, old: Cell, after: &Column, new: Cell) -> ChangeKind {
         let visible = |text| str::chars(text).filter(|c| !text::is_space(*c));
         let old_text = text::trim(old.text);
         let new_text = text::trim(new.text);
@@ -93,7 +113,10 @@ impl ChangeKind {
             ChangeKind::Jumped => "changed in sign, or tenfold or more",
             ChangeKind::Cut => "cut to half the length or less",
             ChangeKind::ColumnRemoved | ChangeKind::RowRemoved => "removed",
+            ChangeKind::FormulaReplaced => "changed from a formula to its result",
+            ChangeKind::FormulaWritten => "given a formula",
             ChangeKind::Changed => "changed in value",
+            ChangeKind::Recalculated => "with a new formula result",
             ChangeKind::RowAdded | ChangeKind::ColumnAdded => "added",
             ChangeKind::Filled => "filled in",
             ChangeKind::Retyped => "changed between text and a real number or date",
@@ -139,15 +162,10 @@ impl Change {
                 (None, Some(new)) => whole(ChangeKind::ColumnAdded, new, &after.rows),
                 (Some(old), Some(new)) if column.changed > 0 => {
                     let mut by_kind = std::collections::BTreeMap::<_, Vec<_>>::new();
-                    old.cells.differences(&new.cells, |row| {
+                    old.differences(new, |row| {
                         if before.rows.holds(row) && after.rows.holds(row) {
                             by_kind
-                                .entry(ChangeKind::of(
-                                    old,
-                                    old.cells.get(row),
-                                    new,
-                                    new.cells.get(row),
-                                ))
+                                .entry(ChangeKind::of(old, new, row))
                                 .or_default()
                                 .push(row);
                         }

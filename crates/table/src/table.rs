@@ -136,6 +136,7 @@ impl Table {
         let emptied = |column: &Column| Column {
             cells: Cells::default(),
             formulas: None,
+            formula_texts: Default::default(),
             ..column.clone()
         };
         Table {

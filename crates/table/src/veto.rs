@@ -2,7 +2,7 @@
 
 use crate::change::Change;
 use crate::groups::ChangeKind;
-use crate::{Cell, Column, ColumnId, RowId, Rows, Table, Value};
+use crate::{Cell, Column, ColumnId, RowId, Rows, Table, Tag, Value};
 use foldhash::HashSet;
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -98,14 +98,16 @@ impl Change {
         let mut restored = Vec::new();
         let Ok(cells) = new.cells.rewrite_rows(rows, |row, cell, text| {
             let was = old.map_or(Cell::BLANK, |old| old.cells.get(row));
-            let differs = was.differs(cell) || (is_whole && was != cell);
+            let has_new_formula =
+                cell.tag.is_formula() && old.is_some_and(|old| !old.keeps_formula(new, row));
+            let differs = was.differs(cell) || has_new_formula || (is_whole && was != cell);
             // An added row comes whole, less only the cells that were picked out of it.
             if !differs
                 || !(self.before.rows.holds(row) || vetoes.contains(&Veto::Cell(row, new.id)))
             {
                 return Ok::<_, Infallible>(None);
             }
-            let group = |old| Veto::Group(ChangeKind::of(old, was, new, cell), Some(new.id));
+            let group = |old| Veto::Group(ChangeKind::of(old, new, row), Some(new.id));
             let is_vetoed = is_whole
                 || !self.after.rows.holds(row)
                 || vetoes.contains(&Veto::Row(row))
@@ -119,13 +121,19 @@ impl Change {
             Ok(Some(was.tag))
         });
         let model = old.filter(|_| is_whole).unwrap_or(new);
-        (
-            Column {
-                cells,
-                ..model.clone()
-            },
-            restored,
-        )
+        let mut column = Column {
+            cells,
+            ..model.clone()
+        };
+        if let Some(old) = old.filter(|_| !column.formula_texts.own.is_unused()) {
+            let own = &mut column.formula_texts.own;
+            let Ok(texts) = own.rewrite_rows(&restored.clone().into(), |row, _, out| {
+                out.push_str(old.formula_texts.own.get(row).text);
+                Ok::<_, Infallible>(Some(Tag::WRITTEN))
+            });
+            *own = texts;
+        }
+        (column, restored)
     }
 }
 

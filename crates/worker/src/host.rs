@@ -3,6 +3,7 @@ use crate::helper::{FileJob, FileOutcome};
 use crate::opfs::BrowserStore;
 use crate::parcel::Delivery;
 use crate::pool::{Lost, Pool};
+use engine::calculator::Calculator;
 use engine::download::Download;
 use engine::jobs::{JobError, ReadJob, WriteJob};
 use engine::{Host, NetworkError, Outgoing};
@@ -16,9 +17,11 @@ use std::rc::Rc;
 use table::Table;
 use wasm_bindgen::JsValue;
 use web_sys::Blob;
+use workbook::{RecalcError, Recalculated};
 
 /// The browser hashes much faster than wasm can, but only what is in memory whole.
 const MAX_HASHED_WHOLE_BYTES: f64 = 16e6;
+const STALL_SECONDS: u32 = 8;
 const YIELD_MILLISECONDS: f64 = 30.0;
 /// Ending a worker and starting a spare wait until what the user asked for is on screen.
 const RESTOCK_MILLISECONDS: u32 = 150;
@@ -27,6 +30,8 @@ const RESTOCK_MILLISECONDS: u32 = 150;
 pub struct Browser {
     files: Rc<Pool>,
     scripts: Rc<Pool>,
+    formulas: Rc<Pool>,
+    calculator: Calculator,
     yielded_at: Cell<f64>,
 }
 
@@ -36,12 +41,12 @@ pub fn random() -> u64 {
 
 impl Browser {
     pub fn equip(&self, name: &str, script: String, module: JsValue) {
-        if name == "script" {
-            &self.scripts
-        } else {
-            &self.files
-        }
-        .equip(script, module);
+        let pool = match name {
+            "script" => &self.scripts,
+            "recalc" => &self.formulas,
+            _ => &self.files,
+        };
+        pool.equip(script, module);
     }
 
     async fn delegate<Job: serde::Serialize, Outcome: serde::de::DeserializeOwned>(
@@ -49,7 +54,14 @@ impl Browser {
         pool: &Rc<Pool>,
         job: Delivery<Job>,
     ) -> Result<Delivery<Outcome>, Lost> {
-        let outcome = pool.run(job, |done| self.emit(Event::Progress(done))).await;
+        // The formula engine says nothing until it is done.
+        let patience = match Rc::ptr_eq(pool, &self.formulas) {
+            true => workbook::MAX_SECONDS,
+            false => STALL_SECONDS,
+        };
+        let outcome = pool
+            .run(job, patience, |done| self.emit(Event::Progress(done)))
+            .await;
         let pool = pool.clone();
         wasm_bindgen_futures::spawn_local(async move {
             crate::sleep(RESTOCK_MILLISECONDS).await;
@@ -184,6 +196,33 @@ impl Host for Browser {
             return Err(MIXED_UP.to_owned().into());
         };
         Ok((file, notes))
+    }
+
+    async fn recalculate(
+        &self,
+        job: workbook::Job,
+        tables: Vec<Table>,
+    ) -> Result<Recalculated, RecalcError> {
+        if self.formulas.ask_for_kit() {
+            self.emit(Event::NeedsCalculator);
+        }
+        let job = Delivery {
+            body: job,
+            tables,
+            file: None,
+        };
+        let done: Delivery<Result<Recalculated, RecalcError>> = self
+            .delegate(&self.formulas, job)
+            .await
+            .or(Err(RecalcError::Lost))?;
+        Ok(Recalculated {
+            patches: done.tables,
+            ..done.body?
+        })
+    }
+
+    fn calculator(&self) -> &Calculator {
+        &self.calculator
     }
 
     fn deliver(&self, permit: &Permit<Download<Blob>>) -> io::Result<()> {

@@ -1,7 +1,7 @@
 //! The browser's side of the engine's traits.
 //!
-//! Three workers are built from here. `engine` lives as long as the page. `files` and `script` each
-//! do one job for it and are then terminated, as they are on Stop or when they stall.
+//! Four workers are built from here. `engine` lives as long as the page. `files`, `script` and
+//! `recalc` each do one job for it and are then terminated, as they are on Stop or when they stall.
 
 pub mod blob;
 pub mod helper;

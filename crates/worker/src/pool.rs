@@ -7,11 +7,9 @@ use futures::future::{Either, select};
 use js_sys::Array;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
 use web_sys::{Event, MessageEvent, Worker};
-
-const STALL_SECONDS: u32 = 8;
 
 pub enum Lost {
     Stalled,
@@ -22,7 +20,8 @@ pub enum Lost {
 /// page's CSP.
 #[derive(Default)]
 pub struct Pool {
-    kit: OnceCell<(String, JsValue)>,
+    /// A module of null says that it could not be loaded.
+    kit: RefCell<Option<(String, JsValue)>>,
     spare: RefCell<Option<Helper>>,
     finished: RefCell<Option<Helper>>,
 }
@@ -44,12 +43,20 @@ impl Drop for Helper {
 
 impl Pool {
     pub fn equip(&self, script: String, module: JsValue) {
-        let _ = self.kit.set((script, module));
+        self.kit.replace(Some((script, module)));
         self.spare.replace(self.start());
     }
 
+    /// Returns whether the page must supply a kit. If it could not last time, it gets another try.
+    pub fn ask_for_kit(&self) -> bool {
+        let mut kit = self.kit.borrow_mut();
+        kit.take_if(|(_, module)| module.is_null());
+        kit.is_none()
+    }
+
     fn start(&self) -> Option<Helper> {
-        let (script, module) = self.kit.get()?;
+        let kit = self.kit.borrow();
+        let (script, module) = kit.as_ref().filter(|(_, module)| !module.is_null())?;
         let worker = Worker::new(script).ok()?;
         let (sender, messages) = mpsc::unbounded();
         let listener = Closure::<dyn FnMut(Event)>::new(move |event: Event| {
@@ -74,9 +81,10 @@ impl Pool {
     pub async fn run<Job: Serialize, Outcome: DeserializeOwned>(
         &self,
         job: Delivery<Job>,
+        patience_seconds: u32,
         progress: impl Fn(f32),
     ) -> Result<Delivery<Outcome>, Lost> {
-        while self.kit.get().is_none() {
+        while self.kit.borrow().is_none() {
             crate::sleep(10).await;
         }
         let mut helper = self
@@ -102,7 +110,7 @@ impl Pool {
                         None => return Err(Lost::Crashed),
                     }
                 }
-                Either::Right(_) if quiet_seconds + 1 == STALL_SECONDS => {
+                Either::Right(_) if quiet_seconds + 1 == patience_seconds => {
                     return Err(Lost::Stalled);
                 }
                 Either::Right(_) => quiet_seconds += 1,

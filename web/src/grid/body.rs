@@ -38,6 +38,7 @@ fn heading(sheet: Sheet, index: u32, column: &GridColumn, edges: &[f64]) -> AnyV
         .filter(|sort| sort.0 == id)
         .map(|sort| if sort.1 { "descending" } else { "ascending" });
     let about = [
+        column.letters.clone(),
         column.out_of_date.then(|| "out of date".to_owned()),
         Some(column.kind.clone() + if column.is_ambiguous() { "?" } else { "" }),
         column.old_name.as_ref().map(|name| format!("was {name}")),
@@ -123,7 +124,7 @@ fn cell(cell: Option<&Cell>, index: u32, column_fate: Fate, edges: &[f64]) -> An
         Some(Cell { is_odd: true, .. }) => Some("This does not fit how the column is read"),
         Some(Cell {
             is_formula: true, ..
-        }) => Some("A formula's stored result"),
+        }) => Some("A formula's result"),
         _ => None,
     };
     view! {

@@ -42,7 +42,7 @@ pub fn commit(sheet: Sheet) {
 }
 
 fn is_unchanged(sheet: Sheet, text: &str) -> bool {
-    untrack(|| sheet.settled_selection()).is_some_and(|selected| selected.text == text)
+    untrack(|| sheet.settled_selection()).is_some_and(|selected| selected.entry == text)
 }
 
 fn expect_row(sheet: Sheet, text: &str) {

@@ -88,7 +88,7 @@ pub fn fill_when_text_arrives(sheet: Sheet) {
             && let Some(selected) = sheet.settled_selection()
             && let Some(editor) = sheet.editor.get_untracked()
         {
-            let amended = Amended::new(&selected.text, &keystrokes);
+            let amended = Amended::new(&selected.entry, &keystrokes);
             let (anchor, caret) = amended.anchor_and_caret();
             let direction = if caret < anchor {
                 "backward"

@@ -137,12 +137,20 @@ pub fn toolbar(sheet: Sheet) -> impl IntoView {
     }
 }
 
-fn active_value(Selected { text, old, .. }: Selected) -> AnyView {
+fn active_value(selected: Selected) -> AnyView {
     let short = |text: &str| text.chars().take(MAX_SHOWN_CHARS).collect::<String>();
-    match old {
-        Some(old) => marks::change(&short(&old), &short(&text)),
-        None => marks::spaces(&short(&text)),
+    let value = match &selected.old {
+        Some(old) => marks::change(&short(old), &short(&selected.text)),
+        None => marks::spaces(&short(&selected.text)),
+    };
+    let remark = selected.is_ours.then_some(" (worked out by Countersign)");
+    view! {
+        {selected.address.map(|address| view! { <span class="address">{address}</span> })}
+        {selected.formula.map(|formula| view! { <code>{short(&formula)}</code> })}
+        {value}
+        {remark}
     }
+    .into_any()
 }
 
 fn figures(selected: Selected) -> String {

@@ -13,6 +13,9 @@ fn prepare(export: Export) {
     send(Command::Export(export));
 }
 
+const HAS_FORMULAS: &str = "This workbook has formulas. “Your workbook, updated” keeps them. The \
+                            other choices hold only their results.";
+
 fn format_preference() -> String {
     let table = app()
         .screen
@@ -73,13 +76,14 @@ fn choices(download: &Download, choices: TableExport) -> AnyView {
             <legend class="unseen">"Format"</legend>
             {download.formats.iter().map(format).collect_view()}
         </fieldset>
-        {(!is_workbook)
+        {chosen.is_none().then(|| message("", HAS_FORMULAS.into()))}
+        {(!is_workbook && chosen.is_some())
             .then(|| checkbox(
                 "Changed rows only",
                 changed_only,
                 move |on| change(&|next| next.changed_only = on),
             ))}
-        {(download.has_surround && !changed_only && !is_workbook)
+        {(download.has_surround && !changed_only && !is_workbook && chosen.is_some())
             .then(|| checkbox(
                 "Keep titles, totals and notes",
                 with_surround,

@@ -277,6 +277,27 @@ fn hidden_question(item: &ImportItem) -> Option<AnyView> {
     Some(question.into_any())
 }
 
+fn about_formulas(workbook: &ImportWorkbook) -> AnyView {
+    let source = workbook.source;
+    let hidden = workbook.hidden_inputs.as_ref().map(|what| {
+        let label = format!(
+            "Formulas read hidden content: {what}. Keep it, only to work out their results. \
+             Otherwise those need Excel after a change."
+        );
+        let choose = move |keeps| tell(ImportCommand::KeepHidden { source, keeps });
+        checkbox(label, workbook.keeps_hidden, choose)
+    });
+    let bare = (!workbook.bare_tables.is_empty()).then(|| {
+        let label = format!(
+            "Keep this workbook's cells and formulas with {}, so that results are worked out there",
+            workbook.bare_tables
+        );
+        let choose = move |completes| tell(ImportCommand::CompleteStored { source, completes });
+        checkbox(label, workbook.completes_bare, choose)
+    });
+    (hidden, bare).into_any()
+}
+
 fn about(item: &ImportItem) -> AnyView {
     let id = item.id;
     let keep_as_text = move |on| tell(ImportCommand::AsText(id, on));
@@ -296,7 +317,7 @@ fn about(item: &ImportItem) -> AnyView {
 }
 
 fn body(import: Import) -> AnyView {
-    let several = import.items.len() > 1;
+    let several = import.items.len() > 1 || import.items.iter().any(|item| !item.included);
     let entry = |item: &ImportItem| entry(item, Some(item.id) == import.shown);
     let sheet = |(source, sheet): (usize, String)| {
         button(
@@ -316,6 +337,7 @@ fn body(import: Import) -> AnyView {
                 view! { <ul class="list">{import.items.iter().map(entry).collect_view()}</ul> }
             })}
         {import.items.iter().filter_map(hidden_question).collect_view()}
+        {import.workbooks.iter().map(about_formulas).collect_view()}
         {shown_item(&import).map(about)}
         {import
             .items

@@ -3,6 +3,7 @@
 mod ask;
 mod connect;
 mod download;
+mod figures;
 mod import;
 mod merge;
 mod plan;
@@ -172,17 +173,19 @@ pub fn suggestion(
 }
 
 fn by_hand() -> impl IntoView {
-    let suggestions = app().part(|screen| {
-        screen
-            .browse()
-            .map(|browse| browse.suggestions.clone())
-            .unwrap_or_default()
-    });
+    let browse = app().part(|screen| screen.browse().cloned());
     let found = move || {
-        let items: Vec<_> = suggestions
-            .get()
+        let browse = browse.get()?;
+        let finding = |text| view! { <li class="row">{text}</li> }.into_any();
+        let suggestions = browse
+            .suggestions
             .into_iter()
-            .map(|found| suggestion(found, || {}))
+            .map(|found| suggestion(found, || {}));
+        let items: Vec<_> = browse
+            .findings
+            .into_iter()
+            .map(finding)
+            .chain(suggestions)
             .collect();
         (!items.is_empty()).then(|| {
             view! {

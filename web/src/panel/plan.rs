@@ -96,7 +96,19 @@ pub fn question(question: Question, is_in_plan: bool) -> AnyView {
             .enumerate()
             .map(|(index, label)| answer(label, PlanCommand::Answer(index)))
             .collect(),
-        Question::Results { column, formula } => about_results(column, formula, is_in_plan),
+        Question::Results {
+            column,
+            formula,
+            are_zeros,
+        } => {
+            let work_out = || PlanCommand::Add(vec![json!({"op": "recalculate"})]);
+            let first = are_zeros.then(|| answer("Work out the formulas".into(), work_out()));
+            Vec::from_iter(
+                first
+                    .into_iter()
+                    .chain(about_results(column, formula, is_in_plan)),
+            )
+        }
     };
     view! {
         <div class="question">

@@ -9,7 +9,7 @@ const PAGE_LINES: usize = 300;
 /// More than these would push the groups off the first screen.
 const FIRST_ALERTS: usize = 3;
 
-fn show_rows(focus: Option<usize>, about: &str) -> Option<AnyView> {
+pub(super) fn show_rows(focus: Option<usize>, about: &str) -> Option<AnyView> {
     focus.map(|focus| {
         named_button("small", "Show", format!("Show: {about}"), move || {
             send(Command::View(ViewCommand::Focus(Some(focus))))
@@ -132,6 +132,7 @@ fn body(review: Review) -> impl IntoView {
             <h2>{review.title}</h2>
             <p class="sentence">{review.sentence}</p>
             {tabs}
+            {super::figures::figures(&review.figures, review.more_figures)}
             <ul>{first_alerts.iter().map(alert).collect_view()}</ul>
             <ul class="groups">
                 {review.groups.into_iter().map(|own| group(own, numbered)).collect_view()}

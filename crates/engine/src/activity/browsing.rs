@@ -14,6 +14,7 @@ const MAX_SUGGESTED_COLUMNS: usize = 60;
 pub struct Browsing {
     pub pane: Pane,
     suggestions: Vec<Suggestion>,
+    findings: Vec<String>,
     /// The next column to look at for suggestions. The whole table comes after the last.
     examined: usize,
 }
@@ -46,6 +47,7 @@ impl Browsing {
             |item: Option<&ledger::Item>| -> Option<Digest> { item.map(|item| item.object) };
         if version(item) != version(shown) {
             self.suggestions.clear();
+            self.findings.clear();
             self.examined = 0;
         }
         self.pane.view = None;
@@ -56,6 +58,7 @@ impl Browsing {
     pub fn describe(&self) -> Browse {
         Browse {
             suggestions: self.suggestions.clone(),
+            findings: self.findings.clone(),
         }
     }
 
@@ -68,14 +71,17 @@ impl Browsing {
         let found = match columns.get(self.examined) {
             Some(column) => steps::suggest::for_column(table, column),
             None if self.examined == columns.len() => {
-                Vec::from_iter(steps::suggest::for_table(table))
+                self.findings = workbook::spotted::in_table(table);
+                let formulas = steps::suggest::for_formulas(table);
+                Vec::from_iter(formulas.into_iter().chain(steps::suggest::for_table(table)))
             }
             None => return Search::IsOver,
         };
         self.examined += 1;
         self.suggestions
             .extend(found.into_iter().map(view::suggestion));
-        if self.examined > columns.len() && !self.suggestions.is_empty() {
+        let has_found = !self.suggestions.is_empty() || !self.findings.is_empty();
+        if self.examined > columns.len() && has_found {
             Search::HasFound
         } else {
             Search::GoesOn

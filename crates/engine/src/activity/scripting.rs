@@ -139,7 +139,10 @@ impl Scripting {
         if source.len() as u64 > manifest.limits.max_source_bytes {
             return Err(WorkflowError::TooLarge(manifest.source_path).into());
         }
-        let (mounts, tables) = mount(context, &manifest, source).await?;
+        let (mounts, mut tables) = mount(context, &manifest, source).await?;
+        tables
+            .iter_mut()
+            .for_each(origin::HasOrigin::leave_workbook);
         let job = Job {
             source: source.clone(),
             task: Task::Files(mounts),

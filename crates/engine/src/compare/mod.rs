@@ -1,8 +1,10 @@
 //! Lines up two tables that share no history, so that they can be reviewed like any other change.
 
+mod formulas;
 mod key;
 mod pairing;
 
+pub use formulas::FormulaChange;
 pub(crate) use key::counts_up;
 pub(crate) use pairing::{ColumnPair, Pairing};
 
@@ -22,6 +24,7 @@ pub struct Compared {
     pub key_repeats: bool,
     /// With a tolerance, the change with every difference in it, for its totals.
     pub exact: Option<Change>,
+    pub formulas: Vec<FormulaChange>,
 }
 
 impl Compared {
@@ -74,6 +77,7 @@ pub fn compare(
         keys: key.iter().map(|[old, _]| old.id).collect(),
         key_repeats,
         exact: tolerance.map(|_| change(None)),
+        formulas: formulas::changed_formulas(old, new, &pairing),
     })
 }
 

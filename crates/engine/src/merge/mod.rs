@@ -165,7 +165,7 @@ impl Versions {
             }
             table.columns.push(column);
         }
-        table.outdate_formulas(&self.theirs);
+        origin::HasOrigin::outdate_unless_recalculated(&mut table, &self.theirs);
         Merged {
             table,
             clashes: merger.clashes,

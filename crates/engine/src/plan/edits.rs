@@ -1,6 +1,6 @@
 //! Making a plan's hand edits, and finding the cells that its marks leave out.
 
-use super::{ColumnRef, Edit, HandEdits, Identities, Mark, RowRef};
+use super::{AddedColumn, ColumnRef, Edit, HandEdits, Identities, Mark, RowRef};
 use origin::HasOrigin;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -9,6 +9,7 @@ use table::limits::TooLarge;
 use table::text::{counted, quoted};
 use table::veto::Veto;
 use table::{ColumnId, Convention, RowId, Table};
+use workbook::typing::with_new_ids;
 
 /// The last text typed for each cell that the table no longer has.
 type Homeless<'a> = BTreeMap<(String, String), &'a str>;
@@ -50,6 +51,35 @@ impl HandEdits {
                     },
                     &mut homeless,
                 )?,
+                Edit::Formula {
+                    row,
+                    column,
+                    formula,
+                    written_for,
+                    added,
+                } => {
+                    let new_id =
+                        |own: &AddedColumn| Some((own.id, identities.column(&own.column)?));
+                    let new_ids = Vec::from_iter(added.iter().filter_map(new_id));
+                    let row_id = identities.row(row).filter(|id| table.rows.holds(*id));
+                    let column_id = identities
+                        .column(column)
+                        .filter(|_| table.place().is_some());
+                    let own = table
+                        .columns
+                        .iter_mut()
+                        .find(|own| Some(own.id) == column_id);
+                    match own.zip(row_id) {
+                        Some((own, id)) => own.enter_formula(
+                            id,
+                            &with_new_ids(formula, &new_ids, (*written_for, id)),
+                        ),
+                        None => {
+                            _ = homeless
+                                .insert((format!("{row:?}"), format!("{column:?}")), "a formula")
+                        }
+                    }
+                }
                 Edit::Insert { id, before, count } => {
                     let before = before.as_ref().and_then(|row| identities.row(row));
                     let added = table.insert_rows(before, *count)?;
@@ -65,7 +95,7 @@ impl HandEdits {
                 }
             }
         }
-        table.outdate_formulas(&before);
+        table.outdate_unless_recalculated(&before);
         table.add_up_again(&before);
         homeless.retain(|_, text| !text.is_empty());
         if let Some(example) = homeless.values().next() {

@@ -3,14 +3,16 @@
 mod edits;
 mod follow_up;
 mod identity;
+mod live;
 pub mod recipe;
 mod record;
 mod run;
 mod sources;
+mod state;
 mod stored;
 mod stored_v1;
 
 pub use identity::{ColumnRef, Identities, RowRef, RowSet, Scope};
-pub use record::{Action, Alias, Edit, Entry, HandEdits, Mark, Record, Unticked};
+pub use record::{Action, AddedColumn, Alias, Edit, Entry, HandEdits, Mark, Record, Unticked};
 pub use run::{PlanRun, Stage, TableResult};
 pub use sources::{Sources, Used};

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use steps::{Fixed, Step};
 use table::groups::ChangeKind;
 use table::text::match_key;
-use table::{ColumnId, Convention, Table, TableId};
+use table::{ColumnId, Convention, RowId, Table, TableId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
@@ -69,6 +69,15 @@ pub enum Edit {
         /// For each column, how its texts were read when they were typed.
         typed_as: Vec<Option<Convention>>,
     },
+    Formula {
+        row: RowRef,
+        column: ColumnRef,
+        /// In the form of `FormulaTexts`, which names rows and added columns by id.
+        formula: String,
+        /// The ids that its row and the added columns had when it was typed.
+        written_for: RowId,
+        added: Vec<AddedColumn>,
+    },
     /// Before a row, or at the end.
     Insert {
         id: EntryId,
@@ -78,6 +87,12 @@ pub enum Edit {
     Delete {
         rows: Vec<RowRef>,
     },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AddedColumn {
+    pub id: ColumnId,
+    pub column: ColumnRef,
 }
 
 /// Cells that the plan leaves as they were. With no rows it is whole columns, and with no columns
@@ -164,21 +179,26 @@ impl Record {
     }
 
     fn redirect_column(&mut self, from: &ColumnRef, to: &ColumnRef) {
-        let redirect = |columns: &mut Vec<ColumnRef>| {
-            for column in columns.iter_mut().filter(|column| *column == from) {
+        let redirect = |column: &mut ColumnRef| {
+            if column == from {
                 *column = to.clone();
             }
         };
         for mark in &mut self.marks {
-            redirect(&mut Rc::make_mut(mark).columns);
+            Rc::make_mut(mark).columns.iter_mut().for_each(redirect);
         }
         for entry in &mut self.entries {
             let Action::Edits(own) = &mut entry.action else {
                 continue;
             };
             for edit in &mut own.edits {
-                if let Edit::Set { columns, .. } = Rc::make_mut(edit) {
-                    redirect(columns);
+                match Rc::make_mut(edit) {
+                    Edit::Set { columns, .. } => columns.iter_mut().for_each(redirect),
+                    Edit::Formula { column, added, .. } => {
+                        redirect(column);
+                        added.iter_mut().for_each(|own| redirect(&mut own.column));
+                    }
+                    Edit::Insert { .. } | Edit::Delete { .. } => {}
                 }
             }
         }

@@ -1,44 +1,28 @@
 //! Runs a record, keeping the tables after each entry so that a small change repeats little work.
 
-use super::{Action, Entry, Identities, Mark, Record, Scope};
+use super::state::State;
+use super::{Action, Entry, Identities, Mark, Record, Scope, live};
 use crate::Host;
+use crate::calculator::{self, Fresh, copy_of};
+use origin::HasOrigin;
 use protocol::Event;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use steps::{Note, PlanError, Report, Step, StepContext, StepError};
+use steps::{Note, PlanError, Report, Step, StepError};
 use table::change::Change;
 use table::groups::Group;
-use table::text::{counted, quoted, unused_name};
+use table::text::{counted, quoted};
 use table::veto::Veto;
 use table::{Column, Table, TableId};
-
-/// The tables at one point of the plan.
-#[derive(Clone)]
-pub struct State {
-    pub context: StepContext,
-    /// By the plan's name for each table.
-    identities: BTreeMap<String, Rc<Identities>>,
-}
-
-impl State {
-    pub fn identities_of(&self, name: &str) -> Rc<Identities> {
-        let unknown = || Rc::new(Identities::of_stored(TableId::default(), &Table::default()));
-        self.identities.get(name).cloned().unwrap_or_else(unknown)
-    }
-
-    /// Those of the table that the plan is working on.
-    pub fn identities(&self) -> Rc<Identities> {
-        self.identities_of(&self.context.name)
-    }
-}
 
 /// One entry, and what it did.
 pub struct Stage {
     pub entry: Entry,
     marks: Vec<Rc<Mark>>,
     pub input: Rc<State>,
-    /// With nothing left out, so that leaving out more or less does not run the step again.
+    /// With nothing left out, so that leaving out more or less does not run the step again. Its
+    /// formulas have not been recalculated, so it shows what the entry itself does.
     whole: Rc<State>,
     pub output: Rc<State>,
     pub report: Rc<Report>,
@@ -106,18 +90,7 @@ impl Stage {
         };
         let remainder = change.without(&vetoes);
         let mut table = remainder.table;
-        // A formula is out of date only if what it reads still changes.
-        for column in table
-            .columns
-            .iter_mut()
-            .filter(|column| column.formulas.is_some())
-        {
-            column.formulas = change
-                .before
-                .column_by_id(column.id)
-                .and_then(|old| old.formulas.clone());
-        }
-        table.outdate_formulas(&change.before);
+        restore_formulas(&mut table, &change.before);
         table.add_up_again(&change.after);
         for (id, rows) in remainder.respelt {
             let Some(old) = change.before.column_by_id(id) else {
@@ -142,6 +115,26 @@ impl Stage {
     }
 }
 
+/// For a table in which some of a change has been left out.
+fn restore_formulas(table: &mut Table, before: &Table) {
+    let is_recalculated = table.place().is_some();
+    for column in &mut table.columns {
+        let old = before
+            .column_by_id(column.id)
+            .and_then(|old| old.formulas.clone());
+        if is_recalculated && column.formulas.is_none() {
+            column.formulas = old;
+            if column.count_formulas(&table.rows) == 0 {
+                column.formulas = None;
+            }
+        } else if !is_recalculated && column.formulas.is_some() {
+            // A formula is out of date only if what it reads still changes.
+            column.formulas = old;
+        }
+    }
+    table.outdate_unless_recalculated(before);
+}
+
 /// A table that the plan changed or made.
 pub struct TableResult {
     pub id: TableId,
@@ -157,48 +150,23 @@ pub struct PlanRun {
     /// The first generation that none of the stored tables has had.
     next_generation: u32,
     start: Rc<State>,
+    /// Its formulas have been seen to.
+    is_start_fresh: bool,
     stages: Vec<Rc<Stage>>,
     /// Stages from before the record was last revised. Any whose input turns out the same is used
     /// again.
     outdated: Vec<Rc<Stage>>,
 }
 
-fn starting_state(record: &Record, stored: &BTreeMap<TableId, Table>) -> State {
-    let mut tables = BTreeMap::new();
-    let mut identities = BTreeMap::new();
-    for (name, id) in &record.tables {
-        let Some(mut table) = stored.get(id).cloned() else {
-            continue;
-        };
-        for alias in record.aliases.iter().filter(|alias| alias.table == *id) {
-            // Another column may have that name by now, and must make way.
-            let spare_name = unused_name(&alias.known_as, |name| table.find(name).is_some());
-            for column in &mut table.columns {
-                if column.id == alias.column {
-                    column.name = alias.known_as.clone();
-                } else if column.name == alias.known_as {
-                    column.name = spare_name.clone();
-                }
-            }
-        }
-        identities.insert(name.clone(), Rc::new(Identities::of_stored(*id, &table)));
-        tables.insert(name.clone(), table);
-    }
-    let table = tables.remove(&record.table).unwrap_or_default();
-    State {
-        context: StepContext::new(record.table.clone(), table, tables, record.fixed.clone()),
-        identities,
-    }
-}
-
 impl PlanRun {
     pub fn new(record: Record, stored: BTreeMap<TableId, Table>, next_generation: u32) -> PlanRun {
-        let start = Rc::new(starting_state(&record, &stored));
+        let start = Rc::new(State::starting(&record, &stored));
         PlanRun {
             record,
             stored,
             next_generation,
             start,
+            is_start_fresh: false,
             stages: Vec::new(),
             outdated: Vec::new(),
         }
@@ -222,14 +190,45 @@ impl PlanRun {
         self.next_generation = self.next_generation.max(next_generation);
     }
 
+    /// Takes in the tables that have been supplied since, as other sheets of the same workbooks.
+    pub fn restart(&mut self) {
+        self.start = Rc::new(State::starting(&self.record, &self.stored));
+        self.is_start_fresh = false;
+        self.stages.clear();
+        self.outdated.clear();
+    }
+
+    /// The stored tables that its results rest on.
+    pub fn tables_read(&self) -> Vec<TableId> {
+        let state = self.latest();
+        let family = |copy: &u64| state.family(*copy).0;
+        let named = self.record.tables.values().copied();
+        named.chain(state.fresh.keys().flat_map(family)).collect()
+    }
+
+    /// For each workbook, its recalculation before the plan, unless it was as imported, and after.
+    pub fn recalculations(&self) -> impl Iterator<Item = (Option<&Fresh>, &Fresh)> {
+        self.latest().fresh.iter().map(|(copy, after)| {
+            let stored = self
+                .stored
+                .values()
+                .filter(|table| copy_of(table) == Some(*copy));
+            let is_stored_fresh = stored
+                .clone()
+                .filter_map(HasOrigin::place)
+                .any(|own| own.is_recalculated)
+                || !stored.clone().all(workbook::is_untouched);
+            let before = self.start.fresh.get(copy).filter(|_| is_stored_fresh);
+            (before.map(Rc::as_ref), &**after)
+        })
+    }
+
     /// Takes another record, and keeps the stages that it leaves as they were. Returns the earlier
     /// record.
     pub fn revise(&mut self, record: Record) -> Record {
         let earlier = std::mem::replace(&mut self.record, record);
         if earlier.tables != self.record.tables || earlier.aliases != self.record.aliases {
-            self.start = Rc::new(starting_state(&self.record, &self.stored));
-            self.stages.clear();
-            self.outdated.clear();
+            self.restart();
         }
         let still_holds = |(stage, entry): &(&Rc<Stage>, &Entry)| {
             stage.entry == **entry && stage.marks == self.marks_for(entry)
@@ -267,8 +266,26 @@ impl PlanRun {
         self.state_before(usize::MAX)
     }
 
+    /// Works out the results that the stored tables lack, and those that the review starts from.
+    async fn freshen_start(&mut self, host: &impl Host) {
+        if self.is_start_fresh {
+            return;
+        }
+        let mut start = State::clone(&self.start);
+        for copy in start.copies() {
+            if calculator::may_be_behind(&start.family(copy).1) {
+                start
+                    .recalculate(copy, &self.record.fixed.today, host)
+                    .await;
+            }
+        }
+        self.start = Rc::new(start);
+        self.is_start_fresh = true;
+    }
+
     /// Finds what is wrong with the steps that have not run, without running them.
-    pub async fn check(&self) -> Result<(), PlanError> {
+    pub async fn check(&mut self, host: &impl Host) -> Result<(), PlanError> {
+        self.freshen_start(host).await;
         let waiting = self
             .record
             .entries
@@ -289,7 +306,7 @@ impl PlanRun {
 
     /// Checks the entries that have not run, then runs them.
     pub async fn run(&mut self, host: &impl Host) -> Result<(), PlanError> {
-        self.check().await?;
+        self.check(host).await?;
         let count = self.record.entries.len();
         for index in self.stages.len()..count {
             if index > 0 {
@@ -334,14 +351,34 @@ impl PlanRun {
             offer: OnceCell::new(),
         };
         stage.leave_out();
+        self.recalculate(&mut stage, host).await;
         // If a mark makes no difference here, the next entry need not run again either.
         if let Some(earlier) = earlier
             && Change::between(&earlier.output.context.table, &stage.output.context.table)
                 .is_empty()
+            && !workbook::has_new_results(
+                &earlier.output.context.table,
+                &stage.output.context.table,
+            )
         {
             stage.output = earlier.output.clone();
         }
         Ok(stage)
+    }
+
+    /// Later entries see fresh results.
+    async fn recalculate(&self, stage: &mut Stage, host: &impl Host) {
+        let before = &stage.input.context;
+        let after = &stage.output.context;
+        let is_changed =
+            || before.name == after.name && !workbook::is_same_work(&before.table, &after.table);
+        if let Some(copy) = copy_of(&before.table).filter(|_| is_changed()) {
+            let mut output = State::clone(&stage.output);
+            output
+                .recalculate(copy, &self.record.fixed.today, host)
+                .await;
+            stage.output = Rc::new(output);
+        }
     }
 
     async fn work_out(
@@ -356,7 +393,7 @@ impl PlanRun {
         let mut state = State::clone(input);
         let mut identities = Identities::clone(&input.identities());
         let before = &input.context.table;
-        let report = match &entry.action {
+        let mut report = match &entry.action {
             Action::Edits(edits) => edits.apply(&mut state.context.table, &mut identities)?,
             Action::Step(step) => {
                 let report = state.context.run(step, host).await?;
@@ -382,6 +419,10 @@ impl PlanRun {
         state
             .identities
             .insert(state.context.name.clone(), Rc::new(identities));
+        if entry.step().is_some() {
+            live::keep_earlier_results(&mut state, before, &mut report);
+            live::try_formula(&mut state, &mut report, &self.record.fixed.today, host).await;
+        }
         Ok((Rc::new(state), Rc::new(report)))
     }
 
@@ -427,22 +468,35 @@ impl PlanRun {
         for (name, table) in state.context.tables() {
             let identities = state.identities_of(name);
             let id = identities.scope.table;
-            let table = self.under_true_names(id, table);
-            let stored = self.stored.get(&id);
-            let change = stored.map_or_else(
-                || Change::creating(&table),
-                |stored| Change::between(stored, &table),
-            );
-            if !change.is_empty() {
-                results.push(TableResult {
-                    id,
-                    name: name.clone(),
-                    is_new: stored.is_none(),
-                    change,
-                    identities,
-                });
-            }
+            results.extend(self.result(name, identities, &self.under_true_names(id, table)));
+        }
+        for (id, table) in &state.siblings {
+            let identities = Rc::new(Identities::of_stored(*id, table));
+            results.extend(self.result(&table.origin().sheet_name(""), identities, table));
         }
         results
+    }
+
+    fn result(&self, name: &str, identities: Rc<Identities>, table: &Table) -> Option<TableResult> {
+        let id = identities.scope.table;
+        let stored = self.stored.get(&id);
+        let mut change = stored.map_or_else(
+            || Change::creating(table),
+            |stored| Change::between(stored, table),
+        );
+        if change.is_empty() && !workbook::has_new_results(&change.before, table) {
+            return None;
+        }
+        let figures_move = change.cells_changed() + change.rows_added + change.rows_removed > 0;
+        if table.place().is_none() && stored.is_some() && figures_move {
+            workbook::outdate_surround(&mut change.after);
+        }
+        Some(TableResult {
+            id,
+            name: name.to_owned(),
+            is_new: stored.is_none(),
+            change,
+            identities,
+        })
     }
 }

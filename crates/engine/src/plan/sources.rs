@@ -1,7 +1,7 @@
 //! What went into each table and file that a plan wrote, from what its steps declare.
 
 use super::PlanRun;
-use super::run::State;
+use super::state::State;
 use std::collections::{BTreeMap, BTreeSet};
 use steps::{Columns, Writes};
 use table::change::Change;

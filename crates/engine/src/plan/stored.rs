@@ -1,4 +1,4 @@
-//! A plan's record as it is stored, version 2.
+//! A plan's record as it is stored, version 3, which adds typed formulas to version 2.
 
 use super::stored_v1;
 use ledger::stored::{Stored, format_of, parse, to_json};
@@ -6,7 +6,7 @@ use ledger::{LedgerError, mirror};
 use std::collections::BTreeMap;
 use table::TableId;
 
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 
 mirror! {
     struct Record for super::Record {
@@ -59,8 +59,20 @@ mirror! {
             texts: Vec<Vec<String>>,
             typed_as: Vec<Option<Convention>>
         },
+        Formula {
+            row: RowRef,
+            column: ColumnRef,
+            formula: String,
+            written_for: u32,
+            added: Vec<AddedColumn>
+        },
         Insert { id: EntryId, before: Option<RowRef>, count: u32 },
         Delete { rows: Vec<RowRef> },
+    }
+
+    struct AddedColumn for super::AddedColumn {
+        id: u32,
+        column: ColumnRef,
     }
 
     enum Convention for table::Convention {
@@ -114,6 +126,9 @@ mirror! {
         Case,
         Spaces,
         Reordered,
+        FormulaReplaced,
+        FormulaWritten,
+        Recalculated,
     }
 }
 

@@ -4,6 +4,7 @@
 use table::change::Change;
 use table::groups::{ChangeKind, Group};
 use table::{Column, ColumnId, Formatter, Reading, RowId, Table};
+use workbook::addresses::Addresses;
 
 const MAX_CHARS: usize = 70;
 const ROWS_SEARCHED: usize = 50;
@@ -72,4 +73,22 @@ pub fn examples(change: &Change, group: &Group) -> Vec<(String, String)> {
         }
     }
     examples
+}
+
+/// The first few cells that are given a formula, each with its result.
+pub fn of_formulas(before: &Table, after: &Table, group: &Group) -> Vec<(String, String)> {
+    let entry = |table: &Table, row: RowId| {
+        let column = table.column_by_id(group.column?)?;
+        let value = Formatter::new(column).show(column.cells.get(row));
+        let formula = Addresses::of(table).formula(row, column);
+        Some(formula.map_or(value.clone(), |formula| format!("{formula} ({value})")))
+    };
+    let example = |row: &RowId| [before, after].map(|table| entry(table, *row).unwrap_or_default());
+    group
+        .rows
+        .iter()
+        .take(3)
+        .map(example)
+        .map(Into::into)
+        .collect()
 }

@@ -11,6 +11,10 @@ pub fn about_formulas(change: &Change, old: &Column, new: &Column) -> Vec<String
     };
     let name = quoted(&new.name);
     let example = &formulas.example;
+    let remedy = match change.after.origin().keeps_formulas() {
+        true => " Attach the workbook again to have them worked out here.",
+        false => "",
+    };
     let mut warnings = Vec::new();
     let kept = change
         .after
@@ -38,6 +42,10 @@ pub fn about_formulas(change: &Change, old: &Column, new: &Column) -> Vec<String
             counted(bare, "new row")
         ));
     }
+    // Recalculating shows what becomes of the rest.
+    if change.after.place().is_some() {
+        return warnings;
+    }
     if let filled @ 1.. = new.count_formulas(&added) {
         warnings.push(format!(
             "{name} gets its formula in {}. The results appear when you open your workbook, \
@@ -47,7 +55,7 @@ pub fn about_formulas(change: &Change, old: &Column, new: &Column) -> Vec<String
     } else if old.check_results().is_ok() && new.check_results().is_err() {
         warnings.push(format!(
             "The formulas in {name}, such as ={example}, read cells that change, so their stored \
-             results go out of date."
+             results go out of date.{remedy}"
         ));
     }
     let can_be_saved = new.formulas.is_some()

@@ -6,13 +6,15 @@ mod figures;
 mod formulas;
 mod plan;
 mod report;
+mod results;
 mod sentence;
 mod text;
 
 pub use examples::Quoter;
 pub use report::change_report;
+pub use results::about_failure;
 
-use crate::compare::Compared;
+use crate::compare::{Compared, FormulaChange};
 use crate::plan::Identities;
 use figures::{about_subtotals, moved_total, new_misfits};
 use formulas::about_formulas;
@@ -23,6 +25,7 @@ use table::groups::{ChangeKind, Group};
 use table::text::{counted, quoted};
 use table::{ColumnId, RowId, Rows, TableId};
 
+const MAX_FORMULA_CHANGES: usize = 20;
 const MAX_GROUPS: usize = 150;
 const MAX_COLUMNS_CHECKED: usize = 200;
 
@@ -91,6 +94,8 @@ pub struct Reviewed {
     /// Each with its kind and size, which give the order: the riskiest, then the rarest.
     groups: Vec<(ChangeKind, usize, protocol::Group)>,
     phrases: Vec<String>,
+    /// How many formulas outside the tables get new results.
+    results_outside: usize,
 }
 
 fn is_only_tidied<'a>(mut groups: impl Iterator<Item = &'a Group>, column: ColumnId) -> bool {
@@ -185,6 +190,39 @@ impl Reviewed {
         self.add_outcome(tab, |column| is_only_tidied(groups.iter(), column));
     }
 
+    /// For a comparison of two workbooks.
+    pub fn add_formula_changes(&mut self, changes: &[FormulaChange]) {
+        if changes.is_empty() {
+            return;
+        }
+        self.say(format!("changes {}", counted(changes.len(), "formula")));
+        let spelt = |text: &str| {
+            if text.is_empty() {
+                "blank".to_owned()
+            } else {
+                text.to_owned()
+            }
+        };
+        for FormulaChange {
+            cell,
+            before,
+            after,
+        } in changes.iter().take(MAX_FORMULA_CHANGES)
+        {
+            self.warn(format!(
+                "{cell} goes from {} to {}.",
+                spelt(before),
+                spelt(after)
+            ));
+        }
+        if let more @ 1.. = changes.len().saturating_sub(MAX_FORMULA_CHANGES) {
+            self.warn(format!(
+                "Formulas differ in {} too.",
+                counted(more, "other cell")
+            ));
+        }
+    }
+
     /// `add_table`, for a change that the sentence covers already.
     pub fn add_table_unsaid(&mut self, tab: Tab) {
         let phrases = std::mem::take(&mut self.phrases);
@@ -222,6 +260,11 @@ impl Reviewed {
         self.tabs.push(tab);
     }
 
+    fn has_figure_for_total(&self, column: &table::Column) -> bool {
+        let label = format!("{} total", column.name);
+        self.info.figures.iter().any(|figure| figure.label == label)
+    }
+
     fn add_totals(&mut self, tab: &Tab) {
         let change = tab.exact.as_ref().unwrap_or(&tab.change);
         let rows_moved = change.rows_added + change.rows_removed > 0;
@@ -237,11 +280,12 @@ impl Reviewed {
                     || change.before.roles != change.after.roles
                     || place.changed > 0
                     || old.reading != new.reading)
+                && !self.has_figure_for_total(new)
                 && let Some(text) = moved_total(change, old, new)
             {
                 self.info.alerts.push(Alert {
                     text,
-                    warning: place.changed > 0,
+                    warning: place.changed > place.recalculated,
                     focus: None,
                 });
             }
@@ -306,6 +350,12 @@ impl Reviewed {
             .map(|(_, _, group)| group)
             .collect();
         self.info.alerts.sort_by_key(|alert| !alert.warning);
+        if self.results_outside > 0 {
+            self.say(format!(
+                "recalculates {}",
+                counted(self.results_outside, "other cell")
+            ));
+        }
         self.info.sentence = sentence::sentence(&self.phrases);
         self.info.tabs = self
             .tabs

@@ -1,10 +1,11 @@
 //! The review of a plan, grouped by step.
 
-use super::{Reviewed, Tab, is_only_tidied};
+use super::{Reviewed, Tab, examples, is_only_tidied};
 use crate::plan::{Mark, PlanRun, Stage, TableResult, Unticked};
 use protocol::{Alert, GroupId};
 use table::TableId;
 use table::change::Change;
+use table::groups::ChangeKind;
 use table::text::{counted, grouped, listed, quoted};
 
 impl Reviewed {
@@ -12,7 +13,8 @@ impl Reviewed {
         for (index, stage) in run.stages().iter().enumerate() {
             self.add_stage(run, stage, index + 1, results);
         }
-        for result in results {
+        self.add_results(run, results);
+        for result in results.iter().filter(|result| !result.change.is_empty()) {
             let is_own =
                 |stage: &&std::rc::Rc<Stage>| table_of(stage) == result.identities.scope.table;
             let stages = run.stages().iter().filter(is_own);
@@ -83,6 +85,10 @@ impl Reviewed {
                 column: group.column,
             };
             let added = self.add_group(shown_in, change, group, name);
+            if group.kind == ChangeKind::FormulaWritten {
+                added.examples =
+                    examples::of_formulas(&change.before, &stage.output.context.table, group);
+            }
             added.id = Some((id, number));
             added.ticked = !stage.entry.unticked.contains(&unticked);
         }

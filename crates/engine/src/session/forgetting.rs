@@ -19,6 +19,7 @@ impl<H: Host> Session<H> {
         self.context.host().emit(Event::Forgotten);
         self.context.workspace.keep_in_memory([]);
         self.context.originals.clear();
+        self.context.host().calculator().forget();
         self.context.shared.view.take();
         self.set_aside = Default::default();
         self.activity.close_download();

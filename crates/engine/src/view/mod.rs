@@ -11,12 +11,14 @@ pub use queries::suggestion;
 use crate::EngineError;
 use crate::review::{Focus, Tab};
 use listing::Listing;
+use origin::HasOrigin;
 use protocol::{Fate, Grid, GridColumn};
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 use table::change::{Change, ColumnChange};
 use table::{Column, ColumnId, Formatter, RowId};
+use workbook::addresses::Addresses;
 
 /// A command can name a listing that was replaced while the command was on its way.
 const EARLIER_LISTINGS: usize = 2;
@@ -63,6 +65,7 @@ pub struct View {
     /// The place of each row id before and after, for tables whose rows are out of order.
     positions: [OnceCell<Option<Vec<u32>>>; 2],
     columns: OnceCell<Vec<GridColumn>>,
+    addresses: OnceCell<Option<Addresses>>,
 }
 
 /// A column as it will be, or as it was if it is removed.
@@ -132,6 +135,7 @@ impl View {
             earlier: earlier_listings,
             positions: Default::default(),
             columns: OnceCell::new(),
+            addresses: OnceCell::new(),
         })
     }
 
@@ -187,6 +191,13 @@ impl View {
                 .map_or(0, |position| position + 1),
             None => rows.partition_point(|other| *other <= row) as u32,
         }
+    }
+
+    /// For a table of a workbook, where its cells are in their sheet.
+    fn addresses(&self) -> Option<&Addresses> {
+        let table = &self.tab.change.after;
+        let find = || table.place().map(|_| Addresses::of(table));
+        self.addresses.get_or_init(find).as_ref()
     }
 
     fn shows_changes(&self) -> bool {
@@ -257,6 +268,10 @@ impl View {
                     ]
                 })
                 .collect(),
+            letters: self
+                .addresses()
+                .and_then(|own| own.column(column.id))
+                .map(origin::column_letters),
             out_of_date: column.check_results().is_err(),
             width: self.width(column, old),
         })

@@ -111,11 +111,25 @@ impl View {
         line.zip(ColumnView::new(self, index))
     }
 
-    /// A cell as it is edited: as shown, with any digits that the grid rounds away.
+    /// A cell's address in its workbook, and its formula if it has one.
+    fn in_workbook(&self, line: &Line, column: &ColumnView) -> Option<(String, Option<String>)> {
+        let is_there = self.tab.change.after.rows.holds(line.row) && !column.is_removed();
+        let addresses = self.addresses().filter(|_| is_there)?;
+        let name = addresses.name(line.row, column.column.id)?;
+        Some((name, addresses.formula(line.row, column.column)))
+    }
+
+    /// A cell as it is edited: its formula, or what it shows with any digits that are rounded away.
     pub fn text_at(&self, place: (u32, u32)) -> String {
-        self.cell_at(place)
-            .map(|(line, column)| column.in_full(line.row))
-            .unwrap_or_default()
+        let Some((line, column)) = self.cell_at(place) else {
+            return String::new();
+        };
+        let text = column.in_full(line.row);
+        match self.in_workbook(line, &column) {
+            Some((_, Some(formula))) => formula,
+            Some(_) if text.starts_with('=') => format!("'{text}"),
+            _ => text,
+        }
     }
 
     fn select(&self, asked: Selection) -> Selected {
@@ -132,6 +146,13 @@ impl View {
         };
         if let Some((line, column)) = self.cell_at(now.active) {
             selected.text = column.in_full(line.row);
+            selected.entry = self.text_at(now.active);
+            if let Some((address, formula)) = self.in_workbook(line, &column) {
+                let formulas = column.column.formulas.as_ref();
+                selected.is_ours = formula.is_some() && formulas.is_some_and(|own| own.is_ours);
+                selected.address = Some(address);
+                selected.formula = formula;
+            }
             selected.old = column
                 .cell(line.row)
                 .0

@@ -6,10 +6,12 @@ mod loaded;
 
 pub use history::Standing;
 
+use crate::calculator::{copy_of, put_in_order};
 use crate::{EngineError, Outcome};
 use freshness::Freshness;
 use ledger::{Base, Commit, Digest, Item, Items, Key, Ledger, Moved, Status, Store};
 use loaded::Loaded;
+use origin::HasOrigin;
 use protocol::{FileInfo, TableInfo};
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
@@ -95,6 +97,40 @@ impl<S: Store> Workspace<S> {
             .collect();
         tables.sort_by_key(|(_, item)| &item.name);
         tables
+    }
+
+    /// The tables that were imported from one file.
+    pub fn imports_of(&self, sha256: &str) -> Vec<(TableId, Item)> {
+        let tables = self.tables().into_iter();
+        let own = tables.filter(|(_, item)| item.is_from_file(sha256));
+        own.map(|(id, item)| (id, item.clone())).collect()
+    }
+
+    /// The tables in `items` that are recalculated together with this one, itself among them.
+    pub async fn family_of(
+        &mut self,
+        table: &Table,
+        items: &Items,
+    ) -> Outcome<Vec<(TableId, Table)>> {
+        let mut family = Vec::new();
+        let is_from_file =
+            |item: &Item| table.place().is_some() && item.is_from_file(&table.origin().sha256);
+        for (key, item) in items.iter().filter(|(_, item)| is_from_file(item)) {
+            let other = self.table_of(item, &[table]).await?;
+            if copy_of(&other) == copy_of(table) {
+                family.extend(key.table().map(|id| (id, other)));
+            }
+        }
+        put_in_order(&mut family);
+        Ok(family)
+    }
+
+    /// A table as it was imported, if that is still kept.
+    pub async fn import_of(&mut self, item: &Item, table: &Table) -> Outcome<Option<Table>> {
+        match item.import() {
+            Some(import) => Ok(Some(self.version(&item.name, import, &[table]).await?)),
+            None => Ok(None),
+        }
     }
 
     pub fn table_named(&self, name: &str) -> Option<TableId> {

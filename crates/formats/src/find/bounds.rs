@@ -3,10 +3,10 @@
 use super::parts::Part;
 use super::roles::{self, Inference, Lines};
 use super::{header, stacked};
-use crate::address::Area;
 use crate::grid::Grid;
 use crate::{Progress, ReadError};
 use origin::ReadOptions;
+use origin::address::Area;
 use origin::limits;
 use std::ops::Range;
 use std::sync::Arc;
@@ -154,10 +154,32 @@ impl Bounds {
         if narrowed.columns.len() < view.columns.len() {
             rows = narrowed.rows_with_values(first..span.end);
         }
+        // Among several tables, an Excel table still says where its own totals row is.
+        let with_totals = grid
+            .sheet
+            .tables
+            .iter()
+            .filter(|table| table.totals_rows > 0);
+        let own_table = with_totals
+            .map(|table| table.without_totals())
+            .find(|area| {
+                header_rows.last() == Some(area.rows.start())
+                    && area.columns.contains(&columns.start)
+            });
+        let excel_table = given
+            .excel_table
+            .as_ref()
+            .or(own_table.as_ref().filter(|_| is_free));
+        let is_totals_row = |row: RowId| {
+            let tables = grid.sheet.tables.iter();
+            tables
+                .filter(|own| own.totals_rows > 0)
+                .any(|own| *own.area.rows.end() == row)
+        };
         let lines = Lines {
             titles: &all[..extent.start],
             header: &header_rows,
-            body: &rows[..declared_length(&narrowed, &rows, given.excel_table.as_ref())],
+            body: &rows[..declared_length(&narrowed, &rows, excel_table, is_totals_row)],
             still_working: &|| progress(0.0),
         };
         let has_roles = !grid.records && narrowed.columns.len() > 1;
@@ -207,12 +229,19 @@ fn header_extent(view: &View, rows: &[RowId], part: &Part) -> Range<usize> {
 }
 
 /// How many of `rows` an Excel table holds, unless data plainly runs on below it.
-fn declared_length(view: &View, rows: &[RowId], table: Option<&Area>) -> usize {
+fn declared_length(
+    view: &View,
+    rows: &[RowId],
+    table: Option<&Area>,
+    is_totals_row: impl Fn(RowId) -> bool,
+) -> usize {
     let Some(last) = table.map(|area| *area.rows.end()) else {
         return rows.len();
     };
     let length = rows.partition_point(|row| *row <= last);
-    let runs_on = |next: &RowId| *next == last + 1 && view.fill(*next) * 3 > view.columns.len() * 2;
+    let runs_on = |next: &RowId| {
+        *next == last + 1 && !is_totals_row(*next) && view.fill(*next) * 3 > view.columns.len() * 2
+    };
     if length == 0 || rows.get(length).is_some_and(runs_on) {
         rows.len()
     } else {

@@ -4,10 +4,11 @@ use super::bounds::{Bounds, View};
 use super::stacked::joined_names;
 use super::{Finder, date_lookalikes, labels};
 use crate::grid::{FormulaRun, Grid, GridColumn};
+use origin::address::Area;
 use origin::{cell_name, column_letters};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
-use table::formula::{Formulas, NO_RESULT, Unusable};
+use table::formula::{FormulaTexts, Formulas, NO_RESULT, Unusable};
 use table::reading::Choice;
 use table::roles::Roles;
 use table::text::{counted, listed, match_key, quoted, unused_name};
@@ -57,7 +58,7 @@ pub fn build(
         let source = &grid.columns[column.id as usize];
         let runs = source.formulas.iter();
         let runs = runs.filter(|run| !is_added_up_here(run, column, &bounds.rows, &table.roles));
-        column.formulas = formulas(source, &Vec::from_iter(runs), bounds, &by_header);
+        column.formulas = formulas((grid, source), &Vec::from_iter(runs), bounds, &by_header);
         describe(column, odd, &rows, warnings);
     }
     let is_declared = options.header.is_some() || grid.records || grid.declared.is_some();
@@ -101,6 +102,10 @@ fn with_headers(grid: &Grid, bounds: &Bounds) -> Vec<Column> {
             subheader: is_joined.then(|| written.to_owned()),
             cells: source.cells.clone(),
             formats: source.formats.clone(),
+            formula_texts: FormulaTexts {
+                shown: source.formula_texts.clone(),
+                ..FormulaTexts::default()
+            },
             ..Column::default()
         }
     };
@@ -211,8 +216,25 @@ fn name_columns(columns: &mut [Column], bounds: &Bounds, rows: &Rows, warnings: 
     }
 }
 
+/// Whether there is a formula in the area that is not one of the table's own.
+fn holds_formula(grid: &Grid, area: &Area, bounds: &Bounds) -> bool {
+    let span = bounds.span();
+    let mut columns = (0..)
+        .zip(&grid.columns)
+        .filter(|(id, _)| area.columns.contains(id));
+    columns.any(|(id, column)| {
+        column.formulas.iter().any(|run| {
+            let first = *run.rows.start().max(area.rows.start());
+            let last = *run.rows.end().min(area.rows.end());
+            let is_own =
+                bounds.columns.contains(&id) && span.contains(&first) && span.contains(&last);
+            first <= last && !is_own
+        })
+    })
+}
+
 fn formulas(
-    source: &GridColumn,
+    (grid, source): (&Grid, &GridColumn),
     runs: &[&FormulaRun],
     bounds: &Bounds,
     by_header: &HashMap<String, u32>,
@@ -240,7 +262,8 @@ fn formulas(
         );
         for area in &reads.elsewhere {
             let columns = within(*area.columns.start(), *area.columns.end());
-            // Below the table stand its totals, which move with every value above them.
+            // Around the table stand its totals, which move with every value in it.
+            formulas.reads_anything |= holds_formula(grid, area, bounds);
             if *area.rows.end() >= first && !columns.is_empty() {
                 formulas.reads_other_rows = true;
                 formulas.columns.extend(columns);
@@ -266,8 +289,8 @@ fn describe(column: &Column, odd: usize, rows: &Rows, warnings: &mut Vec<String>
     let name = quoted(&column.name);
     if column.check_results().is_err() {
         return warnings.push(format!(
-            "{name} has formulas with no stored result, shown as {NO_RESULT}. Open the file in \
-             Excel and save it to calculate them."
+            "{name} has formulas with no stored result, shown as {NO_RESULT}. In an .xlsx \
+             file they are worked out when a step or a download needs them."
         ));
     }
     if let Some(question) = column.question(rows) {

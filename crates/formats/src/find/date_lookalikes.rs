@@ -1,10 +1,10 @@
 //! Dates of eight digits, which look like numbers, and codes such as `20-04-15`, which look like dates.
 
-use crate::number_format::is_code;
 use table::naming::words;
 use table::reading::{Choice, date};
 use table::text::sort_key;
 use table::{Column, Reading, Rows};
+use workbook::number_format::is_code;
 
 /// Parts of names, since German and others join their words.
 const DATE_STEMS: [&str; 14] = [

@@ -7,6 +7,7 @@ mod header;
 mod labels;
 mod parts;
 mod roles;
+mod room;
 mod stacked;
 mod surround;
 mod telling;
@@ -63,7 +64,7 @@ impl Finder<'_> {
             self.read_part(grid, &parts, index, (origin, sheet), is_alone)
         };
         // A table that is stored holds nothing of its neighbours, so that each can be forgotten.
-        let is_alone = self.scope == Scope::FirstSheet;
+        let is_alone = self.scope.is_one_table();
         if let Some(index) = chosen {
             return Ok(Vec::from_iter(read(index, is_alone)?));
         }
@@ -146,6 +147,9 @@ impl Finder<'_> {
                 };
                 origin.surround =
                     surround::gather(grid, &bounds, &found.table, [part, reach], &mut warnings)?;
+                if sheet.is_some() {
+                    origin.surround.room = Some(room::of(grid, &bounds, parts, index));
+                }
                 telling::about_roles(grid, &bounds, &mut found, &mut warnings);
             }
             None if is_undecided => {}

@@ -77,6 +77,7 @@ pub fn gather(
         columns: bounds.columns.clone(),
         width: grid.text.as_ref().map_or(0, |text| text.width),
         headerless: bounds.header.is_none(),
+        room: None,
     };
     // An empty line of a text file is written back with the rows around it.
     surround
@@ -147,6 +148,8 @@ fn line(grid: &Grid, row: RowId, columns: &[u32]) -> Line {
             tag,
             format,
             total_of: None,
+            formula: Some(column.formula_texts.get(row).text.to_owned())
+                .filter(|own| !own.is_empty()),
         })
     });
     let verbatim = grid
@@ -159,5 +162,6 @@ fn line(grid: &Grid, row: RowId, columns: &[u32]) -> Line {
         verbatim: verbatim.to_owned(),
         alone: false,
         note_on: None,
+        file_row: Some(row),
     }
 }

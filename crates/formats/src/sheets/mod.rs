@@ -6,9 +6,9 @@ mod read;
 pub use batch::{Batch, BatchError};
 pub use read::Sheet;
 
-use crate::typed::{Typed, settled, typed};
 use origin::HasOrigin;
 use table::{Cell, Column, Kind, RowId, Table};
+use workbook::typed::{Typed, settled, typed};
 
 /// A reply is imported like a file, under a name that ends in this.
 pub const ENDING: &str = ".gsheet";

@@ -1,16 +1,16 @@
 //! One sheet's cells, from `spreadsheets.get`. Google leaves out whatever is empty, zero or false.
 
 use super::FIRST_SHARED_DAY;
-use crate::address::Area;
 use crate::grid::{Grid, GridBuilder, SheetCell};
-use crate::number_format::NumberFormat;
 use crate::read::Workbook;
 use crate::references::Reads;
-use crate::typed::{Look, Typed};
 use crate::{ReadError, SheetInfo};
+use origin::address::Area;
 use serde::{Deserialize, Deserializer};
 use std::collections::HashMap;
 use table::{Cell, Kind};
+use workbook::number_format::NumberFormat;
+use workbook::typed::{Look, Typed};
 
 macro_rules! replies {
     ($($item:item)*) => {$(

@@ -3,6 +3,8 @@
 //! calamine gives a cell's formula or its style but not both, and nothing about hidden rows, so
 //! sheets are read here.
 
+mod formulas;
+mod model;
 mod package;
 mod plain;
 pub mod save;

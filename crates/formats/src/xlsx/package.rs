@@ -1,20 +1,25 @@
 //! A workbook's parts and how they refer to each other.
 
+use super::model::{self, ReadSheet};
 use super::{sheet, strings};
-use crate::address::Area;
 use crate::archive::Archive;
 use crate::grid::Grid;
-use crate::number_format::NumberFormat;
 use crate::read::Workbook;
 use crate::xml::{Node, Xml};
 use crate::{ReadError, SheetInfo};
+use origin::address::Area;
+use origin::workbook::Name;
 use std::collections::HashMap;
 use std::io::{Read, Seek};
+use workbook::number_format::NumberFormat;
 
 pub struct Xlsx<R> {
     pub(super) archive: Archive<R>,
     pub(super) sheets: Vec<(SheetInfo, String)>,
     pub(super) shared: Shared,
+    pub(super) names: Vec<Name>,
+    /// The sheets that have been read, by index.
+    pub(super) read: HashMap<usize, ReadSheet>,
 }
 
 /// What every sheet refers to.
@@ -159,36 +164,23 @@ impl<R: Read + Seek> Xlsx<R> {
                 _ => {}
             }
         }
+        let names = model::names(Xml::new(archive.part(&main)?))?;
         Ok(Xlsx {
+            names,
             archive,
             sheets,
             shared,
+            read: HashMap::new(),
         })
     }
+}
 
-    /// The range of the sheet's Excel table, if it has just one, with a header.
-    fn declared_table(&mut self, part: &str) -> Result<Option<Area>, ReadError> {
-        let links = relationships(&mut self.archive, part)?;
-        let [link] = links
-            .iter()
-            .filter(|link| link.kind == "table")
-            .collect::<Vec<_>>()[..]
-        else {
-            return Ok(None);
-        };
-        let mut declared = None;
-        Xml::new(self.archive.part(&link.part)?).elements(|element| {
-            if element.name() == "table" && element.number("headerRowCount") != Some(0) {
-                let totals = element.number("totalsRowCount").unwrap_or(0);
-                let area = element.get("ref").and_then(|range| Area::parse(&range));
-                declared = area.map(|area| Area {
-                    rows: *area.rows.start()..=area.rows.end().saturating_sub(totals),
-                    ..area
-                });
-            }
-        })?;
-        Ok(declared)
-    }
+/// The range of the sheet's Excel table without its totals, if it has just one, with a header.
+fn declared_table(grid: &Grid) -> Option<Area> {
+    let [table] = &grid.sheet.tables[..] else {
+        return None;
+    };
+    (table.header_rows > 0).then(|| table.without_totals())
 }
 
 impl<R: Read + Seek> Workbook for Xlsx<R> {
@@ -198,12 +190,16 @@ impl<R: Read + Seek> Workbook for Xlsx<R> {
 
     fn grid(&mut self, sheet: usize, include_hidden: bool) -> Result<Grid, ReadError> {
         let (info, part) = self.sheets[sheet].clone();
-        let grid = sheet::read(
+        let mut grid = sheet::read(
             Xml::new(self.archive.part(&part)?),
             &info.name,
             &self.shared,
             include_hidden,
         )?;
+        grid.sheet.name = info.name;
+        grid.sheet.is_hidden = info.hidden;
+        model::add_tables_and_pivots(&mut self.archive, &part, &mut grid.sheet)?;
+        self.read.insert(sheet, ReadSheet::of(&grid));
         // A small table in the corner of a larger sheet does not speak for it.
         let cells: u64 = grid.fill.iter().map(|fill| u64::from(*fill)).sum();
         let holds_most = |area: &Area| {
@@ -215,7 +211,7 @@ impl<R: Read + Seek> Workbook for Xlsx<R> {
                 > cells
         };
         Ok(Grid {
-            declared: self.declared_table(&part)?.filter(holds_most),
+            declared: declared_table(&grid).filter(holds_most),
             ..grid
         })
     }

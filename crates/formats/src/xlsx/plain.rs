@@ -3,7 +3,7 @@
 //! Taking these straight from the text is three times as quick as through XML events. Whatever is
 //! not recognised here, such as a formula or a prefix, is left to the XML parser.
 
-use crate::address::Corner;
+use origin::address::Corner;
 use std::borrow::Cow;
 
 pub struct PlainCell<'x> {

@@ -1,21 +1,24 @@
 //! Streams one worksheet's cells into a grid.
 
+use super::formulas::{Known, Marking, SheetFormulas};
 use super::package::Shared;
 use super::{plain, strings};
 use crate::ReadError;
-use crate::address::{Area, Corner};
 use crate::grid::{Grid, GridBuilder, SheetCell};
-use crate::number_format::GENERAL;
 use crate::references::Reads;
 use crate::xml::{Element, Node, Xml, is_true};
+use origin::address::{Area, Corner};
 use origin::cell_name;
 use origin::limits::COLUMNS;
-use std::collections::HashMap;
+use origin::workbook::Array;
 use std::fmt::Write;
 use std::io::Read;
+use std::ops::Range;
+use std::rc::Rc;
 use table::formula::NO_RESULT;
 use table::reading::{date, span};
 use table::{Cell, Kind, Value};
+use workbook::number_format::GENERAL;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stored {
@@ -49,14 +52,33 @@ struct Sheet<'a> {
     row: u32,
     row_hidden: bool,
     next_column: u32,
-    /// Each shared formula's text, what it reads, and the cell that defines it.
-    shared_formulas: HashMap<u32, (String, Reads, u32, u32)>,
+    formulas: SheetFormulas,
     /// Array formulas that fill cells still to come.
     arrays: Vec<(Area, String)>,
-    results_missing: bool,
-    real_results: bool,
+    /// The sheet without its cells.
+    outline: origin::workbook::Sheet,
+    results: Results,
     value: String,
     text: String,
+}
+
+/// Which kinds of result the sheet's formulas have.
+#[derive(Default)]
+struct Results {
+    any: bool,
+    missing: bool,
+    zero: bool,
+    /// For a formula that reads no cell.
+    constant_zero: bool,
+    real: bool,
+}
+
+fn add_to_runs(runs: &mut Vec<Range<u32>>, place: u32) {
+    match runs.last_mut() {
+        Some(last) if last.end == place => last.end += 1,
+        Some(last) if last.end > place => {}
+        _ => runs.push(place..place.saturating_add(1)),
+    }
 }
 
 pub fn read(
@@ -73,10 +95,10 @@ pub fn read(
         row: 0,
         row_hidden: false,
         next_column: 0,
-        shared_formulas: Default::default(),
+        formulas: Default::default(),
         arrays: Default::default(),
-        results_missing: false,
-        real_results: false,
+        outline: Default::default(),
+        results: Default::default(),
         value: Default::default(),
         text: Default::default(),
     };
@@ -114,21 +136,48 @@ pub fn read(
                     .and_then(|range| Area::parse(&range))
                     .filter(|area| area.rows.start() < area.rows.end()),
             ),
+            "filterColumn" => sheet.outline.is_filtered = true,
             // These hold `row` and `col` elements of their own.
             "extLst" | "AlternateContent" | "controls" | "oleObjects" => xml.skip()?,
             _ => {}
         }
     }
-    let mut grid = sheet.grid.finish();
-    // Libraries that cannot calculate write 0 for every result.
-    if !sheet.real_results && (sheet.results_missing || shared.calculates_on_opening) {
-        grid.distrust_results();
-    }
+    let mut grid = sheet.finish();
     grid.spread_merges(&merges);
     Ok(grid)
 }
 
 impl Sheet<'_> {
+    fn finish(mut self) -> Grid {
+        let mut grid = self.grid.finish();
+        let results = self.results;
+        let must_recalculate = self.shared.calculates_on_opening;
+        // Libraries that cannot calculate write 0 for every result.
+        let are_stand_ins = !results.real && (results.missing || must_recalculate);
+        if are_stand_ins {
+            grid.distrust_results();
+        }
+        self.outline.has_only_zeros = results.zero && !results.real && !are_stand_ins;
+        grid.has_formulas = results.any;
+        grid.has_doubtful_results = results.missing
+            || results.constant_zero
+            || (results.zero && (must_recalculate || !results.real));
+        for (column, _) in (0..)
+            .zip(&self.hidden_columns)
+            .filter(|(_, hidden)| **hidden)
+        {
+            add_to_runs(&mut self.outline.hidden_columns, column);
+        }
+        let cells: u64 = grid.fill.iter().map(|fill| u64::from(*fill)).sum();
+        let is_plausible = |array: &Array| {
+            let (height, width) = array.area.size();
+            u64::from(height) * u64::from(width) <= cells.max(COLUMNS.max)
+        };
+        self.outline.arrays.retain(is_plausible);
+        grid.sheet = self.outline;
+        grid
+    }
+
     fn start_row(&mut self, element: &Element, next_row: u32) {
         self.row = next_row;
         self.row_hidden = false;
@@ -144,6 +193,9 @@ impl Sheet<'_> {
                 "ht" => self.row_hidden |= value == "0",
                 _ => {}
             }
+        }
+        if self.row_hidden {
+            add_to_runs(&mut self.outline.hidden_rows, self.row);
         }
         self.arrays.retain(|(area, _)| *area.rows.end() >= self.row);
     }
@@ -167,7 +219,8 @@ impl Sheet<'_> {
             match xml.next()? {
                 Some(Node::Open(element)) if element.name() == "c" => {
                     let (style, stored) = self.start_cell(&element);
-                    self.read_cell(xml, style, stored)?;
+                    let is_dynamic = element.get("cm").is_some();
+                    self.read_cell(xml, style, stored, is_dynamic)?;
                 }
                 Some(Node::Open(_)) => xml.skip()?,
                 Some(Node::Close(_)) | None => return Ok(()),
@@ -201,6 +254,7 @@ impl Sheet<'_> {
         xml: &mut Xml<impl Read>,
         style: usize,
         mut stored: Stored,
+        is_dynamic: bool,
     ) -> Result<(), ReadError> {
         let mut formula = None;
         let mut has_value = false;
@@ -220,11 +274,10 @@ impl Sheet<'_> {
                         has_value = true;
                     }
                     "f" => {
-                        let group = element.number("si");
-                        let range = element.get("ref").and_then(|range| Area::parse(&range));
+                        let marking = Marking::of(&element);
                         let mut text = String::new();
                         xml.text(&mut text)?;
-                        formula = Some(self.formula(text, group, range));
+                        formula = Some(self.formula(&text, &marking, is_dynamic));
                     }
                     _ => xml.skip()?,
                 },
@@ -243,19 +296,22 @@ impl Sheet<'_> {
         written: Option<&str>,
         style: usize,
         stored: Stored,
-        mut formula: Option<(String, Reads)>,
+        own: Option<Rc<Known>>,
     ) -> Result<(), ReadError> {
         let row = self.row;
         let column = self.next_column;
         let value = written.unwrap_or_default();
         self.next_column = column.saturating_add(1);
-        if let Some((_, text)) = self
-            .arrays
-            .iter()
-            .find(|(area, _)| formula.is_none() && area.columns.contains(&column))
-        {
-            formula = Some((text.clone(), Reads::anything()));
-        }
+        let formula = match &own {
+            Some(own) => Some((&*own.text, own.reads_in(row))),
+            None => {
+                let array = self
+                    .arrays
+                    .iter()
+                    .find(|(area, _)| area.columns.contains(&column));
+                array.map(|(_, text)| (&**text, Reads::anything()))
+            }
+        };
         let format = self.shared.formats.get(style).unwrap_or(&GENERAL);
         let missing = || {
             ReadError::Damaged(format!(
@@ -291,50 +347,53 @@ impl Sheet<'_> {
             Stored::IsoDate => Cell::of(write_iso(value, &mut self.text), &self.text),
         };
         if formula.is_some() {
-            self.results_missing |= empty;
-            self.real_results |= !empty && value != "0";
+            let is_zero = value == "0" && stored != Stored::SharedString;
+            let is_constant = own
+                .as_ref()
+                .is_some_and(|own| own.formula.references.is_empty());
+            self.results.any = true;
+            self.results.missing |= empty;
+            self.results.zero |= is_zero;
+            self.results.constant_zero |= is_zero && is_constant;
+            self.results.real |= !empty && !is_zero;
         }
-        let (example, reads) = formula.unzip();
+        // A code, an amount with its side, or a day that Excel's calendar has wrong.
+        let hides_number = match cell.tag.kind() {
+            Kind::Text | Kind::Written => stored == Stored::Number,
+            Kind::Date => stored == Stored::Number && cell.text < "1900-03",
+            _ => false,
+        };
         self.grid.put(SheetCell {
             row,
             column,
             cell,
             format: format.code.as_deref().filter(|_| cell.tag.is_typed()),
-            formula: example.as_deref().zip(reads),
+            formula,
             row_hidden: self.row_hidden,
             column_hidden: self.hidden_columns.get(column as usize) == Some(&true),
+        })?;
+        if hides_number {
+            self.grid.put_exact(row, column, value.trim());
+        }
+        own.map_or(Ok(()), |own| {
+            self.grid.put_formula_text(row, column, &own.stored)
         })
     }
 
-    fn formula(
-        &mut self,
-        text: String,
-        group: Option<u32>,
-        range: Option<Area>,
-    ) -> (String, Reads) {
-        if text.is_empty() {
-            return match group.and_then(|group| self.shared_formulas.get(&group)) {
-                Some((text, reads, row, column)) if *column <= self.next_column => (
-                    text.clone(),
-                    reads.copied(self.row.saturating_sub(*row), self.next_column - column),
-                ),
-                _ => (text, Reads::anything()),
-            };
+    fn formula(&mut self, text: &str, marking: &Marking, is_dynamic: bool) -> Rc<Known> {
+        let cell = (self.row, self.next_column);
+        let known = self.formulas.read(self.name, cell, text, marking);
+        let Some(area) = marking.array().filter(|area| area.corner() == cell) else {
+            return known;
+        };
+        let fills_others = area.size() != (1, 1);
+        if fills_others && self.arrays.len() < COLUMNS.max as usize {
+            self.arrays.push((area.clone(), known.text.clone()));
         }
-        let reads = Reads::of(&text, self.name, self.row);
-        match (group, range) {
-            (Some(group), _) => {
-                _ = self.shared_formulas.insert(
-                    group,
-                    (text.clone(), reads.clone(), self.row, self.next_column),
-                )
-            }
-            (None, Some(area)) if self.arrays.len() < COLUMNS.max as usize => {
-                self.arrays.push((area, text.clone()))
-            }
-            _ => {}
+        if fills_others || is_dynamic {
+            self.outline.arrays.push(Array { area, is_dynamic });
         }
-        (text, reads)
+        known
     }
 }
 

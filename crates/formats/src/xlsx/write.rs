@@ -1,7 +1,6 @@
 //! A new workbook of values, streamed a row at a time.
 
 use crate::layout::{Entry, Layout};
-use crate::typed::{Look, Typed, settled, typed};
 use crate::{Progress, WriteError};
 use origin::Line;
 use origin::limits::{COLUMNS, XLSX_CELL_CHARS, XLSX_ROWS};
@@ -9,6 +8,7 @@ use rust_xlsxwriter::{Format, FormatBorder, Workbook, Worksheet};
 use std::io::Write;
 use std::sync::{Arc, Mutex, PoisonError};
 use table::{Cell, Column, Formatter, Reading, Table};
+use workbook::typed::{Look, Typed, settled, typed};
 
 /// The library keeps its writer, so the bytes are collected through a second handle.
 #[derive(Clone, Default)]

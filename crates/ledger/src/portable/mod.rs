@@ -20,7 +20,7 @@ use table::text::safe_name;
 const MANIFEST: &str = "manifest.json";
 const KIND: &str = "countersign.workspace";
 /// Each version can hold the objects of the store of that version. The layout is the same.
-const VERSION: u32 = 4;
+const VERSION: u32 = 5;
 const LEDGER: &str = "ledger/ledger.jsonl";
 const OBJECTS: &str = "history/objects-";
 pub const ROOTS: [&str; 5] = ["inputs", "work", "outputs", "scripts", "workflows"];

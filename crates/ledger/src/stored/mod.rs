@@ -8,13 +8,14 @@ mod commit_v1;
 mod snapshot;
 mod snapshot_v1;
 mod snapshot_v2;
+mod workbook;
 
 pub use commit_v1::table_id_in_v1;
 
 use crate::{Digest, Kind, LedgerError};
 use serde::de::DeserializeOwned;
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
 /// The stored form of a `Live` value.
@@ -96,6 +97,9 @@ stored_as_they_are!(
     usize,
     String,
     Range<u32>,
+    RangeInclusive<u32>,
+    (u32, u32),
+    (u32, String),
     BTreeSet<u32>,
     BTreeSet<String>
 );

@@ -1,5 +1,6 @@
-//! A table's snapshot, version 3.
+//! A table's snapshot, version 4. Version 3 lacked the fields that have a default here.
 
+use super::workbook::StoredPlace;
 use super::{Stored, format_of, parse, snapshot_v1, snapshot_v2, to_json};
 use crate::{Digest, LedgerError, mirror};
 use origin::ReadOptions;
@@ -8,7 +9,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use table::Tag;
 
-const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
 
 mirror! {
     struct Snapshot for crate::Snapshot {
@@ -117,11 +118,17 @@ mirror! {
         reads_other_rows: bool,
         reads_anything: bool,
         unusable: Option<Unusable>,
+        #[serde(default)]
+        is_ours: bool,
+        #[serde(default)]
+        has_total: bool,
     }
 
     enum Unusable for table::formula::Unusable {
         Missing,
         Stale,
+        NeedsExcel,
+        Zeros,
     }
 
     struct Dialect for origin::Dialect {
@@ -143,6 +150,15 @@ mirror! {
         columns: Range<u32>,
         width: u32,
         headerless: bool,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        room: Option<Room>,
+    }
+
+    struct Room for origin::Room {
+        columns: Range<u32>,
+        rows: Range<u32>,
+        tears_rows: bool,
+        tears_columns: bool,
     }
 
     struct Line for origin::Line {
@@ -151,6 +167,8 @@ mirror! {
         verbatim: String,
         alone: bool,
         note_on: Option<u32>,
+        #[serde(default)]
+        file_row: Option<u32>,
     }
 
     struct OutsideCell for origin::OutsideCell {
@@ -159,6 +177,8 @@ mirror! {
         tag: Tag,
         format: Option<String>,
         total_of: Option<u32>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        formula: Option<String>,
     }
 }
 
@@ -166,6 +186,10 @@ mirror! {
 struct Outline {
     columns: Vec<(Column, Vec<usize>)>,
     verbatim: Vec<usize>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    formula_texts: Vec<(u32, Vec<usize>, Vec<usize>)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    workbook_cells: Vec<Vec<usize>>,
     rows: usize,
     roles: Roles,
     next_row: u32,
@@ -202,6 +226,8 @@ struct Origin {
     dialect: Option<Dialect>,
     surround: Surround,
     derived: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    place: Option<StoredPlace>,
 }
 
 impl Stored<table::Column> for Column {
@@ -234,6 +260,7 @@ impl Stored<table::Column> for Column {
             formats: self.formats,
             usual_tag: self.usual_tag,
             formulas: self.formulas.into_live(),
+            formula_texts: Default::default(),
             cells: table::Cells::default(),
         }
     }
@@ -250,6 +277,7 @@ impl Stored<origin::Outline> for Outline {
             dialect: Stored::from_live(&live.origin.dialect),
             surround: Stored::from_live(&live.origin.surround),
             derived: live.origin.derived,
+            place: Stored::from_live(&live.origin.place),
         };
         Outline {
             columns: live
@@ -258,6 +286,8 @@ impl Stored<origin::Outline> for Outline {
                 .map(|(column, chunks)| (Column::from_live(column), chunks.clone()))
                 .collect(),
             verbatim: live.verbatim.clone(),
+            formula_texts: live.formula_texts.clone(),
+            workbook_cells: live.workbook_cells.clone(),
             rows: live.rows,
             roles: Stored::from_live(&live.roles),
             next_row: live.next_row,
@@ -278,6 +308,7 @@ impl Stored<origin::Outline> for Outline {
             surround: self.origin.surround.into_live(),
             verbatim: table::Cells::default(),
             derived: self.origin.derived,
+            place: self.origin.place.into_live(),
         };
         origin::Outline {
             columns: self
@@ -286,6 +317,8 @@ impl Stored<origin::Outline> for Outline {
                 .map(|(column, chunks)| (column.into_live(), chunks))
                 .collect(),
             verbatim: self.verbatim,
+            formula_texts: self.formula_texts,
+            workbook_cells: self.workbook_cells,
             rows: self.rows,
             roles: self.roles.into_live(),
             next_row: self.next_row,
@@ -302,11 +335,17 @@ impl crate::Snapshot {
     }
 
     pub(crate) fn from_bytes(bytes: &[u8]) -> Result<crate::Snapshot, LedgerError> {
-        let snapshot: Snapshot = match format_of(bytes, FORMAT)? {
+        let format = format_of(bytes, FORMAT)?;
+        let mut snapshot: Snapshot = match format {
             1 => parse(&snapshot_v2::migrate(&snapshot_v1::migrate(bytes)?)?)?,
             2 => parse(&snapshot_v2::migrate(bytes)?)?,
             _ => parse(bytes)?,
         };
+        // Until version 4, a formula that read a total above its table was not known to.
+        let columns = snapshot.outline.columns.iter_mut().filter(|_| format < 4);
+        for formulas in columns.filter_map(|(column, _)| column.formulas.as_mut()) {
+            formulas.reads_other_rows |= formulas.example.contains('$');
+        }
         Ok(snapshot.into_live())
     }
 }

@@ -1,4 +1,5 @@
-use super::parse::{Expression, Operator, could_be_grouped};
+use super::parse::could_be_grouped;
+use super::tree::{Expression, Operator};
 use crate::StepError;
 use crate::ops::{instead_of_error, with_offers};
 use jiff::civil::DateTime;
@@ -64,10 +65,7 @@ impl<'t> Row<'t> {
     }
 
     /// `None` where a blank operand, or dividing by zero, leaves no result.
-    pub fn result<'a>(
-        &self,
-        expression: &'a Expression<'t>,
-    ) -> Result<Option<Item<'a>>, StepError> {
+    pub fn result<'a>(&self, expression: &'a Expression) -> Result<Option<Item<'a>>, StepError> {
         match self.item(expression) {
             Ok(item) => Ok(Some(item)),
             Err(Stop::Blank) => Ok(None),
@@ -75,7 +73,7 @@ impl<'t> Row<'t> {
         }
     }
 
-    pub fn is_true(&self, expression: &Expression<'t>) -> Result<bool, StepError> {
+    pub fn is_true(&self, expression: &Expression) -> Result<bool, StepError> {
         self.truth(expression).or_else(|stop| {
             if let Stop::Fault(error) = stop {
                 Err(*error)
@@ -96,7 +94,7 @@ impl<'t> Row<'t> {
     }
 
     /// For text where a number or a date is needed. A column may have a reading to offer.
-    fn meaningless(&self, expression: &Expression<'t>, text: &str) -> Stop {
+    fn meaningless(&self, expression: &Expression, text: &str) -> Stop {
         match (
             expression,
             self.fault(format!("{} is not a number or date", quoted(text))),
@@ -114,11 +112,14 @@ impl<'t> Row<'t> {
         result.ok_or_else(|| self.fault("the result is out of range"))
     }
 
-    pub(super) fn item<'a>(&self, expression: &'a Expression<'t>) -> Outcome<Item<'a>> {
+    pub(super) fn item<'a>(&self, expression: &'a Expression) -> Outcome<Item<'a>> {
         Ok(Item::Value(match expression {
             Expression::Value(value) => *value,
             Expression::Text(text) if text.is_empty() => Value::Blank,
             Expression::Text(text) => Value::Text(text),
+            Expression::Name(name) => {
+                return Err(self.fault(format!("there is no {}", quoted(name))));
+            }
             Expression::Column(column) => {
                 let cell = column.cells.get(self.id);
                 let value = column.reading.value(cell);
@@ -145,7 +146,7 @@ impl<'t> Row<'t> {
     }
 
     /// Like `item`, with a blank in place of no result.
-    pub(super) fn lenient<'a>(&self, expression: &'a Expression<'t>) -> Outcome<Item<'a>> {
+    pub(super) fn lenient<'a>(&self, expression: &'a Expression) -> Outcome<Item<'a>> {
         self.item(expression).or_else(|stop| {
             if let Stop::Blank = stop {
                 Ok(Item::Value(Value::Blank))
@@ -156,7 +157,7 @@ impl<'t> Row<'t> {
     }
 
     /// Like `lenient`, and `N/A` among numbers or dates is blank too, as it is in arithmetic.
-    pub(super) fn unless_absent<'a>(&self, expression: &'a Expression<'t>) -> Outcome<Item<'a>> {
+    pub(super) fn unless_absent<'a>(&self, expression: &'a Expression) -> Outcome<Item<'a>> {
         let is_typed =
             matches!(expression, Expression::Column(column) if column.reading != Reading::Text);
         Ok(match self.lenient(expression)? {
@@ -168,7 +169,7 @@ impl<'t> Row<'t> {
     }
 
     /// A column gives its text as written.
-    pub(super) fn text<'a>(&self, expression: &'a Expression<'t>) -> Outcome<Cow<'a, str>> {
+    pub(super) fn text<'a>(&self, expression: &'a Expression) -> Outcome<Cow<'a, str>> {
         if let Expression::Column(column) = expression {
             return Ok(column.cells.get(self.id).text.into());
         }
@@ -208,7 +209,7 @@ impl<'t> Row<'t> {
     }
 
     /// A number, date, time or truth. Text is accepted where it can mean only one thing.
-    pub(super) fn typed(&self, expression: &Expression<'t>) -> Outcome<Value<'static>> {
+    pub(super) fn typed(&self, expression: &Expression) -> Outcome<Value<'static>> {
         match self.item(expression)?.value() {
             Value::Text(text) if !text.trim().is_empty() && !is_placeholder(text) => {
                 let misfit = matches!(expression, Expression::Column(column) if column.reading != Reading::Text);
@@ -220,25 +221,25 @@ impl<'t> Row<'t> {
         }
     }
 
-    pub(super) fn number(&self, expression: &Expression<'t>) -> Outcome<Decimal> {
+    pub(super) fn number(&self, expression: &Expression) -> Outcome<Decimal> {
         match self.typed(expression)? {
             Value::Number(number) => Ok(number),
             other => Err(self.fault(format!("{other} is not a number"))),
         }
     }
 
-    pub(super) fn whole(&self, expression: &Expression<'t>) -> Outcome<i32> {
+    pub(super) fn whole(&self, expression: &Expression) -> Outcome<i32> {
         self.in_range(self.number(expression)?.trunc().to_i32())
     }
 
-    pub(super) fn date(&self, expression: &Expression<'t>) -> Outcome<DateTime> {
+    pub(super) fn date(&self, expression: &Expression) -> Outcome<DateTime> {
         match self.typed(expression)? {
             Value::Date(moment) => Ok(moment),
             other => Err(self.fault(format!("{other} is not a date"))),
         }
     }
 
-    pub(super) fn truth(&self, expression: &Expression<'t>) -> Outcome<bool> {
+    pub(super) fn truth(&self, expression: &Expression) -> Outcome<bool> {
         match self.lenient(expression)?.value() {
             Value::Bool(truth) => Ok(truth),
             Value::Blank => Ok(false),
@@ -252,8 +253,8 @@ impl<'t> Row<'t> {
     fn binary<'a>(
         &self,
         operator: Operator,
-        left: &'a Expression<'t>,
-        right: &'a Expression<'t>,
+        left: &'a Expression,
+        right: &'a Expression,
     ) -> Outcome<Item<'a>> {
         use Operator::*;
         let wanted: &[Ordering] = match operator {
@@ -288,7 +289,7 @@ impl<'t> Row<'t> {
         }
     }
 
-    pub(super) fn equal(&self, left: &Expression<'t>, right: &Expression<'t>) -> Outcome<bool> {
+    pub(super) fn equal(&self, left: &Expression, right: &Expression) -> Outcome<bool> {
         let left = self.lenient(left)?;
         let right = self.lenient(right)?;
         Ok(match (left.value(), right.value()) {
@@ -314,7 +315,7 @@ impl<'t> Row<'t> {
         })
     }
 
-    fn order(&self, left: &Expression<'t>, right: &Expression<'t>) -> Outcome<Ordering> {
+    fn order(&self, left: &Expression, right: &Expression) -> Outcome<Ordering> {
         if let (Value::Text(left), Value::Text(right)) =
             (self.item(left)?.value(), self.item(right)?.value())
             && [left, right]

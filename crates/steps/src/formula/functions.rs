@@ -1,5 +1,5 @@
 use super::evaluate::{Item, Outcome, Row, Stop};
-use super::parse::{Expression, Operator};
+use super::tree::{Expression, Operator};
 use crate::Case;
 use crate::ops::values::{push_case, push_trimmed};
 use jiff::civil::{Date, DateTime};
@@ -7,7 +7,7 @@ use rust_decimal::RoundingStrategy;
 use table::text::{match_key, quoted};
 use table::{Decimal, Value};
 
-type Call = for<'t, 'a> fn(&Row<'t>, &'a [Expression<'t>]) -> Outcome<Item<'a>>;
+type Call = for<'t, 'a> fn(&Row<'t>, &'a [Expression]) -> Outcome<Item<'a>>;
 
 pub struct Function {
     pub name: &'static str,
@@ -377,7 +377,7 @@ fn date<'a>(row: &Row, moment: Option<DateTime>) -> Outcome<Item<'a>> {
 
 fn rewritten<'t, 'a>(
     row: &Row<'t>,
-    text: &Expression<'t>,
+    text: &Expression,
     write: impl FnOnce(&str, &mut String),
 ) -> Outcome<Item<'a>> {
     let mut out = String::new();
@@ -385,7 +385,7 @@ fn rewritten<'t, 'a>(
     Ok(Item::Built(out))
 }
 
-fn count<'t>(row: &Row<'t>, expression: &Expression<'t>) -> Outcome<usize> {
+fn count<'t>(row: &Row<'t>, expression: &Expression) -> Outcome<usize> {
     usize::try_from(row.whole(expression)?)
         .map_err(|_| row.fault("a count of characters is negative"))
 }
@@ -396,7 +396,7 @@ fn add_months(moment: DateTime, months: i32) -> Option<DateTime> {
         .ok()
 }
 
-fn choose<'t, 'a>(row: &Row<'t>, arguments: &'a [Expression<'t>]) -> Outcome<Item<'a>> {
+fn choose<'t, 'a>(row: &Row<'t>, arguments: &'a [Expression]) -> Outcome<Item<'a>> {
     for branch in arguments.chunks(2) {
         match branch {
             [test, _] if !row.truth(test)? => {}
@@ -409,7 +409,7 @@ fn choose<'t, 'a>(row: &Row<'t>, arguments: &'a [Expression<'t>]) -> Outcome<Ite
 
 fn round<'t, 'a>(
     row: &Row<'t>,
-    arguments: &[Expression<'t>],
+    arguments: &[Expression],
     strategy: RoundingStrategy,
 ) -> Outcome<Item<'a>> {
     let places = arguments.get(1).map_or(Ok(0), |places| row.whole(places))?;
@@ -420,7 +420,7 @@ fn round<'t, 'a>(
     number(rounded)
 }
 
-fn present<'t>(row: &Row<'t>, arguments: &[Expression<'t>]) -> Outcome<Vec<Value<'static>>> {
+fn present<'t>(row: &Row<'t>, arguments: &[Expression]) -> Outcome<Vec<Value<'static>>> {
     arguments
         .iter()
         .map(|value| row.typed(value))

@@ -1,11 +1,15 @@
 //! Formulas over a row, written as in a spreadsheet and worked out in exact decimals.
 
+mod bind;
 mod evaluate;
+mod excel;
 mod functions;
 mod parse;
 mod pieces;
+mod tree;
 
 pub use evaluate::Row;
+pub use excel::{Live, NotLive};
 pub use functions::FUNCTIONS;
 pub use parse::parse;
 pub use pieces::{Piece, columns_named, pieces};

@@ -1,73 +1,33 @@
-use super::functions::{FUNCTIONS, Function};
-use crate::ops::read::{literal, results};
-use crate::ops::{require_like, require_unlike};
-use crate::{Literal, Report, StepError};
-use table::reading::{Class, class_of};
+use super::functions::FUNCTIONS;
+use super::tree::{Expression, OPERATORS, Operator};
+use crate::{Report, StepError};
 use table::text::quoted;
-use table::{Cell, Column, Decimal, Table, Value};
+use table::{Decimal, Table, Value};
 
 const MAX_DEPTH: usize = 100;
 const MAX_BYTES: usize = 4_000;
-/// How tightly `=`, `<` and the like bind.
-const COMPARISON: u8 = 1;
 
-pub enum Expression<'t> {
-    /// A number, date, time or truth.
-    Value(Value<'static>),
-    Text(String),
-    Column(&'t Column),
-    Binary(Operator, Box<[Expression<'t>; 2]>),
-    Call(&'static Function, Vec<Expression<'t>>),
+/// The formula, bound to the table's columns.
+pub fn parse(formula: &str, table: &Table, report: &mut Report) -> Result<Expression, StepError> {
+    let mut expression = parse_unbound(formula, table.number_style().decimal_comma, report)?;
+    expression.bind(table)?;
+    Ok(expression)
 }
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Operator {
-    Equal,
-    NotEqual,
-    AtMost,
-    AtLeast,
-    Less,
-    Greater,
-    Join,
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Power,
-}
-
-/// Each sign with how tightly it binds. A longer sign comes before any that it starts with.
-const OPERATORS: [(&str, Operator, u8); 14] = [
-    ("<>", Operator::NotEqual, COMPARISON),
-    ("!=", Operator::NotEqual, COMPARISON),
-    ("<=", Operator::AtMost, COMPARISON),
-    (">=", Operator::AtLeast, COMPARISON),
-    ("==", Operator::Equal, COMPARISON),
-    ("=", Operator::Equal, COMPARISON),
-    ("<", Operator::Less, COMPARISON),
-    (">", Operator::Greater, COMPARISON),
-    ("&", Operator::Join, 2),
-    ("+", Operator::Add, 3),
-    ("-", Operator::Subtract, 3),
-    ("*", Operator::Multiply, 4),
-    ("/", Operator::Divide, 4),
-    ("^", Operator::Power, 5),
-];
 
 /// A formula means the same whatever the table's decimal mark: where it can be read with decimal
 /// points, it is.
-pub fn parse<'t>(
+fn parse_unbound(
     formula: &str,
-    table: &'t Table,
+    has_decimal_commas: bool,
     report: &mut Report,
-) -> Result<Expression<'t>, StepError> {
+) -> Result<Expression, StepError> {
     if formula.len() > MAX_BYTES {
         return Err(StepError::Formula(format!(
             "it is longer than {MAX_BYTES} characters"
         )));
     }
     let read = |marks| {
-        let mut parser = Parser::new(formula, table, marks);
+        let mut parser = Parser::new(formula, marks);
         parser.eat("=");
         let expression = parser.expression(0)?;
         if parser.rest.trim().is_empty() {
@@ -96,13 +56,11 @@ pub fn parse<'t>(
                 },
             )),
             _,
-        ) if number.ends_with('0') && table.number_style().decimal_comma => {
-            unclear(&quoted(number))
-        }
+        ) if number.ends_with('0') && has_decimal_commas => unclear(&quoted(number)),
         (Ok((expression, parser)), comma) => {
             let has_other_reading =
                 parser.doubtful.is_some() || (parser.splits_digits && comma.is_ok());
-            if has_other_reading && table.number_style().decimal_comma {
+            if has_other_reading && has_decimal_commas {
                 let warning = "The formula is read with decimal points, and with commas between \
                                its arguments, although the table has decimal commas.";
                 report.warn(warning.into());
@@ -121,44 +79,7 @@ pub fn parse<'t>(
             )),
         ) if number.contains('.') || !formula.contains(';') => unclear(&quoted(number)),
         (_, Ok((expression, _))) => Ok(expression),
-        (Err(question @ StepError::Question(_)), _) => Err(question),
         (Err(point), Err(comma)) => Err(if formula.contains(';') { comma } else { point }),
-    }
-}
-
-/// Text that is compared with a column means what it would in that column, as in `[Due] =
-/// "31/03/2025"`.
-fn read_like_column(operands: &mut [Expression]) -> Result<(), StepError> {
-    let column = operands.iter().take(2).find_map(|operand| match operand {
-        Expression::Column(column) if column.alternative.is_none() => Some(*column),
-        _ => None,
-    });
-    for operand in operands {
-        if let (Some(column), Expression::Text(text)) = (column, &operand)
-            && let Some(value) = literal(&Literal::Text(text.clone()), column)?
-        {
-            *operand = Expression::Value(value);
-        }
-    }
-    Ok(())
-}
-
-/// A column of text is not compared with a date or a number letter by letter.
-fn require_meaning(
-    table: &Table,
-    operator: Operator,
-    operands: &[Expression; 2],
-) -> Result<(), StepError> {
-    let ([Expression::Column(column), Expression::Text(text)]
-    | [Expression::Text(text), Expression::Column(column)]) = operands
-    else {
-        return Ok(());
-    };
-    let is_date = class_of(Cell::written(text)) == Class::Date;
-    match operator {
-        _ if !is_date => Ok(()),
-        Operator::Equal | Operator::NotEqual => require_unlike(table, column, text),
-        _ => require_like(table, column, text),
     }
 }
 
@@ -180,9 +101,8 @@ enum Marks {
     Comma,
 }
 
-struct Parser<'s, 't> {
+struct Parser<'s> {
     rest: &'s str,
-    table: &'t Table,
     depth: usize,
     marks: Marks,
     /// The operand that is being read follows `*` or `/`.
@@ -195,11 +115,10 @@ struct Parser<'s, 't> {
     has_likely_decimal_comma: bool,
 }
 
-impl<'s, 't> Parser<'s, 't> {
-    fn new(formula: &'s str, table: &'t Table, marks: Marks) -> Self {
+impl<'s> Parser<'s> {
+    fn new(formula: &'s str, marks: Marks) -> Self {
         Parser {
             rest: formula,
-            table,
             depth: 0,
             marks,
             is_factor: false,
@@ -238,7 +157,7 @@ impl<'s, 't> Parser<'s, 't> {
         StepError::Formula(format!("it needs {what} {place}"))
     }
 
-    fn expression(&mut self, tightness: u8) -> Result<Expression<'t>, StepError> {
+    fn expression(&mut self, tightness: u8) -> Result<Expression, StepError> {
         let outer = self.depth;
         let mut left = self.operand()?;
         while let Some((sign, operator, binds)) = OPERATORS
@@ -251,19 +170,15 @@ impl<'s, 't> Parser<'s, 't> {
             self.eat(sign);
             self.depth += 1;
             self.is_factor = matches!(operator, Operator::Multiply | Operator::Divide);
-            let mut operands = [left, self.expression(binds)?];
+            let operands = [left, self.expression(binds)?];
             self.is_factor = false;
-            if binds == COMPARISON {
-                require_meaning(self.table, operator, &operands)?;
-                read_like_column(&mut operands)?;
-            }
             left = Expression::Binary(operator, Box::new(operands));
         }
         self.depth = outer;
         Ok(left)
     }
 
-    fn operand(&mut self) -> Result<Expression<'t>, StepError> {
+    fn operand(&mut self) -> Result<Expression, StepError> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
             return Err(StepError::Formula(
@@ -289,8 +204,7 @@ impl<'s, 't> Parser<'s, 't> {
             };
         }
         if self.eat("[") {
-            let name = self.enclosed(']')?;
-            return results(self.table, &name).map(Expression::Column);
+            return self.enclosed(']').map(Expression::Name);
         }
         if self.eat("\"") {
             return self.enclosed('"').map(Expression::Text);
@@ -318,7 +232,7 @@ impl<'s, 't> Parser<'s, 't> {
             name if self.eat("(") => self.call(name),
             name if name.eq_ignore_ascii_case("true") => Ok(Expression::Value(Value::Bool(true))),
             name if name.eq_ignore_ascii_case("false") => Ok(Expression::Value(Value::Bool(false))),
-            name => results(self.table, name).map(Expression::Column),
+            name => Ok(Expression::Name(name.to_owned())),
         }
     }
 
@@ -354,7 +268,7 @@ impl<'s, 't> Parser<'s, 't> {
             .ok_or_else(|| self.expected(&format!("a closing {mark}")))
     }
 
-    fn call(&mut self, name: &str) -> Result<Expression<'t>, StepError> {
+    fn call(&mut self, name: &str) -> Result<Expression, StepError> {
         let function = FUNCTIONS
             .iter()
             .find(|function| function.name.eq_ignore_ascii_case(name));
@@ -378,9 +292,6 @@ impl<'s, 't> Parser<'s, 't> {
                 "{0} is written {0}({1})",
                 function.name, function.arguments
             )));
-        }
-        if function.name == "IN" {
-            read_like_column(&mut arguments)?;
         }
         Ok(Expression::Call(function, arguments))
     }

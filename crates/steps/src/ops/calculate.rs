@@ -1,11 +1,12 @@
 //! Steps that work out a column.
 
 use super::read::{amount_value, amounts, meaning, unfit};
-use crate::formula::{self, Row};
+use crate::formula::{self, Live, NotLive, Row};
 use crate::keys::By;
 use crate::results::{self, Source};
 use crate::{ColumnName, Keys, Report, StepError, Unit};
 use jiff::civil::DateTime;
+use origin::HasOrigin;
 use std::fmt::Write;
 use table::reading::is_placeholder;
 use table::text::quoted;
@@ -14,7 +15,7 @@ use table::{Cells, Column, Decimal, Table, Tag, Value};
 pub fn column(
     table: &mut Table,
     name: &str,
-    formula: &str,
+    (formula, as_values): (&str, bool),
     today: Option<DateTime>,
     report: &mut Report,
 ) -> Result<(), StepError> {
@@ -41,7 +42,7 @@ pub fn column(
         )))
     });
     let typed = typed.map_err(|(_, error): (_, StepError)| error)?;
-    report.warn_of(blanks, |rows| {
+    report.warn_of(blanks.clone(), |rows| {
         format!(
             "{rows} left blank in {}, because a value is blank or the formula divides by zero. To \
              count a blank as zero, write IFBLANK([Column], 0).",
@@ -60,7 +61,18 @@ pub fn column(
              write MOD([End] - [Start], 1)."
         )
     });
-    results::put(table, name, &typed, Source::Formula)
+    results::put(table, name, &typed, Source::Formula)?;
+    if let Some(filled) = table
+        .column_named(name.trim())
+        .filter(|_| table.place().is_some())
+    {
+        let live = match as_values {
+            true => Err(NotLive::Asked),
+            false => Live::of(&expression, table, filled, &blanks),
+        };
+        report.calculated = Some((filled.id, live));
+    }
+    Ok(())
 }
 
 pub fn period(table: &mut Table, name: &str, unit: Unit, new: &str) -> Result<(), StepError> {

@@ -149,8 +149,13 @@ async fn apply(
             readings::reformat(table, columns, &readings::date_reading(format)?, report)
         }
         Round { columns, places } => readings::round(table, columns, *places, report),
+        Recalculate {} => values::recalculate(table),
         KeepValues { columns } => values::keep_values(table, columns),
-        Calculate { column, formula } => calculate::column(table, column, formula, today, report),
+        Calculate {
+            column,
+            formula,
+            as_values,
+        } => calculate::column(table, column, (formula, *as_values), today, report),
         Period { column, unit, name } => calculate::period(table, column, *unit, name),
         RunningTotal {
             column,

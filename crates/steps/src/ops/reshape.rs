@@ -19,8 +19,17 @@ pub fn detached(table: &Table) -> Table {
         surround: Default::default(),
         verbatim: Cells::default(),
         derived: true,
+        place: None,
         ..table.origin().clone()
     });
+    for column in &mut copy.columns {
+        // What was calculated here is a formula only in its workbook.
+        let texts = std::mem::take(&mut column.formula_texts);
+        if !texts.own.is_unused() && column.check_results().is_ok() {
+            column.keep_results(&table.rows);
+            column.formulas = None;
+        }
+    }
     copy
 }
 

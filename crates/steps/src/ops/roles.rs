@@ -32,6 +32,7 @@ fn reach(step: &Step) -> Reach {
         | KeepColumns { .. }
         | Reorder { .. }
         | KeepValues { .. }
+        | Recalculate {}
         | FillDown { .. }
         | NewTable { .. }
         | UseTable { .. }

@@ -64,10 +64,13 @@ fn copy_for(table: &Table, names: Option<Vec<String>>) -> Result<Table, StepErro
 async fn run(
     source: &str,
     task: Task,
-    tables: Vec<Table>,
+    mut tables: Vec<Table>,
     fixed: &Fixed,
     scripts: &impl Scripts,
 ) -> Result<Table, StepError> {
+    tables
+        .iter_mut()
+        .for_each(origin::HasOrigin::leave_workbook);
     let output = scripts
         .run(
             Job {
@@ -168,11 +171,13 @@ fn keep_formulas(table: &mut Table, old: &Table) {
             let earlier = was.cells.get(row);
             out.push_str(earlier.text);
             Ok::<_, Infallible>(
-                (earlier.tag.is_formula() && !earlier.differs(cell)).then_some(earlier.tag),
+                (earlier.tag.is_formula() && !earlier.differs_in_value(cell))
+                    .then_some(earlier.tag),
             )
         });
         column.cells = cells;
         column.formulas = was.formulas.clone();
+        column.formula_texts = was.formula_texts.clone();
         if column.count_formulas(&table.rows) == 0 {
             column.formulas = None;
         }

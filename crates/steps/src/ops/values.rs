@@ -2,8 +2,10 @@
 
 use super::read::{self, index, indexes, some};
 use crate::{Case, ColumnName, Literal, Mapping, Report, StepError, clusters};
+use origin::HasOrigin;
 use regex::{NoExpand, Regex, RegexBuilder};
 use std::convert::Infallible;
+use table::formula::NEEDS_EXCEL;
 use table::text::{self, is_space, listed};
 use table::{Cell, Column, Kind, Role, Rows, Table, Tag, Value};
 
@@ -322,13 +324,50 @@ pub fn fill_down(table: &mut Table, names: &[ColumnName]) -> Result<(), StepErro
 }
 
 pub fn keep_values(table: &mut Table, names: &[ColumnName]) -> Result<(), StepError> {
+    let origin = table.origin().clone();
+    let workbook = origin.place.as_ref().map(|place| &*place.workbook);
+    let sheet = workbook
+        .zip(origin.sheet.as_ref())
+        .and_then(|(workbook, name)| workbook.sheets.get(workbook.sheet_index(name)?));
     for name in some(names)? {
         let index = index(table, name)?;
-        table.columns[index].formulas = None;
-        rewrite(&mut table.columns[index], &table.rows, |_, cell, out| {
-            out.push_str(cell.text);
-            Some(cell.tag.with_formula(false))
+        let column = &mut table.columns[index];
+        let Ok(cells) = column.cells.rewrite_rows(&table.rows, |row, cell, out| {
+            // Where Excel is needed, the result that the file came with is all there is.
+            let kept = match cell.text == NEEDS_EXCEL && cell.lacks_result() {
+                true => sheet.map_or(Cell::BLANK, |sheet| sheet.cell(row, column.id)),
+                false => cell,
+            };
+            out.push_str(kept.text);
+            Ok::<_, Infallible>(Some(kept.tag.with_formula(false)))
         });
+        column.cells = cells;
+        column.formulas = None;
+    }
+    Ok(())
+}
+
+/// The engine recalculates after each step, and now has leave to replace stored zeros.
+pub fn recalculate(table: &mut Table) -> Result<(), StepError> {
+    if table.place().is_none() && !table.rows.is_empty() {
+        return Err(StepError::Needs(
+            "a table of an Excel workbook. If this is one, attach the workbook again",
+        ));
+    }
+    table.edit_origin(|origin| {
+        if let Some(place) = &mut origin.place {
+            place.replaces_zeros = true;
+        }
+    });
+    // Later steps are checked before any of this is worked out.
+    for formulas in table
+        .columns
+        .iter_mut()
+        .filter_map(|own| own.formulas.as_mut())
+    {
+        formulas
+            .unusable
+            .take_if(|cause| *cause == table::formula::Unusable::Zeros);
     }
     Ok(())
 }

@@ -82,7 +82,12 @@ impl<F: Clone> Downloading<F> {
     }
 
     pub async fn prepare<H: Host<File = F>>(&mut self, context: &mut Context<H>) {
-        if self.info.error.is_some() {
+        let awaits_format = self
+            .info
+            .table
+            .as_ref()
+            .is_some_and(|own| own.format.is_none());
+        if self.info.error.is_some() || awaits_format {
             return;
         }
         let kind = if matches!(self.export, Export::Backup { .. }) {

@@ -3,8 +3,10 @@
 use super::{Downloading, Prepared};
 use crate::activity::importing::stem;
 use crate::activity::planning::about_results;
+use crate::calculator::{copy_of, have_formulas, may_be_behind, recalculate};
 use crate::context::Context;
 use crate::jobs::WriteJob;
+use crate::saving::save_workbook;
 use crate::{EngineError, Host, Outcome};
 use formats::{Format, Remedy, Saved};
 use ledger::{Item, Key};
@@ -44,15 +46,26 @@ impl Subject {
     }
 
     async fn import<H: Host>(&self, context: &mut Context<H>) -> Outcome<Option<Table>> {
-        match self.item.import() {
-            Some(import) => Ok(Some(
-                context
-                    .workspace
-                    .version(&self.item.name, import, &[&self.table])
-                    .await?,
-            )),
-            None => Ok(None),
+        context.workspace.import_of(&self.item, &self.table).await
+    }
+
+    /// With any results that it lacks, or that changes to other sheets have left behind.
+    async fn with_fresh_results<H: Host>(&self, context: &mut Context<H>) -> Outcome<Table> {
+        if !self.is_current(context) {
+            return Ok(self.table.clone());
         }
+        let items = context.workspace.items().clone();
+        let family = context.workspace.family_of(&self.table, &items).await?;
+        let (ids, tables): (Vec<_>, Vec<_>) = family.into_iter().unzip();
+        let Some(index) = ids
+            .iter()
+            .position(|id| *id == self.id)
+            .filter(|_| may_be_behind(&tables))
+        else {
+            return Ok(self.table.clone());
+        };
+        let fresh = recalculate(context.host(), &tables, &context.host().today()).await;
+        Ok(fresh.applied_to(&tables).swap_remove(index))
     }
 
     /// A second import of a file is numbered in the workspace, and still goes out under the file's
@@ -73,22 +86,18 @@ impl Subject {
     }
 }
 
-fn own_format(table: &Table) -> ExportFormat {
+/// `None` for a workbook with formulas, where a download of values would silently lose them.
+fn own_format(table: &Table) -> Option<ExportFormat> {
     let origin = table.origin();
-    match (&origin.dialect, &origin.sheet) {
-        // Only Excel can bring such results up to date.
-        _ if origin.keeps_formulas()
-            && table
-                .columns
-                .iter()
-                .any(|column| column.check_results().is_err()) =>
-        {
-            ExportFormat::Workbook
-        }
+    let has_formulas = have_formulas(std::slice::from_ref(table))
+        || table.columns.iter().any(|column| column.formulas.is_some())
+        || origin.surround.cells().any(|cell| cell.tag.is_formula());
+    Some(match (&origin.dialect, &origin.sheet) {
+        _ if origin.keeps_formulas() && has_formulas => return None,
         (None, Some(_)) => ExportFormat::Xlsx,
         (None, None) if origin.file.to_lowercase().contains("json") => ExportFormat::Json,
         _ => ExportFormat::Csv,
-    }
+    })
 }
 
 fn formats_for(table: &Table) -> Vec<(ExportFormat, String)> {
@@ -134,21 +143,37 @@ async fn changed_sheets<H: Host>(
         .filter(is_changed_sheet)
         .map(|(id, _)| id)
         .collect();
-    let mut sheets = Vec::from_iter(origin.sheet.clone().filter(|_| !origin.derived));
-    let mut ids = Vec::new();
+    let part = |table: &Table| {
+        let origin = table.origin();
+        let sheet = origin.sheet.clone().filter(|_| !origin.derived)?;
+        Some((sheet, origin.options.part))
+    };
+    let mut others = Vec::new();
     for id in candidates {
-        let other = context.workspace.table(id).await?;
-        if let Some(sheet) = other
-            .origin()
-            .sheet
-            .clone()
-            .filter(|sheet| !other.origin().derived && !sheets.contains(sheet))
-        {
-            sheets.push(sheet);
+        others.push((id, context.workspace.table(id).await?));
+    }
+    // Of two imports of a sheet, the one that is recalculated with the subject goes along.
+    others.sort_by_key(|(_, other)| copy_of(other) != copy_of(&subject.table));
+    let mut parts = Vec::from_iter(part(&subject.table));
+    let mut ids = Vec::new();
+    for (id, other) in others {
+        if let Some(part) = part(&other).filter(|part| !parts.contains(part)) {
+            parts.push(part);
             ids.push(id);
         }
     }
     Ok(ids)
+}
+
+/// An attached workbook, unless it has been moved or changed on disk since.
+async fn original_of<H: Host>(context: &mut Context<H>, sha256: &str) -> Option<H::File> {
+    let file = context.originals.get(sha256)?.clone();
+    let now = context.host().hash(&file).await;
+    if now.is_ok_and(|now| now.to_string() == sha256) {
+        return Some(file);
+    }
+    context.originals.remove(sha256);
+    None
 }
 
 impl<F: Clone> Downloading<F> {
@@ -174,9 +199,7 @@ impl<F: Clone> Downloading<F> {
         let remembered = choices
             .remembered
             .filter(|format| *format != ExportFormat::Workbook || origin.has_workbook());
-        let format = *choices
-            .format
-            .get_or_insert(remembered.unwrap_or(own_format(&subject.table)));
+        choices.format = choices.format.or(remembered).or(own_format(&subject.table));
         let is_current = subject.is_current(context);
         if !is_current {
             self.info.notes.push(
@@ -185,7 +208,7 @@ impl<F: Clone> Downloading<F> {
                     .into(),
             );
         }
-        if choices.also.is_none() && format == ExportFormat::Workbook && is_current {
+        if choices.also.is_none() && choices.format == Some(ExportFormat::Workbook) && is_current {
             choices.also = Some(changed_sheets(context, &subject).await?);
         }
         self.info.subject = Some(subject.id);
@@ -242,7 +265,7 @@ impl<F: Clone> Downloading<F> {
     ) -> Outcome<(String, F)> {
         let mut tables = Vec::new();
         for subject in subjects {
-            let mut table = subject.table.clone();
+            let mut table = subject.with_fresh_results(context).await?;
             if let Err(results) = table.columns.iter().try_for_each(Column::check_results) {
                 // The answers start a plan, which is for the open table.
                 if Some(subject.id) == context.current && subject.is_current(context) {
@@ -300,6 +323,9 @@ impl<F: Clone> Downloading<F> {
         self.info.notes.extend(notes);
         let part = if choices.changed_only {
             " (changed rows)"
+        } else if format == Format::Xlsx && origin.keeps_formulas() {
+            // It must not pass for the workbook, or be saved over it.
+            " (values)"
         } else {
             ""
         };
@@ -313,7 +339,7 @@ impl<F: Clone> Downloading<F> {
         as_new_sheet: bool,
     ) -> Outcome<(String, F)> {
         let origin = subjects[0].table.origin();
-        let Some(original) = context.originals.get(&origin.sha256).cloned() else {
+        let Some(original) = original_of(context, &origin.sha256).await else {
             self.info.needs_original = true;
             self.info.offers_replay = self.changed_original.is_some();
             return Err(match self.changed_original {
@@ -336,8 +362,7 @@ impl<F: Clone> Downloading<F> {
                 as_new_sheet,
             });
         }
-        let (job, tables) = WriteJob::workbook(sheets);
-        let written = context.host().write(job, tables, Some(&original)).await;
+        let written = save_workbook(context.host(), &original, sheets).await;
         self.info.offers_new_sheet = as_new_sheet
             || written
                 .as_ref()

@@ -3,8 +3,8 @@
 use super::{Content, Importing, Item, ending};
 use crate::context::Pending;
 use origin::{HasOrigin, cell_name};
-use protocol::{Import, ImportItem, SetAside, size_in_words};
-use table::text::{counted, quoted};
+use protocol::{Import, ImportItem, ImportWorkbook, SetAside, size_in_words};
+use table::text::{counted, listed, quoted};
 
 fn set_aside(line: &formats::SetAside) -> SetAside {
     SetAside {
@@ -35,8 +35,22 @@ impl<F> Importing<F> {
                 .collect(),
             shown: self.shown,
             hidden_sheets,
+            workbooks: (0..self.files.len())
+                .map(|file| self.describe_workbook(file))
+                .collect(),
             left_out: self.left_out.clone(),
             approval: self.proposal.as_ref().map(Pending::approval),
+        }
+    }
+
+    fn describe_workbook(&self, source: usize) -> ImportWorkbook {
+        let relations = &self.files[source].relations;
+        ImportWorkbook {
+            source,
+            hidden_inputs: self.hidden_inputs(source),
+            keeps_hidden: relations.keeps_hidden,
+            bare_tables: listed(relations.bare.iter().map(|bare| quoted(&bare.item.name))),
+            completes_bare: relations.completes_bare,
         }
     }
 

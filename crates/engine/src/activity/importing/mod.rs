@@ -3,6 +3,9 @@
 mod describing;
 mod reading;
 mod unpacking;
+mod workbooks;
+
+pub use workbooks::share_workbook;
 
 use crate::context::{Context, Pending};
 use crate::jobs::JobError;
@@ -12,13 +15,13 @@ use crate::review::Tab;
 use crate::view::Placement;
 use crate::{Attached, EngineError, Host, Outcome};
 use formats::{Found, SheetInfo};
-use ledger::{Base, Kind, Source, Write};
+use ledger::{Base, Key, Kind, Source, Write};
 use origin::limits::ATTACHED_BYTES;
 use origin::{HasOrigin, Origin};
 use protocol::{ImportCommand, ReadOptions, Role, Selection};
 use std::io::{Seek, SeekFrom};
-use table::TableId;
 use table::text::{listed, quoted, safe_name, unused_name};
+use table::{Table, TableId};
 
 pub struct Importing<F> {
     pub pane: Pane,
@@ -39,6 +42,7 @@ struct File<F> {
     link: Option<String>,
     /// For a file that came out of a ZIP, its path there.
     path_in_zip: Option<String>,
+    relations: workbooks::Relations,
 }
 
 /// Where on the web a file came from, and the part of it that the address named.
@@ -114,6 +118,7 @@ impl<F: Clone> Importing<F> {
             sha256: None,
             link,
             path_in_zip: None,
+            relations: Default::default(),
         });
         self.files.len() - 1
     }
@@ -124,10 +129,18 @@ impl<F: Clone> Importing<F> {
             .filter(|item| item.included && !matches!(item.content, Content::Failed(_)))
     }
 
+    /// The stored tables that get their workbook from this import.
+    fn completed(&self) -> impl Iterator<Item = &workbooks::Bare> {
+        let relations = self.files.iter().map(|file| &file.relations);
+        relations
+            .filter(|own| own.completes_bare)
+            .flat_map(|own| &own.bare)
+    }
+
     pub fn awaits_proposal(&self) -> bool {
         let has_question = |item: &Item| matches!(&item.content, Content::Table(found) if found.undecided_hidden.is_some());
         self.proposal.is_none()
-            && self.wanted().next().is_some()
+            && (self.wanted().next().is_some() || self.completed().next().is_some())
             && !self.wanted().any(has_question)
     }
 
@@ -263,6 +276,16 @@ impl<F: Clone> Importing<F> {
                 };
                 self.read_again(context, item, Some(options)).await?;
             }
+            ImportCommand::KeepHidden { source, keeps } => {
+                if let Some(file) = self.files.get_mut(source) {
+                    file.relations.keeps_hidden = keeps;
+                }
+            }
+            ImportCommand::CompleteStored { source, completes } => {
+                if let Some(file) = self.files.get_mut(source) {
+                    file.relations.completes_bare = completes;
+                }
+            }
             ImportCommand::Replay | ImportCommand::PickSheet { .. } => {}
         }
         self.take_free_names(context);
@@ -329,18 +352,19 @@ impl<F: Clone> Importing<F> {
             .await
             .flatten();
         let write = write?;
-        let base = Base::of_write(&write, [], &ledger::Items::new());
+        let completed = self
+            .completed()
+            .map(|bare| (Key::Table(bare.id), bare.item.clone()));
+        let base = Base::of_write(&write, [], &completed.collect());
         self.proposal = Some(context.propose(write, base, "import"));
         Ok(())
     }
 
     async fn stage<H: Host<File = F>>(&mut self, context: &mut Context<H>) -> Outcome<Write> {
-        let title = format!(
-            "Imports {}.",
-            listed(self.wanted().map(|item| quoted(&item.name)))
-        );
-        let mut write = Write::new(Kind::Import, title);
-        let mut tables = Vec::new();
+        self.find_relations(context).await?;
+        let mut write = Write::new(Kind::Import, self.title());
+        // For each file, its tables and where they go.
+        let mut tables = vec![Vec::new(); self.files.len()];
         for item in self.items.iter().filter(|item| item.included) {
             let file = &mut self.files[item.file];
             match &item.content {
@@ -373,22 +397,51 @@ impl<F: Clone> Importing<F> {
                             .originals
                             .insert(sha256.clone(), file.attached.file.clone());
                     }
-                    let stored = write.put_table(
-                        item.id,
-                        &item.name,
-                        &table,
-                        Source::Import {
-                            from: sha256,
-                            version: None,
-                        },
-                    );
-                    stored.set_import(Some(stored.object));
-                    tables.push((stored.object, table));
+                    let source = Source::Import {
+                        from: sha256,
+                        version: None,
+                    };
+                    tables[item.file].push((item.id, item.name.clone(), source, table));
                 }
             }
         }
-        context.workspace.keep_in_memory(tables);
+        let mut in_memory = Vec::new();
+        for (file, mut tables) in self.files.iter().zip(tables) {
+            let relations = &file.relations;
+            let share = |tables: Vec<&mut Table>| {
+                let mut tables =
+                    Vec::from_iter(tables.into_iter().filter(|own| own.place().is_some()));
+                let copy = relations.copy_for(&tables, context.host().random().max(1));
+                share_workbook(&mut tables, copy, relations.keeps_hidden);
+            };
+            share(tables.iter_mut().map(|(.., table)| table).collect());
+            for (id, name, source, table) in tables {
+                let stored = write.put_table(id, &name, &table, source);
+                stored.set_import(Some(stored.object));
+                in_memory.push((stored.object, table));
+            }
+            let bare = relations.bare.iter().filter(|_| relations.completes_bare);
+            let mut completed = Vec::from_iter(bare.clone().map(|own| own.table.clone()));
+            share(completed.iter_mut().collect());
+            for (bare, table) in bare.zip(completed) {
+                let stored =
+                    write.put_table(bare.id, &bare.item.name, &table, bare.item.source.clone());
+                stored.inputs = bare.item.inputs.clone();
+                in_memory.push((stored.object, table));
+            }
+        }
+        context.workspace.keep_in_memory(in_memory);
         Ok(write)
+    }
+
+    fn title(&self) -> String {
+        let imported = listed(self.wanted().map(|item| quoted(&item.name)));
+        let completed = listed(self.completed().map(|bare| quoted(&bare.item.name)));
+        match (&*imported, &*completed) {
+            (_, "") => format!("Imports {imported}."),
+            ("", _) => format!("Keeps the workbook's formulas with {completed}."),
+            _ => format!("Imports {imported}, and keeps the workbook's formulas with {completed}."),
+        }
     }
 }
 

@@ -308,8 +308,10 @@ impl Planning {
                     .change(context, PlanCommand::Add(vec![step.to_json()]))
                     .await;
             }
-            EditCommand::Type(text) => grid.type_in(selection.active, text)?,
-            EditCommand::Amend(keystrokes) => grid.amend(selection.active, &keystrokes)?,
+            EditCommand::Type(text) => self.as_typed(grid.type_in(selection.active, text)?)?,
+            EditCommand::Amend(keystrokes) => {
+                self.as_typed(grid.amend(selection.active, &keystrokes)?)?
+            }
             EditCommand::Paste(text) => grid.paste(&area, &text)?,
             EditCommand::PasteLastCopy => {
                 let text = context.last_copy.as_ref().ok_or(EngineError::Needs(

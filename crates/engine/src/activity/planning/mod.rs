@@ -5,6 +5,7 @@ mod editing;
 mod preview;
 mod questions;
 mod results;
+mod typing;
 
 pub use questions::about_results;
 
@@ -94,6 +95,7 @@ impl Planning {
             planning.take_table(context, *id).await?;
         }
         planning.run.revise(record);
+        planning.take_siblings(context).await?;
         Ok(planning)
     }
 
@@ -186,7 +188,7 @@ impl Planning {
         let record = Record::new(shown.id, item.name.clone(), self.record().fixed.clone());
         self.run = PlanRun::new(record, BTreeMap::from([(shown.id, table)]), next_generation);
         self.taken = Items::from([(Key::Table(shown.id), item.clone())]);
-        Ok(())
+        self.take_siblings(context).await
     }
 
     async fn take_table<H: Host>(&mut self, context: &mut Context<H>, id: TableId) -> Outcome {
@@ -198,6 +200,24 @@ impl Planning {
         let next_generation = item.next_ids.max(NextIds::of(&table)).generation;
         self.run.add_stored(id, table, next_generation);
         self.taken.insert(Key::Table(id), item);
+        Ok(())
+    }
+
+    /// Takes the other tables of the workbooks in use, whose formulas a change may reach.
+    async fn take_siblings<H: Host>(&mut self, context: &mut Context<H>) -> Outcome {
+        let named = self.record().tables.values();
+        let named = Vec::from_iter(named.filter_map(|id| self.run.stored().get(id).cloned()));
+        let mut others = context.workspace.items().clone();
+        others.retain(|key, _| !self.taken.contains_key(key));
+        let count = self.taken.len();
+        for table in named {
+            for (id, _) in context.workspace.family_of(&table, &others).await? {
+                self.take_table(context, id).await?;
+            }
+        }
+        if self.taken.len() > count {
+            self.run.restart();
+        }
         Ok(())
     }
 
@@ -227,7 +247,7 @@ impl Planning {
 
     /// Notes whether anything that the plan depends on has changed in the workspace.
     pub fn check_for_conflict<H: Host>(&mut self, context: &Context<H>) {
-        let in_use = self.record().tables.values().map(|id| Key::Table(*id));
+        let in_use = self.run.tables_read().into_iter().map(Key::Table);
         let tables = Base::of(in_use, &self.taken);
         let base = self
             .proposal

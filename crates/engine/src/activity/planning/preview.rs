@@ -76,7 +76,7 @@ impl Planning {
             }
         }
         self.run.revise(record);
-        Ok(())
+        self.take_siblings(context).await
     }
 
     /// `None` if the plan has not run to its end.
@@ -92,7 +92,7 @@ impl Planning {
         let ran = if self.previewed {
             self.run.run(context.host()).await
         } else {
-            self.run.check().await
+            self.run.check(context.host()).await
         };
         self.error = ran.err();
         if !self.previewed || self.error.is_some() {
@@ -130,14 +130,21 @@ impl Planning {
                 .as_ref()
                 .is_some_and(|own| own.scope == last.identities().scope)
         };
-        if reviewed.tabs.is_empty() && results.files.is_empty() {
+        let is_all_results = results
+            .tables
+            .iter()
+            .all(|own| own.change.is_only_recalculated());
+        if !reviewed.tabs.iter().any(is_last) && is_all_results && results.files.is_empty() {
             let id = last.identities().scope.table;
             let table = self.run.under_true_names(id, &last.context.table);
             let tab = Tab::unchanged(id, &last.context.name, &table);
-            reviewed.tabs.push(Tab {
-                identities: Some(last.identities()),
-                ..tab
-            });
+            reviewed.tabs.insert(
+                0,
+                Tab {
+                    identities: Some(last.identities()),
+                    ..tab
+                },
+            );
         }
         for tab in &mut reviewed.tabs {
             tab.editable = is_last(tab);
@@ -201,7 +208,7 @@ impl Planning {
         let staged = shared
             .stoppable(
                 "Checking",
-                results.stage(title, self.record(), &self.taken, context),
+                results.stage(title, &self.run, &self.taken, context),
             )
             .await;
         let Ok((write, base)) = staged else {

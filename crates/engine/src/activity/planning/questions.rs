@@ -26,6 +26,7 @@ pub fn about_results(results: &UnusableResults, table: &Table) -> Question {
     Question::Results {
         column: results.column.clone(),
         formula: formula.unwrap_or_default(),
+        are_zeros: results.cause == table::formula::Unusable::Zeros,
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a plan would store: where each table and file goes, and what it was made from.
 
 use crate::context::Context;
-use crate::plan::{PlanRun, Record, Sources, TableResult, Used};
+use crate::plan::{PlanRun, Sources, TableResult, Used};
 use crate::review::Reviewed;
 use crate::{Host, Outcome};
 use ledger::{
@@ -39,8 +39,13 @@ impl Results {
             sources: run.sources(),
             affected: Items::new(),
         };
-        for result in &results.tables {
+        for result in &mut results.tables {
             result.change.after.check_size()?;
+            // The plan has no name for a table that only its formulas reach.
+            let is_named = run.record().tables.values().any(|id| *id == result.id);
+            if !is_named && let Ok(item) = context.workspace.table_item(result.id) {
+                result.name = item.name.clone();
+            }
         }
         let family = context.workspace.root_of(run.record().start());
         results.place_new_tables(family, context, reviewed).await?;
@@ -148,53 +153,36 @@ impl Results {
         }
     }
 
-    /// A change to one sheet of a workbook outdates the formulas of other sheets that read it.
+    /// A table with no copy of its workbook cannot be recalculated when another sheet changes. Its
+    /// formulas are marked as out of date.
     async fn outdate_other_sheets<H: Host>(&mut self, context: &mut Context<H>) -> Outcome {
-        let edited = self
-            .tables
-            .iter()
-            .map(|result| result.change.after.origin())
-            .filter(|origin| !origin.derived);
-        let mut sheets: Vec<(String, String)> = edited
-            .filter_map(|origin| Some((origin.sha256.clone(), origin.sheet.clone()?)))
-            .collect();
-        while let Some((file, sheet)) = sheets.pop() {
-            let is_sibling =
-                |(_, item): &(TableId, &Item)| item.import().is_some() && item.is_from_file(&file);
-            let siblings = context.workspace.tables().into_iter().filter(is_sibling);
-            for (id, item) in siblings
-                .map(|(id, item)| (id, item.clone()))
-                .collect::<Vec<_>>()
-            {
+        let edited = self.tables.iter().map(|result| result.change.after.clone());
+        for edited in Vec::from_iter(edited.filter(|table| table.origin().sheet.is_some())) {
+            let origin = edited.origin();
+            for (id, item) in context.workspace.imports_of(&origin.sha256) {
                 let stored = context.workspace.table(id).await?;
                 let planned = self.tables.iter_mut().find(|result| result.id == id);
                 let mut table = planned
                     .as_ref()
-                    .map_or(&stored, |result| &result.change.after)
+                    .map_or(&stored, |own| &own.change.after)
                     .clone();
-                if table.origin().sheet.as_ref() == Some(&sheet)
-                    || !table.outdate_readers_of(&sheet)
+                if origin.derived
+                    || table.place().is_some()
+                    || table.origin().derived
+                    || table.origin().sheet == origin.sheet
+                    || !table.outdate_readers_of_other_sheets()
                 {
                     continue;
                 }
-                sheets.extend(
-                    table
-                        .origin()
-                        .sheet
-                        .clone()
-                        .map(|sheet| (file.clone(), sheet)),
-                );
                 match planned {
                     Some(result) => result.change = Change::between(&result.change.before, &table),
                     None => {
-                        let identities = Rc::new(crate::plan::Identities::of_stored(id, &stored));
-                        let change = Change::between(&stored, &table);
                         self.tables.push(TableResult {
                             id,
                             name: item.name.clone(),
                             is_new: false,
-                            change,
-                            identities,
+                            change: Change::between(&stored, &table),
+                            identities: Rc::new(crate::plan::Identities::of_stored(id, &stored)),
                         });
                         self.affected.insert(Key::Table(id), item);
                     }
@@ -216,10 +204,11 @@ impl Results {
     pub async fn stage<H: Host>(
         &self,
         title: String,
-        record: &Record,
+        run: &PlanRun,
         taken: &Items,
         context: &mut Context<H>,
     ) -> (Write, Base) {
+        let record = run.record();
         let mut write = Write::new(Kind::Edit, title);
         let record_digest = write.add_text(&record.to_json());
         write.record = Some(record_digest);
@@ -290,7 +279,7 @@ impl Results {
         context.workspace.keep_in_memory(in_memory);
         let base = Base::of_write(
             &write,
-            record.tables.values().map(|id| Key::Table(*id)),
+            run.tables_read().into_iter().map(Key::Table),
             &before,
         );
         (write, base)

@@ -40,6 +40,7 @@ pub async fn show<H: Host>(context: &mut Context<H>, comparison: Comparison) -> 
     let share_ids = comparison.old.0 == id
         && old.generation == new.generation
         && old.origin().sha256 == new.origin().sha256;
+    let mut formulas = Vec::new();
     let tab = if share_ids && comparison.keys.is_empty() && comparison.tolerance.trim().is_empty() {
         Tab::new(id, &new_item.name, Change::between(&old, &new))
     } else {
@@ -59,11 +60,13 @@ pub async fn show<H: Host>(context: &mut Context<H>, comparison: Comparison) -> 
         if compared.exact.is_some() {
             reviewed.note("A number within the tolerance is shown as it was. The totals count every difference.");
         }
+        formulas.clone_from(&compared.formulas);
         Tab::compared(id, &new_item.name, compared)
     };
     reviewed.add_table(Tab {
         stored: Some(new_item),
         ..tab
     });
+    reviewed.add_formula_changes(&formulas);
     Ok(Reviewing::looking(context, reviewed).await)
 }

@@ -1,14 +1,16 @@
 //! The two ways to really delete.
 
 use super::Reviewing;
+use crate::calculator::have_formulas;
 use crate::context::Context;
 use crate::review::Reviewed;
 use crate::{EngineError, Host, Outcome};
 use ledger::{Item, Key, Kind, LedgerError, Snapshot, Source, Turn, Write};
+use origin::HasOrigin;
 use protocol::size_in_words;
 use std::collections::HashMap;
-use table::TableId;
 use table::text::{counted, listed, quoted};
+use table::{Table, TableId};
 
 pub fn size_of(key: &Key, item: &Item) -> String {
     match key {
@@ -35,8 +37,15 @@ pub struct Present {
     pub write: Write,
     /// The names of what is damaged, and so left out.
     pub damaged: Vec<String>,
+    pub losses: Losses,
+}
+
+#[derive(Default)]
+pub struct Losses {
     /// Numbers around the changed tables, which may rest on what was removed.
     pub old_figures: Vec<String>,
+    /// The names of the tables whose formulas can no longer be worked out.
+    pub without_workbook: Vec<String>,
 }
 
 pub async fn present_state<H: Host>(context: &mut Context<H>, title: &str) -> Outcome<Present> {
@@ -44,11 +53,11 @@ pub async fn present_state<H: Host>(context: &mut Context<H>, title: &str) -> Ou
     let mut write = fresh_start(Kind::Prune, title, ledgers);
     let items = context.workspace.items().clone();
     let mut damaged = Vec::new();
-    let mut old_figures = Vec::new();
+    let mut losses = Losses::default();
     let mut versions = HashMap::new();
     for (key, item) in &items {
         let copied = match key {
-            Key::Table(id) => copy_table(context, *id, item, &mut write, &mut old_figures)
+            Key::Table(id) => copy_table(context, *id, item, &mut write, &mut losses)
                 .await
                 .map(|snapshots| {
                     versions.insert(key.clone(), snapshots);
@@ -94,8 +103,26 @@ pub async fn present_state<H: Host>(context: &mut Context<H>, title: &str) -> Ou
     Ok(Present {
         write,
         damaged,
-        old_figures,
+        losses,
     })
+}
+
+/// Otherwise the copy of the workbook holds cells that have been changed or deleted since.
+async fn is_workbook_as_imported<H: Host>(context: &mut Context<H>, table: &Table) -> bool {
+    let items = context.workspace.items().clone();
+    let family = context
+        .workspace
+        .family_of(table, &items)
+        .await
+        .unwrap_or_default();
+    let is_as_imported = |(id, own): &(TableId, Table)| {
+        let item = items.get(&Key::Table(*id));
+        item.is_some_and(|item| item.import() == Some(item.object))
+            && own
+                .place()
+                .is_some_and(|place| place.table_count as usize <= family.len())
+    };
+    !family.is_empty() && family.iter().all(is_as_imported)
 }
 
 /// Returns the table's snapshots before and after.
@@ -104,17 +131,23 @@ async fn copy_table<H: Host>(
     id: TableId,
     item: &Item,
     write: &mut Write,
-    old_figures: &mut Vec<String>,
+    losses: &mut Losses,
 ) -> Outcome<[Snapshot; 2]> {
     let table = context.workspace.table(id).await?;
     let is_as_imported = item.import() == Some(item.object);
-    let kept = if is_as_imported {
-        table.clone()
-    } else {
-        let kept = formats::without_removed(&table);
-        old_figures.extend(formats::copied_figures(&kept).map(|cell| quoted(&cell.text)));
-        kept
-    };
+    let mut kept = table.clone();
+    if !is_as_imported {
+        kept = formats::without_removed(&table);
+        let figures = formats::copied_figures(&kept);
+        losses
+            .old_figures
+            .extend(figures.map(|cell| quoted(&cell.text)));
+    } else if !is_workbook_as_imported(context, &table).await {
+        kept.leave_workbook();
+    }
+    if kept.place().is_none() && have_formulas(std::slice::from_ref(&table)) {
+        losses.without_workbook.push(quoted(&item.name));
+    }
     context.hash_parts(&kept).await;
     let copy = write.put_table(id, &item.name, &kept, item.source.clone());
     copy.inputs = item.inputs.clone();
@@ -128,7 +161,10 @@ pub async fn prune<H: Host>(context: &mut Context<H>) -> Outcome<Reviewing> {
     let Present {
         write,
         damaged,
-        old_figures,
+        losses: Losses {
+            old_figures,
+            without_workbook,
+        },
     } = present_state(context, "Forgets the earlier history.").await?;
     let mut reviewed = Reviewed::new("Forget the history");
     reviewed.say("erases every earlier version, and keeps the tables and files as they are now");
@@ -136,6 +172,13 @@ pub async fn prune<H: Host>(context: &mut Context<H>) -> Outcome<Reviewing> {
         "This cannot be undone. Deleted rows, old values and the tables as first imported are \
          erased from this device.",
     );
+    if !without_workbook.is_empty() {
+        reviewed.warn(format!(
+            "The stored copy of the workbook holds old values, and is erased too. The formulas of \
+             {} keep their results, and are next worked out when you save into the workbook.",
+            listed(without_workbook)
+        ));
+    }
     if !old_figures.is_empty() {
         reviewed.warn(format!(
             "These numbers around a table cannot be worked out again, and stay as they came: \

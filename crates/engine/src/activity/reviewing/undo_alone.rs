@@ -1,13 +1,15 @@
 //! Taking one change out of the history, by making each later one again without it.
 
 use super::{Reviewing, add_differences, review_between, undo};
+use crate::calculator::{have_formulas, recalculate};
 use crate::context::Context;
 use crate::merge::Versions;
-use crate::plan::PlanRun;
+use crate::plan::{PlanRun, Record};
 use crate::review::Tab;
 use crate::workspace::Standing;
 use crate::{EngineError, Host, Outcome};
 use ledger::{Digest, Item, Items, Key, Kind, NextIds, Turn, Write};
+use origin::HasOrigin;
 use std::collections::{BTreeMap, HashMap};
 use table::change::{Change, Fate};
 use table::text::quoted;
@@ -52,6 +54,7 @@ pub async fn undo_alone<H: Host>(context: &mut Context<H>, id: &str) -> Outcome<
             remade.push((key, table));
         }
     }
+    recalculate_after(context, &before, &mut after, &mut remade).await?;
     let has_namesake = |key: &Key, item: &Item| {
         after
             .iter()
@@ -81,6 +84,45 @@ pub async fn undo_alone<H: Host>(context: &mut Context<H>, id: &str) -> Outcome<
     }
     let base = context.workspace.whole_base();
     Ok(Reviewing::proposing(context, reviewed, (write, base), "undo").await)
+}
+
+/// Brings the workbooks of the tables that go back up to date. A table with new results moves from
+/// `after` to `remade`.
+async fn recalculate_after<H: Host>(
+    context: &mut Context<H>,
+    before: &Items,
+    after: &mut Items,
+    remade: &mut Vec<(Key, Table)>,
+) -> Outcome {
+    let mut changed = Vec::from_iter(remade.iter().map(|(_, table)| table.clone()));
+    for (key, item) in after.iter().filter(|(key, _)| key.table().is_some()) {
+        if before.get(key).is_some_and(|now| now.object != item.object) {
+            changed.push(context.workspace.table_of(item, &[]).await?);
+        }
+    }
+    for table in changed {
+        let mut family = context.workspace.family_of(&table, after).await?;
+        for (id, own) in &mut family {
+            let again = remade.iter().find(|(key, _)| *key == Key::Table(*id));
+            *own = again.map_or(&*own, |(_, table)| table).clone();
+        }
+        let (ids, tables): (Vec<_>, Vec<_>) = family.into_iter().unzip();
+        if !have_formulas(&tables) {
+            continue;
+        }
+        let fresh = recalculate(context.host(), &tables, &context.host().today()).await;
+        for ((id, old), new) in ids.into_iter().zip(&tables).zip(fresh.applied_to(&tables)) {
+            let key = Key::Table(id);
+            if let Some((item, now)) = after.get_mut(&key).zip(before.get(&key))
+                && workbook::has_new_results(old, &new)
+            {
+                item.object = now.object;
+                remade.retain(|(own, _)| *own != key);
+                remade.push((key, new));
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Puts one item back in `items`. Returns its table if that is a version which is not stored yet.
@@ -218,8 +260,12 @@ async fn make_again<H: Host>(
     }
     let original = workspace.table_of(was, &[&version.table]).await?;
     let record = workspace.record_of(&change.commit, &change.before).await?;
-    let Some(mut record) = record.filter(|record| record.tables.values().any(|own| *own == id))
-    else {
+    let names_it = |record: &Record| record.tables.values().any(|own| *own == id);
+    if original.place().is_some() && record.as_ref().is_some_and(|record| !names_it(record)) {
+        // It only gave this table new results, which are worked out again at the end.
+        return Ok(version.clone());
+    }
+    let Some(mut record) = record.filter(names_it) else {
         // It ran no plan on this table, as a refresh from a sheet does not, so its effect is
         // carried over by id.
         let theirs = workspace.table_of(is, &[&original]).await?;
@@ -240,7 +286,7 @@ async fn make_again<H: Host>(
         });
     };
     record.follow_renames(id, &original, &version.table);
-    let mut tables = BTreeMap::new();
+    let mut tables = BTreeMap::from_iter(workspace.family_of(&original, &change.before).await?);
     let mut next_generation = 0;
     for own in record.tables.values() {
         let item = change
@@ -295,7 +341,8 @@ fn is_independent(taken: &Change, without: &Table, with: &Table) -> bool {
         let mut agree = true;
         one.cells.differences(&other.cells, |row| {
             let is_in_both = without.rows.holds(row) && with.rows.holds(row);
-            agree &= !is_in_both || was_changed(row) || is_respelt(row)
+            agree &=
+                !is_in_both || one.keeps_formula(other, row) || was_changed(row) || is_respelt(row)
         });
         agree
     });

@@ -5,9 +5,9 @@ use super::amounts::{Amounts, Purpose, Units, is_compact_date};
 use super::derived::Derivation;
 use super::hints::Hints;
 use super::scan::Run;
-use crate::address::Area;
 use crate::find::bounds::View;
 use foldhash::HashMap;
+use origin::address::Area;
 use table::{Role, RowId, Rows};
 
 const SAMPLE_ROWS: usize = 300;

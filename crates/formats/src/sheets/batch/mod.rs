@@ -3,14 +3,14 @@
 mod writer;
 
 use super::{Sheet, literal, same_entries, same_literal};
-use crate::axis::Axis;
-use crate::typed::{Look, Typed};
 use origin::HasOrigin;
 use origin::cell_name;
 use serde_json::{Value, json};
 use std::collections::{HashMap, HashSet};
 use table::text::{counted, grouped, listed, quoted};
 use table::{Column, Table};
+use workbook::axis::Axis;
+use workbook::typed::{Look, Typed};
 
 /// Google's recommended ceiling.
 const MAX_BYTES: usize = 2_000_000;

@@ -1,14 +1,14 @@
 //! The requests of a batch.
 
 use super::{Batch, BatchError, MARKER_KEY, Places, Writer, header_of, obstacle};
-use crate::axis::Axis;
-use crate::number_format::NumberFormat;
 use crate::sheets::{literal, same_entry};
-use crate::typed::{Look, Typed};
 use origin::cell_name;
 use serde_json::{Value, json};
 use std::collections::HashSet;
 use table::{Column, Table};
+use workbook::axis::Axis;
+use workbook::number_format::NumberFormat;
+use workbook::typed::{Look, Typed};
 
 /// Text goes as `stringValue`, which Sheets never takes for a formula, number or date.
 fn entry(value: Typed) -> Value {

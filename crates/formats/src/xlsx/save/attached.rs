@@ -1,13 +1,10 @@
-//! What hangs on a sheet from other parts: comments, drawings and charts.
+//! What hangs on a sheet from other parts: comments and drawings.
 
 use super::dom::{Element, Visit};
-use super::formulas::{self, Home};
 use super::moves::Edited;
 use super::parts::Parts;
 use super::ranges::{area_of, follow_contents, set_area};
 use super::{SaveError, obstacle};
-use crate::references::Reads;
-use std::collections::BTreeSet;
 use std::io::{Read, Seek};
 
 pub fn follow<R: Read + Seek>(
@@ -118,7 +115,14 @@ fn follow_anchor(anchor: &mut Element, edit: &Edited) -> Visit {
     if !anchor.name().ends_with("CellAnchor") {
         return Visit::Enter;
     }
-    for (name, axis) in [("row", &edit.rows), ("col", &edit.columns)] {
+    let [row, column] = ["row", "col"].map(|name| {
+        let corner = anchor.child("from");
+        corner
+            .and_then(|corner| number_in(corner, name))
+            .unwrap_or(0)
+    });
+    let rows = edit.rows_in(&(column..=column));
+    for (name, axis) in [("row", rows), ("col", edit.columns_in(&(row..=row)))] {
         let Some(from) = anchor
             .child("from")
             .and_then(|corner| number_in(corner, name))
@@ -140,58 +144,4 @@ fn follow_anchor(anchor: &mut Element, edit: &Edited) -> Visit {
         }
     }
     Visit::Done
-}
-
-/// Charts follow their ranges, and lose their copies of values that may have changed. They are
-/// drawn again on opening.
-pub fn follow_charts<R: Read + Seek>(
-    parts: &mut Parts<R>,
-    edits: &[Edited],
-    outdated: &BTreeSet<String>,
-) -> Result<(), SaveError> {
-    let is_chart = |name: &&String| {
-        name.ends_with(".xml")
-            && name
-                .rsplit_once("/charts/")
-                .is_some_and(|(_, file)| file.starts_with("chart"))
-    };
-    for name in parts
-        .book
-        .archive
-        .names()
-        .iter()
-        .filter(is_chart)
-        .cloned()
-        .collect::<Vec<_>>()
-    {
-        parts.edit(&name, |chart| {
-            chart.walk(&[], &mut |element| {
-                let Some(formula) = element.child("f") else {
-                    return Ok(Visit::Enter);
-                };
-                let reads = Reads::of(&formula.text(), "", 0);
-                formula.set_text(&formulas::moved(&formula.text(), Home::default(), edits)?);
-                if reads.anything
-                    || formula.text().starts_with('[')
-                    || reads
-                        .sheets
-                        .iter()
-                        .any(|sheet| outdated.contains(&sheet.to_lowercase()))
-                {
-                    element.replace_children(
-                        element
-                            .elements()
-                            .filter(|child| {
-                                !child.name().ends_with("Cache")
-                                    && !matches!(child.name(), "lvl" | "v")
-                            })
-                            .cloned()
-                            .collect(),
-                    );
-                }
-                Ok(Visit::Done)
-            })
-        })?;
-    }
-    Ok(())
 }

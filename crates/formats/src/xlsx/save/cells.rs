@@ -2,13 +2,15 @@
 
 use super::SaveError;
 use super::styles::Styles;
-use crate::typed::{Look, Typed, settled, typed};
-use origin::{cell_name, push_cell_name};
+use origin::push_cell_name;
 use std::fmt::Write;
 use table::{Cell, Column, Kind};
+use workbook::DAYS_TO_1904;
+use workbook::typed::{Look, Typed, settled, typed};
 
-/// Days from 1900's epoch to 1904's.
-const DAYS_TO_1904: f64 = 1462.0;
+const EXCEL_ERRORS: [&str; 7] = [
+    "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A",
+];
 
 pub struct CellWriter<'a> {
     pub prefix: String,
@@ -42,30 +44,6 @@ impl CellWriter<'_> {
         out.extend(["<", &self.prefix, "c r=\""]);
         push_cell_name(row, column, out);
         out.push('"');
-    }
-
-    /// A formula of the workbook's own, with no result. Nothing that a user typed comes this way.
-    pub fn write_formula(
-        &self,
-        place: (u32, u32),
-        style: u32,
-        formula: &str,
-        is_array: bool,
-        out: &mut String,
-    ) {
-        let p = &self.prefix;
-        let name = cell_name(place.0, place.1);
-        let kind = if is_array {
-            format!(" t=\"array\" ref=\"{name}\"")
-        } else {
-            String::new()
-        };
-        self.open(place, out);
-        let _ = write!(
-            out,
-            " s=\"{style}\"><{p}f{kind}>{}</{p}f></{p}c>",
-            quick_xml::escape::partial_escape(formula)
-        );
     }
 
     /// `style` is the cell's own, or a neighbour's. `reformat` says that the cell's number format
@@ -110,6 +88,10 @@ impl CellWriter<'_> {
                 value
             };
         }
+        // A formula that is to come here would be shown as its text.
+        if cell.tag.is_formula() && self.styles.format(style).is_text {
+            style = self.styles.with_format(style, None)?;
+        }
         if value == Typed::Blank && style == 0 {
             return Ok(());
         }
@@ -125,6 +107,9 @@ impl CellWriter<'_> {
             }
             Typed::Number(number, _) => write!(out, "><{p}v>{number:e}</{p}v></{p}c>"),
             Typed::Bool(truth) => write!(out, " t=\"b\"><{p}v>{}</{p}v></{p}c>", u8::from(truth)),
+            Typed::Text(text) if cell.tag.kind() == Kind::Error && EXCEL_ERRORS.contains(&text) => {
+                write!(out, " t=\"e\"><{p}v>{text}</{p}v></{p}c>")
+            }
             Typed::Text(text) => {
                 out.extend([
                     " t=\"inlineStr\"><",

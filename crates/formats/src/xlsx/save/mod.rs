@@ -3,9 +3,9 @@
 
 mod attached;
 mod cells;
+mod charts;
 mod dom;
-mod fill;
-mod formulas;
+mod filters;
 mod frame;
 mod moves;
 mod new_sheet;
@@ -15,7 +15,9 @@ mod pieces;
 mod pivots;
 mod ranges;
 mod raw;
+mod results;
 mod rows;
+mod slicers;
 mod strings;
 mod styles;
 mod survey;
@@ -28,9 +30,10 @@ use super::package::relationships;
 use crate::archive::Archive;
 use crate::{Progress, ReadError, Remedy, Scope, Written};
 use moves::Edited;
-use origin::HasOrigin;
+use origin::{HasOrigin, Workbook};
 use parts::Parts;
-use std::io::{Read, Seek};
+use std::collections::BTreeSet;
+use std::io::{Cursor, Read, Seek};
 use table::Table;
 use table::text::{listed, quoted};
 
@@ -59,9 +62,26 @@ pub enum SaveError {
     Io(#[from] std::io::Error),
 }
 
+impl Saved {
+    /// The sheet that it is saved into, unless it gets a new one.
+    pub fn own_sheet(&self) -> Option<&String> {
+        let origin = self.table.origin();
+        origin
+            .sheet
+            .as_ref()
+            .filter(|_| !self.as_new_sheet && !origin.derived)
+    }
+}
+
 impl SaveError {
     pub fn remedy(&self) -> Option<Remedy> {
         matches!(self, SaveError::Obstacle(_)).then_some(Remedy::AddNewSheet)
+    }
+}
+
+impl From<workbook::Obstacle> for SaveError {
+    fn from(obstacle: workbook::Obstacle) -> Self {
+        SaveError::Obstacle(obstacle.0)
     }
 }
 
@@ -69,107 +89,203 @@ fn obstacle<T>(cause: impl Into<String>) -> Result<T, SaveError> {
     Err(SaveError::Obstacle(cause.into()))
 }
 
+/// The table as the file has it.
+fn import_of(
+    saved: &Saved,
+    original: &mut dyn crate::Source,
+    progress: Progress,
+) -> Result<Table, SaveError> {
+    let origin = saved.table.origin();
+    // Names that were given in the preview are changes to the workbook too.
+    let is_as_in_file = |import: &&Table| {
+        origin.options.names.is_empty() && import.origin().surround.room.is_some()
+    };
+    if let Some(import) = saved.import.as_ref().filter(is_as_in_file) {
+        return Ok(import.clone());
+    }
+    let options = origin::ReadOptions {
+        sheet: origin.sheet.clone(),
+        names: Default::default(),
+        ..origin.options.clone()
+    };
+    let reading = |done| progress(done / 10.0);
+    let mut book = crate::read(original, "", &options, Scope::FirstSheet, &reading)?;
+    let read = book.found.pop().ok_or(ReadError::Empty)?.table;
+    let Some(mut import) = saved
+        .import
+        .clone()
+        .filter(|_| origin.options.names.is_empty())
+    else {
+        return Ok(read);
+    };
+    import.edit_origin(|own| own.surround.room = read.origin().surround.room.clone());
+    Ok(import)
+}
+
+/// The edits in turns, each with at most one table of a sheet. There is at least one turn.
+fn in_rounds(edits: Vec<Edited>) -> Vec<Vec<Edited>> {
+    let turns = workbook::rounds(&moves::moves_of(&edits));
+    let mut rounds = Vec::new();
+    rounds.resize_with(turns.iter().max().map_or(1, |last| last + 1), Vec::new);
+    for (edit, turn) in edits.into_iter().zip(turns) {
+        rounds[turn].push(edit);
+    }
+    rounds
+}
+
+fn open<'p, R: Read + Seek>(
+    source: R,
+    progress: Progress<'p>,
+    alive: &'p dyn Fn(),
+) -> Result<Parts<'p, crate::read::Heartbeat<'p, R>>, SaveError> {
+    let archive = Archive::open(crate::read::Heartbeat(source, alive))?;
+    Parts::new(Xlsx::open(archive)?, progress)
+}
+
+/// `fresh` holds the new results and formulas, from `workbook::recalculate`. A workbook with no
+/// formulas needs none.
 pub fn save_into(
     original: &mut dyn crate::Source,
     tables: Vec<Saved>,
+    fresh: Option<&Workbook>,
     progress: Progress,
 ) -> Result<Written, SaveError> {
     let mut edits = Vec::<Edited>::new();
     let mut new_sheets = Vec::new();
-    let mut notes = Vec::new();
-    for Saved {
-        name,
-        table,
-        import,
-        as_new_sheet,
-    } in tables
-    {
-        let Some(sheet) = table
-            .origin()
-            .sheet
-            .clone()
-            .filter(|_| !as_new_sheet && !table.origin().derived)
-        else {
-            table
-                .columns
-                .iter()
-                .try_for_each(table::Column::check_results)
-                .map_err(crate::WriteError::from)?;
-            new_sheets.push((name, table));
+    for saved in tables {
+        let Some(sheet) = saved.own_sheet() else {
+            let mut columns = saved.table.columns.iter();
+            let checked = columns.try_for_each(table::Column::check_results);
+            checked.map_err(crate::WriteError::from)?;
+            new_sheets.push((saved.name, saved.table));
             continue;
         };
-        if edits.iter().any(|edit| edit.sheet == sheet) {
+        let import = import_of(&saved, original, progress)?;
+        let edit = Edited::new(sheet, import, saved.table.clone())?;
+        if edits.iter().any(|other| other.overlaps(&edit)) {
             return obstacle(format!(
-                "two of the tables are the sheet {}",
-                quoted(&sheet)
+                "two of the tables are the same cells of {}",
+                quoted(sheet)
             ));
         }
-        let options = origin::ReadOptions {
-            sheet: Some(sheet.clone()),
-            names: Default::default(),
-            ..table.origin().options.clone()
-        };
-        // Names that were given in the preview are changes to the workbook too.
-        let import = match import.filter(|_| table.origin().options.names.is_empty()) {
-            Some(import) => import,
-            None => {
-                crate::read(original, "", &options, Scope::FirstSheet, &|done| {
-                    progress(done / 10.0)
-                })?
-                .found
-                .pop()
-                .ok_or(ReadError::Empty)?
-                .table
-            }
-        };
-        edits.push(Edited::new(sheet, import, table)?);
+        edits.push(edit);
     }
     edits.retain(|edit| !edit.is_empty());
-    for edit in &mut edits {
-        notes.append(&mut edit.totals.notes);
-    }
+    let mut job = Saving {
+        notes: edits
+            .iter()
+            .flat_map(|edit| edit.totals.notes.clone())
+            .collect(),
+        outdated: edits.iter().map(|edit| edit.sheet.to_lowercase()).collect(),
+        new_sheets,
+        added: Vec::new(),
+        has_results: fresh.is_some(),
+        progress,
+    };
+    let refreshed = fresh.into_iter().flat_map(results::sheets);
+    job.outdated
+        .extend(refreshed.map(|sheet| sheet.name.to_lowercase()));
 
     let alive = || progress(0.1);
-    let book = Xlsx::open(Archive::open(crate::read::Heartbeat(original, &alive))?)?;
-    let mut parts = Parts::new(book, progress)?;
-    describe_what_stays(&mut parts, &mut notes)?;
-    if let Some(name) = parts.book.archive.names().iter().find(|name| {
-        name.starts_with("_xmlsignatures/") || (name.starts_with("xl/model/") && !edits.is_empty())
-    }) {
-        return obstacle(if name.starts_with('_') {
-            "it is digitally signed"
-        } else {
-            "it has a data model, which keeps its own copy of the values"
-        });
+    let mut rounds = in_rounds(edits).into_iter();
+    let mut round = rounds.next().unwrap_or_default();
+    let mut parts = open(original, progress, &alive)?;
+    check_savable(&parts, !round.is_empty())?;
+    describe_what_stays(&mut parts, &mut job.notes)?;
+    let (mut bytes, mut formulas) = job.save_round(parts, &mut round)?;
+    for next in rounds {
+        verify::edits(
+            &mut open(Cursor::new(&bytes), progress, &alive)?.book,
+            &round,
+            &formulas,
+            progress,
+        )?;
+        round = next;
+        (bytes, formulas) =
+            job.save_round(open(Cursor::new(bytes), progress, &alive)?, &mut round)?;
     }
-    let mut styles = styles::Styles::new(&mut parts)?;
-    let formulas = if edits.is_empty() {
-        Default::default()
-    } else {
-        survey::apply(&mut parts, &mut edits, &mut styles, &mut notes)?
-    };
-    let added = new_sheets
-        .iter()
-        .map(|(name, table)| new_sheet::add(&mut parts, &mut styles, name, table))
-        .collect::<Result<Vec<_>, _>>()?;
-    if !added.is_empty() {
-        notes.push({
-            format!(
+    if let Some(fresh) = fresh.filter(|fresh| results::sheets(fresh).next().is_some()) {
+        let mut parts = open(Cursor::new(bytes), progress, &alive)?;
+        results::write(&mut parts, fresh)?;
+        bytes = parts.into_zip()?;
+    }
+    let mut parts = open(Cursor::new(&bytes), progress, &alive)?;
+    verify::edits(&mut parts.book, &round, &formulas, progress)?;
+    verify::new_sheets(&mut parts.book, &job.added, progress)?;
+    fresh.map_or(Ok(()), |fresh| verify::results(&mut parts.book, fresh))?;
+    charts::refill(&mut parts, &job.outdated)?;
+    let redrawn = parts.is_changed().then(|| parts.into_zip()).transpose()?;
+    let mut said = BTreeSet::new();
+    job.notes.retain(|note| said.insert(note.clone()));
+    Ok(Written {
+        bytes: redrawn.unwrap_or(bytes),
+        notes: job.notes,
+    })
+}
+
+struct Saving<'p> {
+    notes: Vec<String>,
+    /// The sheets in which any value changes, in lower case.
+    outdated: BTreeSet<String>,
+    /// Those that are still to be added, and those that have been.
+    new_sheets: Vec<(String, Table)>,
+    added: Vec<(String, Table)>,
+    has_results: bool,
+    progress: Progress<'p>,
+}
+
+impl Saving<'_> {
+    fn save_round<R: Read + Seek>(
+        &mut self,
+        mut parts: Parts<R>,
+        edits: &mut [Edited],
+    ) -> Result<(Vec<u8>, verify::FirstFormulas), SaveError> {
+        (self.progress)(0.2);
+        let mut styles = styles::Styles::new(&mut parts)?;
+        let mut findings = rows::Findings::default();
+        if !edits.is_empty() {
+            findings = survey::apply(
+                &mut parts,
+                edits,
+                &self.outdated,
+                &mut styles,
+                &mut self.notes,
+            )?;
+        }
+        if findings.has_formulas && !self.has_results {
+            return obstacle("its formulas have not been worked out");
+        }
+        if !self.new_sheets.is_empty() {
+            for (name, table) in std::mem::take(&mut self.new_sheets) {
+                let name = new_sheet::add(&mut parts, &mut styles, &name, &table)?;
+                self.added.push((name, table));
+            }
+            self.notes.push(format!(
                 "New sheets: {}. The sheets that were there keep all their values.",
-                listed(added.iter().map(|name| quoted(name)))
-            )
-        });
+                listed(self.added.iter().map(|(name, _)| quoted(name)))
+            ));
+        }
+        styles.finish(&mut parts);
+        Ok((parts.into_zip()?, findings.formulas))
     }
-    styles.finish(&mut parts);
-    let bytes = parts.into_zip()?;
-    verify::read_back(
-        &bytes,
-        &edits,
-        &formulas,
-        added.iter().zip(new_sheets.iter().map(|(_, table)| table)),
-        progress,
-    )?;
-    Ok(Written { bytes, notes })
+}
+
+fn check_savable<R: Read + Seek>(parts: &Parts<R>, has_edits: bool) -> Result<(), SaveError> {
+    let has = |folder: &str| {
+        parts
+            .book
+            .archive
+            .names()
+            .iter()
+            .any(|name| name.starts_with(folder))
+    };
+    if has("_xmlsignatures/") {
+        return obstacle("it is digitally signed");
+    }
+    if has_edits && has("xl/model/") {
+        return obstacle("it has a data model, which keeps its own copy of the values");
+    }
+    Ok(())
 }
 
 fn describe_what_stays<R: Read + Seek>(

@@ -6,7 +6,7 @@ use super::pieces::{Packed, check_held, pack};
 use crate::xlsx::Xlsx;
 use crate::xlsx::package::{Relationship, relationships, relationships_part, workbook_part};
 use crate::{Progress, ReadError};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Cursor, Read, Seek};
 
 pub const CONTENT_TYPES: &str = "[Content_Types].xml";
@@ -34,6 +34,10 @@ impl<'p, R: Read + Seek> Parts<'p, R> {
             progress,
             replaced: BTreeMap::new(),
         })
+    }
+
+    pub fn is_changed(&self) -> bool {
+        !self.replaced.is_empty()
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -112,6 +116,7 @@ impl<'p, R: Read + Seek> Parts<'p, R> {
     }
 
     pub fn unlink(&mut self, part: &str, ids: &[String]) -> Result<(), SaveError> {
+        let ids: HashSet<&String> = ids.iter().collect();
         self.edit(&relationships_part(part), |links| {
             links.walk(&[], &mut |link| {
                 Ok(if link.get("Id").is_some_and(|id| ids.contains(&id)) {

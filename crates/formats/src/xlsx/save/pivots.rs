@@ -6,7 +6,7 @@ use super::moves::Edited;
 use super::parts::Parts;
 use super::ranges::{area_of, grown, set_area};
 use super::{SaveError, obstacle};
-use crate::address::Area;
+use origin::address::Area;
 use std::collections::BTreeSet;
 use std::io::{Read, Seek};
 use table::text::quoted;
@@ -37,9 +37,9 @@ pub fn find<R: Read + Seek>(parts: &mut Parts<R>) -> Result<Vec<Pivot>, SaveErro
     let mut tables = Vec::new();
     for (info, part) in &sheets {
         tables.extend(
-            super::tables::names(parts, part)?
-                .into_iter()
-                .map(|name| (name, info.name.to_lowercase())),
+            super::tables::of_sheet(parts, part)?
+                .iter()
+                .map(|table| (super::tables::name_of(table), info.name.to_lowercase())),
         );
     }
     for (info, part) in &sheets {
@@ -157,6 +157,45 @@ pub fn refresh<R: Read + Seek>(
     Ok(cleared)
 }
 
+/// A calculated field names others bare, or between apostrophes.
+fn with_new_names(formula: &str, changes: &[(String, Option<String>)]) -> String {
+    let is_in_word = |letter: char| letter.is_alphanumeric() || "_.".contains(letter);
+    let mut out = String::new();
+    let mut rest = formula;
+    while let Some(first) = rest.chars().next() {
+        let length = match first {
+            '\'' | '"' => quoted_length(rest, first),
+            _ if is_in_word(first) => rest.find(|own| !is_in_word(own)).unwrap_or(rest.len()),
+            _ => first.len_utf8(),
+        };
+        let (piece, after) = rest.split_at(length);
+        let bare = piece
+            .strip_prefix('\'')
+            .and_then(|own| own.strip_suffix('\''));
+        let name = bare.unwrap_or(piece).replace("''", "'").to_lowercase();
+        match changes
+            .iter()
+            .find(|(old, _)| *old == name && !after.starts_with('('))
+        {
+            Some((_, Some(new))) => out += &format!("'{}'", new.replace('\'', "''")),
+            _ => out += piece,
+        }
+        rest = after;
+    }
+    out
+}
+
+/// Up to the closing mark. A doubled one stands for itself.
+fn quoted_length(text: &str, mark: char) -> usize {
+    let mut end = 0;
+    while text[end..].starts_with(mark) {
+        end = text[end + 1..]
+            .find(mark)
+            .map_or(text.len(), |at| end + at + 2);
+    }
+    end
+}
+
 fn empty(cache: &mut Element, sources: &[&Edited]) -> Result<(), SaveError> {
     for (name, value) in [
         ("refreshOnLoad", 1),
@@ -167,9 +206,12 @@ fn empty(cache: &mut Element, sources: &[&Edited]) -> Result<(), SaveError> {
     }
     let changes: Vec<_> = sources
         .iter()
-        .flat_map(|edit| edit.header_changes())
+        .flat_map(|edit| edit.header_changes.clone())
         .collect();
     cache.walk(&[], &mut |element| {
+        if let Some(formula) = element.get("formula") {
+            element.set("formula", with_new_names(&formula, &changes));
+        }
         match element.name() {
             "worksheetSource" => {
                 let moved = area_of(element)

@@ -1,16 +1,17 @@
-//! What a sheet holds besides its cells: merges, formats, validation, links, filters and column
-//! widths.
+//! What a sheet holds besides its cells: merges, formats, validation, links and column widths.
 
 use super::dom::{Element, Visit};
-use super::formulas::{self, Home};
-use super::moves::Edited;
+use super::filters::follow_filter;
+use super::moves::{self, Edited};
 use super::parts::Parts;
 use super::{SaveError, obstacle};
-use crate::address::Area;
 use crate::xlsx::package::relationships_part;
+use origin::address::Area;
 use origin::limits::COLUMNS;
+use std::collections::{HashMap, HashSet};
 use std::io::{Read, Seek};
 use table::text::{counted, listed};
+use workbook::follow::{Home, copied};
 
 const NEED_CHILDREN: [&str; 13] = [
     "mergeCells",
@@ -46,14 +47,11 @@ pub fn follow<R: Read + Seek>(
         ..Home::default()
     };
     let links = parts.document(&relationships_part(part))?;
-    let target = |link: &Element| {
-        links
-            .as_ref()?
-            .root
-            .elements()
-            .find(|own| own.get("Id").is_some() && own.get("Id") == link.get("id"))?
-            .get("Target")
-    };
+    let links = links.iter().flat_map(|links| links.root.elements());
+    let targets: HashMap<String, String> = links
+        .filter_map(|link| link.get("Id").zip(link.get("Target")))
+        .collect();
+    let target = |link: &Element| targets.get(&link.get("id")?);
     let mut dropped_ids = Vec::new();
     let mut dropped_links = Vec::new();
     root.walk(&NEED_CHILDREN, &mut |element| {
@@ -71,7 +69,7 @@ pub fn follow<R: Read + Seek>(
             _ if has_ranges => follow_rule(element, home, edit, edits),
             ("hyperlink", _) => {
                 if let Some(place) = element.get("location") {
-                    element.set("location", formulas::moved(&place, home, edits)?);
+                    element.set("location", moves::moved(&place, home, edits)?);
                 }
                 let Some((area, edit)) = area_of(element).zip(edit) else {
                     return Ok(Visit::Done);
@@ -106,19 +104,23 @@ pub fn follow<R: Read + Seek>(
             }),
             ("autoFilter", Some(edit)) => follow_filter(element, edit),
             ("sortState" | "dimension", Some(edit)) if !edit.still => Ok(Visit::Drop),
-            ("cols", Some(edit)) if !edit.columns.is_still() => Ok(follow_widths(element, edit)),
-            ("rowBreaks" | "colBreaks", Some(edit)) => {
-                let axis = if element.name() == "rowBreaks" {
-                    &edit.rows
-                } else {
-                    &edit.columns
-                };
-                for page in element.elements_mut() {
-                    if let Some(id) = page.number("id") {
-                        page.set("id", axis.nearest(id));
-                    }
-                }
-                Ok(Visit::Done)
+            ("cols", Some(edit)) if !edit.columns.is_still() && edit.moves_whole_columns() => {
+                Ok(follow_widths(element, edit))
+            }
+            ("sparklineGroup", _) => {
+                element.walk(&NEED_CHILDREN, &mut |child| match child.name() {
+                    "sparkline" => follow_rule(child, home, edit, edits),
+                    _ => Ok(Visit::Enter),
+                })?;
+                Ok(element
+                    .child("sparklines")
+                    .map_or(Visit::Drop, |_| Visit::Done))
+            }
+            ("rowBreaks", Some(edit)) if edit.moves_whole_rows() => {
+                Ok(follow_breaks(element, &edit.rows))
+            }
+            ("colBreaks", Some(edit)) if edit.moves_whole_columns() => {
+                Ok(follow_breaks(element, &edit.columns))
             }
             _ => Ok(Visit::Enter),
         }
@@ -132,12 +134,27 @@ pub fn follow<R: Read + Seek>(
             )
         });
     }
-    dropped_ids.retain(|id| {
-        root.all("hyperlink")
-            .iter()
-            .all(|link| link.get("id").as_ref() != Some(id))
-    });
+    let links = root.all("hyperlink").into_iter();
+    let kept_ids: HashSet<String> = links.filter_map(|link| link.get("id")).collect();
+    dropped_ids.retain(|id| !kept_ids.contains(id));
     parts.unlink(part, &dropped_ids)
+}
+
+/// Two page breaks that come together are one.
+fn follow_breaks(breaks: &mut Element, axis: &workbook::axis::Axis) -> Visit {
+    let mut pages: Vec<Element> = breaks.elements().cloned().collect();
+    for page in &mut pages {
+        if let Some(id) = page.number("id") {
+            page.set("id", axis.nearest(id));
+        }
+    }
+    pages.dedup_by_key(|page| page.number("id"));
+    if breaks.get("manualBreakCount").is_some() {
+        let manual = pages.iter().filter(|page| page.get("man").is_some());
+        breaks.set("manualBreakCount", manual.count());
+    }
+    breaks.replace_children(pages);
+    Visit::Done
 }
 
 pub fn set_area(element: &mut Element, area: Option<Area>) -> Visit {
@@ -154,10 +171,12 @@ pub fn follow_contents(area: &Area, edit: &Edited) -> Result<Option<Area>, SaveE
     let row = *area.rows.start();
     let moved = edit.area(area, false)?;
     Ok(if row == *area.rows.end() {
-        moved.zip(edit.rows.place(row)).map(|(moved, row)| Area {
-            rows: row..=row,
-            ..moved
-        })
+        moved
+            .zip(edit.rows_in(&area.columns).place(row))
+            .map(|(moved, row)| Area {
+                rows: row..=row,
+                ..moved
+            })
     } else {
         moved
     })
@@ -169,7 +188,7 @@ fn follow_merge(area: &Area, edit: &Edited) -> Result<Option<Area>, SaveError> {
     let top = *area.rows.start();
     let left = *area.columns.start();
     let in_body = top < edit.rows.span.end && *area.rows.end() >= edit.rows.span.start;
-    if edit.rows.reordered && in_body && top != *area.rows.end() {
+    if edit.rows_in(&area.columns).reordered && in_body && top != *area.rows.end() {
         return obstacle(format!(
             "the merged cells {area} span rows that would be sorted"
         ));
@@ -243,10 +262,11 @@ fn follow_rule(
             return Ok(Visit::Drop);
         };
         // The formula is rewritten for the old cell that becomes the first.
+        let rows = edit.rows_in(&first.columns);
         let row = first
             .rows
             .clone()
-            .find(|row| edit.rows.shift(*row).is_some())
+            .find(|row| rows.shift(*row).is_some())
             .unwrap_or(*first.rows.start());
         let column = first
             .columns
@@ -263,7 +283,7 @@ fn follow_rule(
         );
         // A range that grew at the top starts above the row that its formula is for, so the new
         // rows are left out of it.
-        let from = edit.rows.shift(row).unwrap_or(0);
+        let from = rows.shift(row).unwrap_or(0);
         let text = moved
             .iter()
             .flatten()
@@ -286,15 +306,14 @@ fn follow_rule(
         }
     }
     element.walk(&[], &mut |child| {
-        if matches!(child.name(), "formula" | "formula1" | "formula2" | "f")
-            && !child.text().trim().is_empty()
-        {
-            let text = if offset == (0, 0) {
-                child.text()
-            } else {
-                formulas::copied(&child.text(), offset.0, offset.1)?
-            };
-            child.set_text(&formulas::moved(&text, home, edits)?);
+        let follow = |text: &str| moves::moved(&copied(text, offset.0, offset.1), home, edits);
+        let is_formula = matches!(child.name(), "formula" | "formula1" | "formula2" | "f");
+        if is_formula && !child.text().trim().is_empty() {
+            child.set_text(&follow(&child.text())?);
+        }
+        // The end of a colour scale or a bar may be a cell.
+        if let Some(value) = child.get("val").filter(|_| child.name() == "cfvo") {
+            child.set("val", follow(&value)?);
         }
         Ok::<_, SaveError>(Visit::Enter)
     })?;
@@ -305,33 +324,13 @@ fn follow_rule(
 pub fn grown(area: &Area, edit: &Edited) -> Option<Area> {
     let is_table = edit.touches_table(area);
     Some(Area {
-        rows: edit.rows.shift_range(&area.rows, is_table)?,
-        columns: edit.columns.shift_range(&area.columns, is_table)?,
+        rows: edit
+            .rows_in(&area.columns)
+            .shift_range(&area.rows, is_table)?,
+        columns: edit
+            .columns_in(&area.rows)
+            .shift_range(&area.columns, is_table)?,
     })
-}
-
-pub fn follow_filter(filter: &mut Element, edit: &Edited) -> Result<Visit, SaveError> {
-    let Some((old, new)) = area_of(filter).and_then(|old| Some((old.clone(), grown(&old, edit)?)))
-    else {
-        return Ok(Visit::Drop);
-    };
-    filter.walk(&["filters", "filterColumn"], &mut |element| {
-        Ok::<_, SaveError>(match (element.name(), element.number("colId")) {
-            ("filterColumn", Some(index)) => edit
-                .cell(edit.top(), old.columns.start().saturating_add(index))
-                .filter(|place| new.columns.contains(&place.1))
-                .map_or(Visit::Drop, |(_, column)| {
-                    element.set("colId", column - new.columns.start());
-                    Visit::Enter
-                }),
-            ("filter", _) if element.get("val").is_some_and(|value| edit.is_gone(&value)) => {
-                Visit::Drop
-            }
-            ("sortState", _) if !edit.still => Visit::Drop,
-            _ => Visit::Enter,
-        })
-    })?;
-    Ok(set_area(filter, Some(new)))
 }
 
 /// Each column keeps its width, and a new one takes its neighbour's.

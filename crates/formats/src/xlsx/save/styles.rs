@@ -3,9 +3,9 @@
 use super::dom::Document;
 use super::parts::Parts;
 use super::{SaveError, obstacle};
-use crate::number_format::NumberFormat;
 use std::collections::HashMap;
 use std::io::{Read, Seek};
+use workbook::number_format::NumberFormat;
 
 /// Ids below this are Excel's own.
 const FIRST_CUSTOM_FORMAT: u32 = 164;
@@ -39,12 +39,8 @@ impl Styles {
 
     /// The style that differs from this one only in its number format. `None` is General.
     pub fn with_format(&mut self, style: u32, code: Option<&str>) -> Result<u32, SaveError> {
-        if self
-            .formats
-            .get(style as usize)
-            .and_then(|format| format.code.as_deref())
-            == code
-        {
+        let own = self.format(style);
+        if own.code.as_deref() == code && !own.is_text {
             return Ok(style);
         }
         let key = (style, code.map(str::to_owned));

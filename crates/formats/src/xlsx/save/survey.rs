@@ -2,64 +2,51 @@
 
 use super::cells::CellWriter;
 use super::dom::Visit;
-use super::formulas::{self, Home};
 use super::frame::Frame;
-use super::moves::Edited;
+use super::moves::{Edited, moved};
 use super::parts::Parts;
 use super::raw::each_row;
 use super::rows::{Findings, Rewriter};
 use super::styles::Styles;
-use super::{SaveError, attached, pivots, ranges, strings, tables};
-use crate::references::Reads;
+use super::{SaveError, attached, charts, pivots, ranges, slicers, strings, tables};
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Read, Seek};
 use table::text::{counted, listed, quoted};
+use workbook::follow::Home;
+use workbook::formula::Formula;
 
-/// The sheets that a sheet's formulas read, in lower case, and whether they might read any.
 #[derive(Default)]
 struct Surveyed {
-    reads: BTreeSet<String>,
-    reads_anything: bool,
+    has_formulas: bool,
     strings: Vec<usize>,
 }
 
-fn survey(
-    frame: &Frame,
-    part: impl Read,
-    sheet: &str,
-    alive: &dyn Fn(),
-) -> Result<Surveyed, SaveError> {
+fn survey(frame: &Frame, part: impl Read, alive: &dyn Fn()) -> Result<Surveyed, SaveError> {
     let mut found = Surveyed::default();
-    each_row(frame.rows(part)?, |row, _, cells| {
+    each_row(frame.rows(part)?, |_, _, cells| {
         alive();
         found.strings.extend(
             cells
                 .iter()
                 .filter_map(|cell| cell.shared_string(&frame.prefix)),
         );
-        for (_, formula) in cells
-            .iter()
-            .filter_map(|cell| cell.formula(&frame.prefix))
-            .filter(|(_, formula)| !formula.is_empty())
-        {
-            let reads = Reads::of(&formula, sheet, row);
-            found.reads_anything |= reads.anything || !reads.headers.is_empty();
-            found
-                .reads
-                .extend(reads.sheets.iter().map(|sheet| sheet.to_lowercase()));
-        }
+        found.has_formulas = found.has_formulas
+            || cells
+                .iter()
+                .any(|cell| cell.formula(&frame.prefix).is_some());
         Ok(())
     })?;
     Ok(found)
 }
 
-/// Returns each formula of the edited tables, by sheet and place, for reading back.
+/// `outdated` are the sheets in which any value changes, in lower case.
 pub fn apply<R: Read + Seek>(
     parts: &mut Parts<R>,
     edits: &mut [Edited],
+    outdated: &BTreeSet<String>,
     styles: &mut Styles,
     notes: &mut Vec<String>,
-) -> Result<HashMap<(String, u32, u32), String>, SaveError> {
+) -> Result<Findings, SaveError> {
     let sheets = parts.book.sheets.clone();
     let progress = parts.progress;
     let ticks = std::cell::Cell::new(0u32);
@@ -76,9 +63,9 @@ pub fn apply<R: Read + Seek>(
     for (info, part) in &sheets {
         let frame = Frame::read(parts.book.archive.part(part)?)?;
         match edits.iter_mut().find(|edit| edit.sheet == info.name) {
-            Some(edit) => edit.tables = tables::names(parts, part)?,
+            Some(edit) => tables::sort_out(parts, part, edit)?,
             None => {
-                let found = survey(&frame, parts.book.archive.part(part)?, &info.name, &alive)?;
+                let found = survey(&frame, parts.book.archive.part(part)?, &alive)?;
                 surveys.insert(info.name.to_lowercase(), found);
             }
         }
@@ -92,30 +79,11 @@ pub fn apply<R: Read + Seek>(
         return super::obstacle(format!("it has no sheet {}", quoted(&edit.sheet)));
     }
 
-    // Whatever reads an outdated sheet is outdated too, pivot tables included.
-    let mut outdated: BTreeSet<String> =
-        edits.iter().map(|edit| edit.sheet.to_lowercase()).collect();
     let pivots = pivots::find(parts)?;
-    loop {
-        let readers = surveys
-            .iter()
-            .filter(|(_, own)| own.reads_anything || !own.reads.is_disjoint(&outdated))
-            .map(|(name, _)| name.clone());
-        let more: Vec<String> = readers
-            .chain(
-                pivots
-                    .iter()
-                    .filter(|pivot| pivot.reads(&outdated))
-                    .map(|pivot| pivot.sheet.to_lowercase()),
-            )
-            .filter(|name| !outdated.contains(name))
-            .collect();
-        if more.is_empty() {
-            break;
-        }
-        outdated.extend(more);
-    }
-    let refreshed = pivots::refresh(parts, &pivots, &outdated, edits, notes)?;
+    let renames = edits
+        .iter()
+        .any(|edit| !edit.still || !edit.header_changes.is_empty());
+    let refreshed = pivots::refresh(parts, &pivots, outdated, edits, notes)?;
 
     let mut findings = Findings {
         strings_kept: vec![false; parts.book.shared.strings.count()],
@@ -125,6 +93,12 @@ pub fn apply<R: Read + Seek>(
         let before = frame.document.clone();
         let key = info.name.to_lowercase();
         describe_hidden(&frame, &info.name, notes);
+        let own = edits.iter().find(|edit| edit.sheet == info.name);
+        if frame.hidden_rows > 0 && own.is_some_and(|edit| !edit.moves_whole_rows()) {
+            return super::obstacle(
+                "rows of the table would move into hidden ones, which stay for what is beside it",
+            );
+        }
         ranges::follow(
             parts,
             part,
@@ -136,7 +110,11 @@ pub fn apply<R: Read + Seek>(
         tables::follow(parts, part, &info.name, edits)?;
         attached::follow(parts, part, &info.name, edits, notes)?;
         let mut rows = frame.rows(parts.book.archive.part(part)?)?;
-        let packed = if outdated.contains(&key) {
+        let survey = surveys.get(&key);
+        let has_formulas = survey.is_some_and(|own| own.has_formulas);
+        let has_pivots = refreshed.iter().any(|(sheet, _)| *sheet == info.name);
+        findings.has_formulas |= has_formulas;
+        let packed = if survey.is_none() || has_pivots || (has_formulas && renames) {
             let cleared = refreshed
                 .iter()
                 .filter(|(sheet, _)| *sheet == info.name)
@@ -157,7 +135,7 @@ pub fn apply<R: Read + Seek>(
             };
             Some(frame.pack(|out| rewriter.rewrite(&mut rows, out, &alive))?)
         } else {
-            for index in surveys.get(&key).iter().flat_map(|own| &own.strings) {
+            for index in survey.iter().flat_map(|own| &own.strings) {
                 findings.keep_string(*index);
             }
             (frame.document != before)
@@ -169,7 +147,8 @@ pub fn apply<R: Read + Seek>(
             parts.put_packed(part, packed);
         }
     }
-    attached::follow_charts(parts, edits, &outdated)?;
+    charts::follow(parts, edits)?;
+    slicers::follow(parts, edits)?;
     follow_workbook(parts, edits, findings.has_formulas)?;
     strings::forget_unused(parts, &findings)?;
 
@@ -199,22 +178,6 @@ pub fn apply<R: Read + Seek>(
              row: {list}."
         )
     });
-    note(&findings.filled, &|cells, list| {
-        format!("New rows take their column's formula, in {cells}: {list}.")
-    });
-    note(&findings.unlike, &|cells, list| {
-        format!(
-            "Check {cells} whose formula is unlike the rest of its column, and may pass over a \
-             new row: {list}."
-        )
-    });
-    if findings.has_formulas {
-        notes.push(
-            "Formulas are worked out again when the workbook is opened. Until then, those that \
-             may have changed are empty."
-                .to_owned(),
-        );
-    }
     if edits.iter().any(|edit| edit.rows.reordered) {
         notes.push(
             "As in Excel, anything outside the table that points at one of its cells keeps \
@@ -222,7 +185,7 @@ pub fn apply<R: Read + Seek>(
                 .to_owned(),
         );
     }
-    Ok(findings.formulas)
+    Ok(findings)
 }
 
 fn describe_hidden(frame: &Frame, sheet: &str, notes: &mut Vec<String>) {
@@ -255,6 +218,22 @@ fn describe_hidden(frame: &Frame, sheet: &str, notes: &mut Vec<String>) {
     }
 }
 
+/// A print area takes in the rows and columns that are added to its table.
+fn grown_areas(text: &str, edits: &[Edited]) -> String {
+    let old = Formula::parse(text);
+    let mut new = old.clone();
+    for (reference, sheet) in new.references.iter_mut().zip(old.sheets()) {
+        if let Some(edit) = edits.iter().find(|edit| Some(&*edit.sheet) == sheet) {
+            reference.set(ranges::grown(&reference.area(), edit));
+        }
+    }
+    if new == old {
+        text.to_owned()
+    } else {
+        new.to_string()
+    }
+}
+
 fn follow_workbook<R: Read + Seek>(
     parts: &mut Parts<R>,
     edits: &[Edited],
@@ -281,7 +260,14 @@ fn follow_workbook<R: Read + Seek>(
             .into_iter()
             .flat_map(|names| names.elements_mut())
         {
-            name.set_text(&formulas::moved(&name.text(), Home::default(), edits)?);
+            let is_whole_table = matches!(
+                name.get("name").as_deref(),
+                Some("_xlnm.Print_Area" | "_xlnm._FilterDatabase")
+            );
+            name.set_text(&match is_whole_table {
+                true => grown_areas(&name.text(), edits),
+                false => moved(&name.text(), Home::default(), edits)?,
+            });
         }
         if recalculate && workbook.child("calcPr").is_none() {
             let later = [

@@ -1,7 +1,7 @@
-//! Totals above or below a table that are typed numbers, which Excel will not work out again.
+//! Typed totals above or below a table, as they are to be saved.
 
-use crate::outside::{about_copied, about_renewed, renew};
-use origin::{HasOrigin, OutsideCell};
+use crate::outside::{about_copied, about_renewed};
+use origin::OutsideCell;
 use std::collections::HashMap;
 use table::change::Change;
 use table::{Cell, Column, Table};
@@ -19,27 +19,23 @@ impl TypedTotals {
         if change.cells_changed() + change.rows_added + change.rows_removed == 0 {
             return totals;
         }
-        let surround = &change.before.origin().surround;
-        let above = surround.above.iter().map(|line| (line.row, line));
-        let below = surround.below.iter();
-        let below = below.map(|line| (surround.rows.end + line.row, line));
-        let mut renewed = Vec::new();
-        for (row, line) in above.chain(below) {
-            for old in line.cells.iter().filter(|cell| !cell.tag.is_formula()) {
-                let Some(column) = old.total_of.and_then(|id| change.after.column_by_id(id)) else {
-                    continue;
-                };
-                let mut new = old.clone();
-                renewed.extend(renew(&mut new, column, &change.after));
-                if new != *old {
-                    totals.cells.insert((row, old.column), new);
-                }
+        let mut words = Vec::new();
+        for total in workbook::totals::renewed(&change.after) {
+            words.extend(total.words);
+            if total.is_changed {
+                totals
+                    .cells
+                    .insert((total.row, total.cell.column), total.cell);
             }
         }
         let copied = crate::copied_figures(&change.before).filter(|cell| !cell.tag.is_formula());
-        totals.notes.extend(about_renewed(renewed));
+        totals.notes.extend(about_renewed(words));
         totals.notes.extend(about_copied(copied));
         totals
+    }
+
+    pub fn are_changed(&self) -> bool {
+        !self.cells.is_empty()
     }
 
     /// The new total for a cell, with the column that it adds up.

@@ -1,15 +1,14 @@
 //! A cell's formula, as it is written in its new place.
 
 use super::{Pass, Rewriter};
-use crate::address::Area;
-use crate::references::Reads;
+use crate::xlsx::save::cells::push_text;
 use crate::xlsx::save::dom::Element;
-use crate::xlsx::save::formulas::{self, Home};
-use crate::xlsx::save::moves::Edited;
+use crate::xlsx::save::moves::{Edited, moves_of};
 use crate::xlsx::save::raw::{RawCell, inside};
 use crate::xlsx::save::{SaveError, obstacle};
+use origin::address::Area;
 use origin::cell_name;
-use table::Column;
+use workbook::follow::{self, Home};
 
 impl Rewriter<'_, '_> {
     /// A cell's formula, with a shared one spelt out if its group may not survive as it is.
@@ -34,11 +33,11 @@ impl Rewriter<'_, '_> {
                         cell_name(row, cell.column)
                     ));
                 };
-                text = formulas::copied(
+                text = follow::copied(
                     first,
                     i64::from(row) - i64::from(*top),
                     i64::from(cell.column) - i64::from(*left),
-                )?;
+                );
                 for name in ["t", "si", "ref"] {
                     element.remove(name);
                 }
@@ -65,21 +64,26 @@ impl Rewriter<'_, '_> {
         (row, place): (u32, (u32, u32)),
         cell: &RawCell,
         (mut element, text): (Element, String),
-        column: Option<&Column>,
+        is_in_table: bool,
         edit: Option<&Edited>,
     ) -> Result<(), SaveError> {
         let home = Home {
             sheet: self.sheet,
-            row: Some(row),
-            column: Some(cell.column),
+            cell: Some((row, cell.column)),
+            is_in_other_table: edit.is_some_and(|edit| {
+                edit.other_tables
+                    .iter()
+                    .any(|area| area.holds(row, cell.column))
+            }),
         };
-        let moved = formulas::moved(&text, home, self.edits)?;
+        let round = moves_of(self.edits);
+        let moved = follow::moved(&text, home, &round)?;
         let name = || format!("{}!{}", self.sheet, cell_name(place.0, place.1));
         self.findings.has_formulas = true;
         if moved.matches("#REF!").count() > text.matches("#REF!").count() {
             self.findings.broken.push(name());
         }
-        if formulas::reads_sorted_row(&text, home, self.edits)? {
+        if follow::reads_sorted_row(&text, home, &round) {
             self.findings.misled.push(name());
         }
         if let Some((area, edit)) = element
@@ -93,7 +97,7 @@ impl Rewriter<'_, '_> {
                 .rows
                 .clone()
                 .zip(place.0..)
-                .all(|(old, new)| edit.rows.place(old) == Some(new))
+                .all(|(old, new)| edit.cell(old, cell.column).map(|own| own.0) == Some(new))
                 && area
                     .columns
                     .clone()
@@ -113,57 +117,31 @@ impl Rewriter<'_, '_> {
                 },
             );
         }
-        // A result stands if the formula reads only its own row, in columns of the table that have
-        // not changed.
-        let stands = |(column, edit): (&Column, &Edited)| {
-            let Reads {
-                own_row,
-                elsewhere,
-                headers,
-                sheets,
-                anything,
-            } = Reads::of(&text, self.sheet, row);
-            let is_plain = |id: u32| {
-                edit.change
-                    .after
-                    .column_by_id(id)
-                    .is_some_and(|read| read.formulas.is_none())
-            };
-            column.check_results().is_ok()
-                && elsewhere.is_empty()
-                && headers.is_empty()
-                && sheets.is_empty()
-                && !anything
-                && edit.columns.is_still()
-                && own_row.iter().all(|(from, to)| (*from..=*to).all(is_plain))
-        };
-        let keeps_result = column.zip(edit).is_some_and(stands);
         let prefix = &self.writer.prefix;
+        // A result may be about to change, and must not be left among the shared strings.
+        let shared = cell.shared_string(prefix);
         cell.open_at(
             &self.writer,
             place,
-            if keeps_result { &[] } else { &["t", "vm"] },
+            if shared.is_some() { &["t"] } else { &[] },
             out,
         );
-        out.push('>');
+        out.push_str(if shared.is_some() { " t=\"str\">" } else { ">" });
         element.set_text(&moved);
         element.write(out);
-        match (
-            inside(cell.inner, prefix, "v").filter(|_| keeps_result),
-            cell.shared_string(prefix),
-        ) {
-            (Some((_, result)), string) => {
-                out.extend(["<", prefix, "v>", result, "</", prefix, "v>"]);
-                if let Some(index) = string {
-                    self.findings.keep_string(index);
-                }
+        if let Some((_, result)) = inside(cell.inner, prefix, "v") {
+            out.extend(["<", prefix, "v>"]);
+            match shared {
+                Some(index) => push_text(self.strings.get(index).unwrap_or_default(), out),
+                None => out.push_str(result),
             }
-            (None, string) => self.findings.strings_dropped.extend(string),
+            out.extend(["</", prefix, "v>"]);
         }
         out.extend(["</", prefix, "c>"]);
-        self.findings
-            .formulas
-            .extend(column.map(|_| ((self.sheet.to_owned(), place.0, place.1), moved)));
+        self.findings.strings_dropped.extend(shared);
+        if is_in_table {
+            self.findings.formulas.note(self.sheet, place, &moved);
+        }
         Ok(())
     }
 }

@@ -4,19 +4,19 @@ mod cell_formulas;
 
 use super::cells::CellWriter;
 use super::dom::Element;
-use super::fill::Pattern;
 use super::moves::{Edited, NewRow};
 use super::order::InOrder;
 use super::raw::{RawCell, each_row};
+use super::verify::FirstFormulas;
 use super::{SaveError, obstacle};
-use crate::address::Area;
 use crate::xlsx::strings::SharedStrings;
+use origin::address::Area;
 use origin::cell_name;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::io::{Read, Write};
 use std::ops::Range;
 use table::text::quoted;
-use table::{Cell, Column, Kind, RowId};
+use table::{Cell, Column, Kind};
 
 /// What rewriting the sheets found.
 #[derive(Default)]
@@ -29,12 +29,7 @@ pub struct Findings {
     pub broken: Vec<String>,
     /// Formulas that read one row of a table from outside it, where a sort puts another.
     pub misled: Vec<String>,
-    /// New rows' cells that get their column's formula, and old ones in such a column that have
-    /// another.
-    pub filled: Vec<String>,
-    pub unlike: Vec<String>,
-    /// Each formula in an edited table, by sheet and new place.
-    pub formulas: HashMap<(String, u32, u32), String>,
+    pub formulas: FirstFormulas,
     pub has_formulas: bool,
 }
 
@@ -61,13 +56,11 @@ pub struct Rewriter<'a, 'w> {
 struct Pass<'o> {
     out: InOrder<'o>,
     line: String,
-    /// One row's cells, each with its new column.
+    /// One row's cells, each with its new row and column.
     cells: String,
-    places: Vec<(u32, Range<usize>)>,
+    places: Vec<((u32, u32), Range<usize>)>,
     shared: HashMap<u32, (String, u32, u32)>,
     arrays: Vec<Area>,
-    /// The new places of columns that hold array formulas.
-    array_columns: HashSet<u32>,
     /// For each row that a new one will look like, its tag and its cells' styles.
     models: HashMap<u32, (Element, Vec<u32>)>,
 }
@@ -86,13 +79,12 @@ impl<'a> Rewriter<'a, '_> {
             .flat_map(Edited::new_rows)
             .filter_map(|new| new.model);
         let mut pass = Pass {
-            out: InOrder::new(out, edit),
+            out: InOrder::new(out, &self.writer.prefix, edit),
             line: String::new(),
             cells: String::new(),
             places: Vec::new(),
             shared: HashMap::new(),
             arrays: Vec::new(),
-            array_columns: HashSet::new(),
             models: models
                 .map(|row| (row, (bare.clone(), Vec::new())))
                 .collect(),
@@ -150,8 +142,10 @@ impl<'a> Rewriter<'a, '_> {
         let new_row = edit.map_or(Some(row), |edit| edit.rows.place(row));
         let is_data = edit.is_some_and(|edit| edit.change.before.rows.holds(row));
         let is_line = is_data || edit.is_some_and(|edit| edit.header == Some(row));
-        let is_sorted =
-            edit.is_some_and(|edit| edit.rows.reordered && edit.rows.span.contains(&row));
+        let is_sorted = |column: u32| {
+            let rows = edit.map(|edit| edit.rows_in(&(column..=column)));
+            rows.is_some_and(|rows| rows.reordered && rows.span.contains(&row))
+        };
         // What the table now holds at an old column of this row, if that is to be written afresh.
         let replacement = |column: u32| {
             if !is_line {
@@ -173,13 +167,9 @@ impl<'a> Rewriter<'a, '_> {
                 && was.tag.is_typed()
                 && is.tag.is_typed()
                 && old.format_of(was.tag) != new.format_of(is.tag);
-            // A subtotal that has been added up again keeps its formula.
-            let keeps_formula =
-                was.tag.is_formula() && is.tag.is_formula() && new.formulas.is_none();
-            ((was.differs(is) && !keeps_formula)
-                || was.tag.is_formula() != is.tag.is_formula()
-                || (reformat && !is.tag.is_formula()))
-            .then_some((is, new, reformat))
+            // Results, and new formulas, are written once everything is in its place.
+            let keeps_formula = was.tag.is_formula() && is.tag.is_formula();
+            (!keeps_formula && (was.differs(is) || reformat)).then_some((is, new, reformat))
         };
         for cell in cells {
             let formula = self.own_formula(pass, row, cell)?;
@@ -208,7 +198,7 @@ impl<'a> Rewriter<'a, '_> {
                 self.findings.strings_dropped.extend(string);
                 continue;
             };
-            if is_sorted
+            if is_sorted(cell.column)
                 && outside_value().is_some()
                 && !(is_data && edit.is_some_and(|edit| edit.moves_with_rows(cell.column)))
             {
@@ -245,18 +235,16 @@ impl<'a> Rewriter<'a, '_> {
                     )?;
                 }
                 (None, Some(formula)) => {
-                    let own = columns
-                        .get(cell.column as usize)
-                        .copied()
-                        .flatten()
-                        .and_then(|(_, new)| new)
-                        .filter(|_| is_data);
-                    if own.is_some() && formula.0.get("ref").is_some() {
-                        pass.array_columns.insert(place.1);
-                    }
-                    self.write_formula(&mut pass.cells, (row, place), cell, formula, own, edit)?;
+                    self.write_formula(
+                        &mut pass.cells,
+                        (row, place),
+                        cell,
+                        formula,
+                        in_table,
+                        edit,
+                    )?;
                 }
-                (None, None) if is_cleared || in_array => {
+                (None, None) if is_cleared => {
                     self.findings.strings_dropped.extend(string);
                     cell.open_at(&self.writer, place, &["t", "vm"], &mut pass.cells);
                     pass.cells.push_str("/>");
@@ -278,12 +266,9 @@ impl<'a> Rewriter<'a, '_> {
                     pass.cells.extend([">", cell.inner, "</", &prefix, "c>"]);
                 }
             }
-            pass.places.push((place.1, from..pass.cells.len()));
+            pass.places.push((place, from..pass.cells.len()));
         }
-        let Some(new_row) = new_row else {
-            return Ok(());
-        };
-        if let Some(edit) = edit.filter(|_| is_line) {
+        if let Some((edit, new_row)) = edit.zip(new_row).filter(|_| is_line) {
             let style_at = |column: u32| {
                 cells
                     .binary_search_by_key(&column, |cell| cell.column)
@@ -331,52 +316,16 @@ impl<'a> Rewriter<'a, '_> {
                         style,
                         value,
                         column,
-                        false,
+                        !is_old(&column),
                         &mut pass.cells,
                     )?;
-                    pass.places.push((*slot, from..pass.cells.len()));
+                    pass.places.push(((new_row, *slot), from..pass.cells.len()));
                 }
             }
         }
-        close_row(pass, new_row, tag)
-    }
-
-    /// For each column whose new rows wait for a formula, the one that it has.
-    fn patterns(&mut self, edit: &Edited) -> Result<Vec<Option<Pattern>>, SaveError> {
-        let added = edit.change.added_rows();
-        let mut patterns = Vec::new();
-        for (column, place) in edit.change.after.columns.iter().zip(&edit.columns.slots) {
-            let written = |row: &u32| {
-                Some((
-                    *row,
-                    &**self
-                        .findings
-                        .formulas
-                        .get(&(edit.sheet.clone(), *row, *place))?,
-                ))
-            };
-            let is_data = |row: &RowId| edit.change.after.roles.is_data(*row);
-            let slots = || {
-                edit.change
-                    .after
-                    .rows
-                    .iter()
-                    .zip(&edit.rows.slots)
-                    .filter(|(row, _)| is_data(row))
-            };
-            let first_new = slots()
-                .find(|(row, _)| added.holds(**row) && column.cells.get(**row).tag.is_formula());
-            let formulas = || Vec::from_iter(slots().filter_map(|(_, slot)| written(slot)));
-            let pattern = first_new
-                .map(|(_, slot)| Pattern::of(&column.name, &formulas(), *slot))
-                .transpose()?;
-            let exceptions = pattern.iter().flat_map(|pattern| &pattern.exceptions);
-            self.findings
-                .unlike
-                .extend(exceptions.map(|row| cell_name(*row, *place)));
-            patterns.push(pattern);
-        }
-        Ok(patterns)
+        let takes_tag = edit.is_none_or(Edited::moves_whole_rows);
+        let tag_row = if takes_tag { new_row } else { Some(row) };
+        close_row(pass, tag_row.map(|row| (row, tag)), edit)
     }
 
     fn add_rows(
@@ -386,8 +335,8 @@ impl<'a> Rewriter<'a, '_> {
         bare: &Element,
         alive: &dyn Fn(),
     ) -> Result<(), SaveError> {
-        let after = &edit.change.after;
-        let patterns = self.patterns(edit)?;
+        let change = &edit.change;
+        let columns = || change.after.columns.iter().zip(&edit.columns.slots);
         for NewRow { row, slot, model } in edit.new_rows() {
             alive();
             let (mut tag, styles) = model
@@ -395,54 +344,52 @@ impl<'a> Rewriter<'a, '_> {
                 .cloned()
                 .unwrap_or((bare.clone(), Vec::new()));
             tag.remove("hidden");
-            for (index, (column, place)) in
-                after.columns.iter().zip(&edit.columns.slots).enumerate()
-            {
+            for (index, (column, place)) in columns().enumerate() {
                 let cell = column.cells.get(row);
                 let style = styles.get(index).copied().unwrap_or(0);
-                let Some(pattern) = patterns[index].as_ref().filter(|_| cell.tag.is_formula())
-                else {
-                    self.writer.write(
-                        (slot, *place),
-                        style,
-                        cell,
-                        column,
-                        false,
-                        &mut pass.cells,
-                    )?;
-                    continue;
-                };
-                let formula = pattern.at(slot)?;
-                let is_array = pass.array_columns.contains(place);
-                self.writer.write_formula(
-                    (slot, *place),
-                    style,
-                    &formula,
-                    is_array,
-                    &mut pass.cells,
-                );
-                self.findings.filled.push(cell_name(slot, *place));
-                self.findings
-                    .formulas
-                    .insert((edit.sheet.clone(), slot, *place), formula);
+                let is_new = change.before.column_by_id(column.id).is_none();
+                let from = pass.cells.len();
+                self.writer
+                    .write((slot, *place), style, cell, column, is_new, &mut pass.cells)?;
+                pass.places.push(((slot, *place), from..pass.cells.len()));
             }
-            pass.places.push((0, 0..pass.cells.len()));
-            close_row(pass, slot, tag)?;
+            close_row(
+                pass,
+                edit.moves_whole_rows().then_some((slot, tag)),
+                Some(edit),
+            )?;
         }
         Ok(())
     }
 }
 
-fn close_row(pass: &mut Pass, row: u32, mut tag: Element) -> Result<(), SaveError> {
-    tag.set("r", row + 1);
-    tag.remove("spans");
-    pass.line.clear();
-    tag.write_open(&mut pass.line);
-    pass.line.push('>');
-    pass.places.sort_by_key(|place| place.0);
-    pass.line
-        .extend(pass.places.drain(..).map(|(_, span)| &pass.cells[span]));
-    pass.line.extend(["</", &tag.tag, ">"]);
+/// Hands on the cells that have been written, and the row's tag with the row that gets it.
+fn close_row(
+    pass: &mut Pass,
+    mut tag: Option<(u32, Element)>,
+    edit: Option<&Edited>,
+) -> Result<(), SaveError> {
+    pass.places.sort_by_key(|(place, _)| *place);
+    // Cells to the left of a table, in it, and to its right may each end up among others.
+    let side = |(row, column): (u32, u32)| {
+        let edit = edit.filter(|edit| !edit.moves_whole_rows() && row >= edit.rows.span.start)?;
+        let room = &edit.room.columns;
+        let end = room.end.saturating_add(edit.columns.new_end) - edit.columns.span.end;
+        Some((column >= room.start, column >= end))
+    };
+    let places = std::mem::take(&mut pass.places);
+    let stand_together =
+        |one: (u32, u32), next: (u32, u32)| one.0 == next.0 && side(one) == side(next);
+    for cells in places.chunk_by(|one, next| stand_together(one.0, next.0)) {
+        let (first, _) = cells[0];
+        pass.line.clear();
+        pass.line
+            .extend(cells.iter().map(|(_, span)| &pass.cells[span.clone()]));
+        let own_tag = tag.take_if(|(row, _)| *row == first.0).map(|(_, tag)| tag);
+        pass.out.put(first, own_tag, &pass.line)?;
+    }
+    pass.places = places;
+    pass.places.clear();
     pass.cells.clear();
-    pass.out.put(row, &pass.line)
+    tag.map_or(Ok(()), |(row, tag)| pass.out.put((row, 0), Some(tag), ""))
 }

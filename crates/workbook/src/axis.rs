@@ -3,6 +3,7 @@
 //! A change is taken as a spreadsheet would make it: first whole rows and columns are inserted and
 //! deleted, which *shifts* the rest, and then the table's own are *placed* in their new order.
 
+use crate::{Obstacle, obstacle};
 use std::ops::{Range, RangeInclusive};
 
 pub struct Axis {
@@ -13,6 +14,8 @@ pub struct Axis {
     pub slots: Vec<u32>,
     pub new_end: u32,
     pub reordered: bool,
+    pub deletes_and_inserts: bool,
+    is_still: bool,
     limit: u32,
 }
 
@@ -65,13 +68,31 @@ impl Axis {
                 placed[index(*position)] = Some(*slot);
             }
         }
+        let mut places = span.clone().zip(&placed);
         Axis {
             reordered: placed != shifted,
+            deletes_and_inserts: deleted.contains(&true) && new.contains(&None),
+            is_still: next == span.end && places.all(|(old, new)| Some(old) == *new),
             span,
             shifted,
             placed,
             slots,
             new_end: next,
+            limit,
+        }
+    }
+
+    /// One along which nothing moves.
+    pub const fn still(limit: u32) -> Axis {
+        Axis {
+            span: 0..0,
+            shifted: Vec::new(),
+            placed: Vec::new(),
+            slots: Vec::new(),
+            new_end: 0,
+            reordered: false,
+            deletes_and_inserts: false,
+            is_still: true,
             limit,
         }
     }
@@ -106,12 +127,7 @@ impl Axis {
     }
 
     pub fn is_still(&self) -> bool {
-        self.new_end == self.span.end
-            && self
-                .span
-                .clone()
-                .zip(&self.placed)
-                .all(|(old, new)| Some(old) == *new)
+        self.is_still
     }
 
     /// With `grow`, a range over all of the table takes in what is added at either end.
@@ -136,11 +152,11 @@ impl Axis {
         (start <= end).then_some(start..=end)
     }
 
-    /// Follows a range through a reordering. `Err` if others would end up inside it.
+    /// Follows a range through a reordering, unless others would end up inside it.
     pub fn place_range(
         &self,
         range: &RangeInclusive<u32>,
-    ) -> Result<Option<RangeInclusive<u32>>, ()> {
+    ) -> Result<Option<RangeInclusive<u32>>, Obstacle> {
         let own = || {
             (*range.start()..=(*range.end()).min(self.limit - 1)).filter_map(|old| self.place(old))
         };
@@ -154,6 +170,11 @@ impl Axis {
         let intrudes = self.span.clone().any(|old| {
             !range.contains(&old) && self.place(old).is_some_and(|new| placed.contains(&new))
         });
-        if intrudes { Err(()) } else { Ok(Some(placed)) }
+        if intrudes {
+            return obstacle(
+                "a formula or format covers columns that would no longer be side by side",
+            );
+        }
+        Ok(Some(placed))
     }
 }

@@ -12,6 +12,8 @@ pub struct NumberFormat {
     meaning: Meaning,
     /// For a number whose format is part of what it says.
     parsed: Option<ssfmt::NumberFormat>,
+    /// Excel takes whatever is typed under it for text.
+    pub is_text: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -33,6 +35,7 @@ pub static GENERAL: NumberFormat = NumberFormat {
     code: None,
     meaning: Meaning::Number,
     parsed: None,
+    is_text: false,
 };
 
 /// Whether the format only fills a code up with zeros.
@@ -108,7 +111,10 @@ impl NumberFormat {
 
     pub fn parse(code: &str) -> Self {
         if code.is_empty() || code.eq_ignore_ascii_case("general") || code == "@" {
-            return Self::default();
+            return NumberFormat {
+                is_text: code == "@",
+                ..Self::default()
+            };
         }
         let parsed = ssfmt::NumberFormat::parse(code).ok();
         let parts = parsed
@@ -146,6 +152,7 @@ impl NumberFormat {
         NumberFormat {
             code: Some(code.to_owned()),
             meaning,
+            is_text: false,
             parsed: parsed.filter(|_| meaning == Meaning::Code),
         }
     }
@@ -154,6 +161,7 @@ impl NumberFormat {
     /// code.
     pub fn is_plain_number(&self) -> bool {
         self.meaning == Meaning::Number
+            && !self.is_text
             && !self.code.as_ref().is_some_and(|code| code.contains('%'))
     }
 

@@ -1,7 +1,8 @@
 //! A1 notation.
 
-use origin::cell_name;
-use origin::limits::{COLUMNS, XLSX_ROWS};
+use crate::cell_name;
+use crate::limits::{COLUMNS, XLSX_ROWS};
+use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 
 /// One corner of a range, from 0. A whole row has no column, and a whole column has no row.
@@ -51,13 +52,33 @@ impl Corner {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Area {
     pub rows: RangeInclusive<u32>,
     pub columns: RangeInclusive<u32>,
 }
 
 impl Area {
+    /// The end of a range that takes in all rows or all columns.
+    pub const OPEN_END: u32 = u32::MAX - 1;
+
+    pub fn holds(&self, row: u32, column: u32) -> bool {
+        self.rows.contains(&row) && self.columns.contains(&column)
+    }
+
+    pub fn corner(&self) -> (u32, u32) {
+        (*self.rows.start(), *self.columns.start())
+    }
+
+    /// Its height and width.
+    pub fn size(&self) -> (u32, u32) {
+        let length = |span: &RangeInclusive<u32>| {
+            let gap = span.end().saturating_sub(*span.start());
+            gap.saturating_add(1)
+        };
+        (length(&self.rows), length(&self.columns))
+    }
+
     /// `B3`, `B3:F9`, `B:F`, `3:9` or `B3:F`.
     pub fn parse(text: &str) -> Option<Area> {
         let (from, to) = text.split_once(':').unwrap_or((text, text));
@@ -65,7 +86,7 @@ impl Area {
         let to = Corner::parse(to.trim())?;
         let span = |from: Option<u32>, to: Option<u32>| {
             let from = from.unwrap_or(0);
-            let to = to.unwrap_or(u32::MAX - 1);
+            let to = to.unwrap_or(Area::OPEN_END);
             from.min(to)..=from.max(to)
         };
         let whole = text.contains(':') || (from.column.is_some() && from.row.is_some());
