@@ -254,7 +254,7 @@ async function download_size(): Promise<Figure[]> {
   const size = (...names: string[]): number =>
     names.reduce((sum, name) => sum + gzipSync(readFileSync(join(folder, name))).length, 0);
   const workers = Object.fromEntries(
-    ["engine", "files", "script"].map((name) => [
+    ["engine", "files", "script", "recalc"].map((name) => [
       `${name}_bytes`,
       size(`${name}.js`, `${name}_bg.wasm`),
     ]),

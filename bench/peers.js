@@ -1,6 +1,7 @@
 // The peers, bundled into one page. Each job is given the attached files, and returns its time and a sample of its result.
 import * as duckdb from "@duckdb/duckdb-wasm";
 import ExcelJS from "exceljs/dist/exceljs.min.js";
+import { HyperFormula } from "hyperformula";
 import { newQuickJSWASMModule, newVariant, RELEASE_SYNC } from "quickjs-emscripten";
 import * as XLSX from "xlsx";
 
@@ -22,6 +23,18 @@ async function timed(work) {
 }
 
 globalThis.peers = {
+  /** The file holds each sheet's rows as JSON. The edit is to the first price. */
+  async HyperFormula({ price }) {
+    const sheets = JSON.parse(await files()[0].text());
+    const options = { licenseKey: "gpl-v3", maxRows: 1_048_576, useColumnIndex: true };
+    const [ms, book] = await timed(() => HyperFormula.buildFromSheets(sheets, options));
+    const sums = () => book.getSheetValues(book.getSheetId("Summary")).slice(1);
+    const before = sample(sums(), [1]);
+    const cell = { sheet: book.getSheetId("Prices"), row: 1, col: 1 };
+    const [editing] = await timed(() => book.setCellContents(cell, price));
+    return { ms, editing, sample: [...before, ...sample(sums(), [1])] };
+  },
+
   async "DuckDB-Wasm"({ sql, order, columns }) {
     const database = new duckdb.AsyncDuckDB(
       new duckdb.VoidLogger(),

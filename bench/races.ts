@@ -159,7 +159,7 @@ export const RACES: Record<string, Race> = {
   },
 };
 
-async function peerLap(
+export async function peerLap(
   context: BrowserContext,
   peer: string,
   job: object,

@@ -2,6 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { FELT } from "./felt.ts";
 import { RACES, runRace } from "./races.ts";
+import { RECALCULATIONS } from "./formulas.ts";
 import { type Figure, server } from "./stage.ts";
 
 const wanted = process.argv.slice(2);
@@ -11,7 +12,7 @@ const figures: Figure[] = [];
 for (const [name, race] of Object.entries(RACES).filter(isWanted))
   figures.push(await runRace(name, race));
 console.table(figures, ["name", "shape", "ours_ms", "peer", "peer_ms", "ratio"]);
-for (const [, measure] of Object.entries(FELT).filter(isWanted)) {
+for (const [, measure] of Object.entries({ ...RECALCULATIONS, ...FELT }).filter(isWanted)) {
   const own = await measure();
   console.table(own);
   figures.push(...own);

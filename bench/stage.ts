@@ -44,7 +44,7 @@ export function median(values: number[]): number {
   return Math.round(values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? NaN);
 }
 
-function cached(folder: string, name: string, make: () => Buffer): string {
+export function cached(folder: string, name: string, make: () => Buffer): string {
   const path = join(FOLDER, `${folder}-${SEED}`, name);
   mkdirSync(join(path, ".."), { recursive: true });
   if (!existsSync(path)) writeFileSync(path, make());

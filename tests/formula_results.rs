@@ -21,7 +21,9 @@ fn fill_data(sheet: &mut Worksheet) {
         ("West", None, 42.42, "2025-01-05T14:30:15"),
         ("North", Some(7), 7.0, "2024-02-29"),
     ];
-    sheet.write_row(0, 0, ["Region", "Qty", "Price", "Day", "Text"]).unwrap();
+    sheet
+        .write_row(0, 0, ["Region", "Qty", "Price", "Day", "Text"])
+        .unwrap();
     for (row, (region, qty, price, day)) in (1..).zip(rows) {
         let day = ExcelDateTime::parse_from_str(day).unwrap();
         sheet.write(row, 0, region).unwrap();
@@ -30,9 +32,14 @@ fn fill_data(sheet: &mut Worksheet) {
         sheet.write_with_format(row, 3, &day, &date).unwrap();
     }
     sheet.write_column(1, 4, ["12", "n/a"]).unwrap();
-    sheet.write_column(1, 5, ["1", "1/0", "2"].map(Formula::new)).unwrap();
-    sheet.write_column(1, 6, ["1", "2", "SUBTOTAL(9,G2:G3)", "4"].map(Formula::new)).unwrap();
+    sheet
+        .write_column(1, 5, ["1", "1/0", "2"].map(Formula::new))
+        .unwrap();
+    sheet
+        .write_column(1, 6, ["1", "2", "SUBTOTAL(9,G2:G3)", "4"].map(Formula::new))
+        .unwrap();
     sheet.write_column(1, 7, [0, 10, 20, 30]).unwrap();
+    sheet.write_column(1, 9, ["Müller", "Éau"]).unwrap();
     sheet.write_column(1, 8, ["a", "b", "c", "d"]).unwrap();
 }
 
@@ -42,8 +49,15 @@ fn every_listed_function_gives_what_libreoffice_or_excel_gives() {
     let lines = text.lines().filter(|line| !line.starts_with('#'));
     let cases = Vec::from_iter(lines.map(|line| line.split_once(" => ").unwrap_or((line, ""))));
     for name in functions::listed() {
-        let calls = |formula| workbook::formula::Formula::parse(formula).functions().any(|own| own == name);
-        assert!(cases.iter().any(|(formula, _)| calls(formula)), "{name} is not tested");
+        let calls = |formula| {
+            workbook::formula::Formula::parse(formula)
+                .functions()
+                .any(|own| own == name)
+        };
+        assert!(
+            cases.iter().any(|(formula, _)| calls(formula)),
+            "{name} is not tested"
+        );
     }
     let mut book = Workbook::new();
     let sheet = book.add_worksheet().set_name("Cases").unwrap();
@@ -51,7 +65,9 @@ fn every_listed_function_gives_what_libreoffice_or_excel_gives() {
     for (row, (formula, _)) in (1..).zip(&cases) {
         sheet.write(row, 0, format!("case {row}")).unwrap();
         // Otherwise the library would mark some as spilling.
-        let formula = formula.replace("XLOOKUP", "_xlfn.xlookup").replace("XMATCH", "_xlfn.xmatch");
+        let formula = formula
+            .replace("XLOOKUP", "_xlfn.xlookup")
+            .replace("XMATCH", "_xlfn.xmatch");
         sheet.write(row, 1, Formula::new(formula)).unwrap();
     }
     fill_data(book.add_worksheet().set_name("D").unwrap());
@@ -61,14 +77,22 @@ fn every_listed_function_gives_what_libreoffice_or_excel_gives() {
     let theirs = by_libreoffice(&[original]).map(|books| values_in(&books[0]));
     let mut faults = Vec::new();
     for (row, (formula, documented)) in (2..).zip(cases) {
-        let result = |cells: &Cells| cells.get(&format!("Cases!B{row}")).cloned().unwrap_or_default();
+        let result = |cells: &Cells| {
+            cells
+                .get(&format!("Cases!B{row}"))
+                .cloned()
+                .unwrap_or_default()
+        };
         let expected = match documented {
             "" => theirs.as_ref().map(result),
             "unknown" => Some(Data::Empty),
             documented => Some(Data::String(documented.into())),
         };
         if let Some(expected) = expected.filter(|own| !is_same_result(own, &result(&ours))) {
-            faults.push(format!("{formula} gives {:?}, not {expected:?}", result(&ours)));
+            faults.push(format!(
+                "{formula} gives {:?}, not {expected:?}",
+                result(&ours)
+            ));
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
@@ -91,7 +115,11 @@ fn the_public_tasks_get_excels_own_results_back() {
                 continue;
             }
             with_formulas += 1;
-            let saved = apply_to(&without_results(&original), json!([]), &["--hidden", "include"]);
+            let saved = apply_to(
+                &without_results(&original),
+                json!([]),
+                &["--hidden", "include"],
+            );
             let ours = values_in(&saved.unwrap_or_else(|error| panic!("{file:?}: {error}")).0);
             let wrong = formulas.iter().find_map(|(cell, (formula, result))| {
                 let own = ours.get(cell).cloned().unwrap_or_default();
@@ -133,18 +161,30 @@ fn generated(dice: &mut Dice) -> Vec<u8> {
         "E#-AVERAGE($E$2:$E$LAST)",
         "ROUND(E#*Vat,2)",
     ]);
-    let extra = extra.replace("TOTAL", &total.to_string()).replace("LAST", &last.to_string());
-    sheet.write_row(0, 0, ["Id", "Region", "Qty", "Price", "Net", "Extra"]).unwrap();
+    let extra = extra
+        .replace("TOTAL", &total.to_string())
+        .replace("LAST", &last.to_string());
+    sheet
+        .write_row(0, 0, ["Id", "Region", "Qty", "Price", "Net", "Extra"])
+        .unwrap();
     for row in 1..last {
         let formula = |text: &str| Formula::new(text.replace('#', &(row + 1).to_string()));
-        sheet.write_row(row, 0, [&*format!("A{row}"), dice.pick(&REGIONS)]).unwrap();
+        sheet
+            .write_row(row, 0, [&*format!("A{row}"), dice.pick(&REGIONS)])
+            .unwrap();
         sheet.write(row, 2, 1 + dice.below(9)).unwrap();
-        sheet.write(row, 3, f64::from(100 + dice.below(9_000)) / 100.0).unwrap();
+        sheet
+            .write(row, 3, f64::from(100 + dice.below(9_000)) / 100.0)
+            .unwrap();
         let net = "ROUND(C#*D#*(1+IFERROR(VLOOKUP(B#,Rates!$A$2:$B$5,2,FALSE),0)),2)";
-        sheet.write_row(row, 4, [formula(net), formula(&extra)]).unwrap();
+        sheet
+            .write_row(row, 4, [formula(net), formula(&extra)])
+            .unwrap();
     }
     sheet.write(last, 0, "Total").unwrap();
-    sheet.write(last, 4, Formula::new(format!("SUM(E2:E{last})"))).unwrap();
+    sheet
+        .write(last, 4, Formula::new(format!("SUM(E2:E{last})")))
+        .unwrap();
     let rates = book.add_worksheet().set_name("Rates").unwrap();
     rates.write_row(0, 0, ["Region", "Rate"]).unwrap();
     rates.write_column(1, 0, REGIONS).unwrap();
@@ -156,7 +196,9 @@ fn generated(dice: &mut Dice) -> Vec<u8> {
         let net = format!("SUMIFS(Orders!$E$2:$E${last},Orders!$B$2:$B${last},A{number})");
         let share = format!("IFERROR(B{number}/Orders!$E${total},0)");
         summary.write(row, 0, region).unwrap();
-        summary.write_row(row, 1, [net, share].map(Formula::new)).unwrap();
+        summary
+            .write_row(row, 1, [net, share].map(Formula::new))
+            .unwrap();
     }
     book.define_name("Vat", "=Rates!$B$3").unwrap();
     book.save_to_buffer().unwrap()
@@ -179,8 +221,16 @@ fn edit_at_random(tab: &Tab, dice: &mut Dice, turn: u32) {
             tab.type_at(line, column("Qty"), &number);
         }
         4 => step(json!({"op": "sort", "by": [{"column": dice.pick(&["Net", "Region"])}]})),
-        5 => step(json!({"op": "calculate", "column": format!("New {turn}"), "formula": "[Net] - [Qty] * 0.3"})),
-        6 => _ = tab.type_at(line, column("Net"), dice.pick(&["=[Qty]*100", "12.5", "=Rates!B2*50"])),
+        5 => step(
+            json!({"op": "calculate", "column": format!("New {turn}"), "formula": "[Net] - [Qty] * 0.3"}),
+        ),
+        6 => {
+            _ = tab.type_at(
+                line,
+                column("Net"),
+                dice.pick(&["=[Qty]*100", "12.5", "=Rates!B2*50"]),
+            )
+        }
         7 => step(json!({"op": "reorder", "columns": ["Price"], "after": "Region"})),
         8 => step(json!({"op": "calculate", "column": "Price", "formula": "[Price] * 2"})),
         _ => {
@@ -189,7 +239,11 @@ fn edit_at_random(tab: &Tab, dice: &mut Dice, turn: u32) {
         }
     }
     let screen = tab.screen();
-    assert!(screen.notice.clone().is_none_or(|own| !own.is_error), "{}", tab.notice());
+    assert!(
+        screen.notice.clone().is_none_or(|own| !own.is_error),
+        "{}",
+        tab.notice()
+    );
     assert_eq!(screen.plan().and_then(|plan| plan.error.clone()), None);
     let is_savable = screen.review().is_some_and(|review| {
         let mut alerts = review.alerts.iter();
@@ -211,7 +265,11 @@ fn after_random_edits_every_stored_result_is_libreoffices() {
     let mut saved = Vec::new();
     for (index, original) in originals.iter().enumerate() {
         // Every third has no results to begin with.
-        let original = if index % 3 == 0 { without_results(original) } else { original.clone() };
+        let original = if index % 3 == 0 {
+            without_results(original)
+        } else {
+            original.clone()
+        };
         let tab = Tab::with("t.xlsx", original);
         for turn in 0..5 {
             edit_at_random(&tab, &mut dice, turn);
@@ -223,13 +281,20 @@ fn after_random_edits_every_stored_result_is_libreoffices() {
         shown.open_table("t - Summary");
         assert_eq!(shown.grid(), summary, "workbook {index}");
     }
-    for (index, (ours, theirs)) in saved.iter().zip(by_libreoffice(&saved).unwrap()).enumerate() {
+    for (index, (ours, theirs)) in saved
+        .iter()
+        .zip(by_libreoffice(&saved).unwrap())
+        .enumerate()
+    {
         let theirs = values_in(&theirs);
         let formulas = formulas_in(ours);
         assert!(formulas.len() > 12);
         for (cell, (formula, result)) in formulas {
             let expected = theirs.get(&cell).cloned().unwrap_or_default();
-            assert!(is_same_result(&result, &expected), "{index} {cell}: {formula} gives {result:?}, not {expected:?}");
+            assert!(
+                is_same_result(&result, &expected),
+                "{index} {cell}: {formula} gives {result:?}, not {expected:?}"
+            );
         }
     }
 }

@@ -26,7 +26,12 @@ fn sum_of(column: &str) -> Value {
 }
 
 fn download_error(tab: &Tab, format: ExportFormat) -> Option<String> {
-    let error = tab.send(Command::Export(export_as(format))).download().unwrap().error.clone();
+    let error = tab
+        .send(Command::Export(export_as(format)))
+        .download()
+        .unwrap()
+        .error
+        .clone();
     tab.send(Command::Discard);
     error
 }
@@ -36,7 +41,10 @@ fn the_review_shows_the_new_totals_of_every_sheet_first() {
     let tab = Tab::of_sheet("pricing", "Rates");
     assert_eq!(tab.host().recalculations.get(), 0);
     let screen = tab.type_at(0, 1, "45%");
-    assert_eq!(figures(&screen)[0], "Revenue total: £851,264.56 → £898,633.60");
+    assert_eq!(
+        figures(&screen)[0],
+        "Revenue total: £851,264.56 → £898,633.60"
+    );
     let review = screen.review().unwrap();
     assert_eq!(review.groups.len(), 1);
     assert!(!format!("{review:?}").contains("out of date"));
@@ -68,7 +76,10 @@ fn the_saved_workbook_has_fresh_results_and_keeps_the_others() {
     let renamed = Tab::of_sheet("pricing", "Pricing");
     renamed.type_at(0, 0, "Other");
     renamed.approve();
-    assert_eq!(formulas_in(&renamed.saved_workbook()), formulas_in(&workbook("pricing")));
+    assert_eq!(
+        formulas_in(&renamed.saved_workbook()),
+        formulas_in(&workbook("pricing"))
+    );
 }
 
 #[test]
@@ -94,15 +105,30 @@ fn undoing_and_leaving_out_bring_the_old_results_back() {
 
 #[test]
 fn a_formula_that_does_not_reproduce_is_never_given_a_number() {
-    let wrong = altered(&workbook("pricing"), SHEET, |xml| xml.replacen("<v>254.58</v>", "<v>999</v>", 1));
+    let wrong = altered(&workbook("pricing"), SHEET, |xml| {
+        xml.replacen("<v>254.58</v>", "<v>999</v>", 1)
+    });
     let tab = Tab::with("pricing.xlsx", wrong);
     tab.open_table("pricing - Pricing");
-    has(figures(&tab.type_at(0, 2, "200")), "Revenue total: £851,264.56 → needs Excel");
+    has(
+        figures(&tab.type_at(0, 2, "200")),
+        "Revenue total: £851,264.56 → needs Excel",
+    );
     tab.approve();
-    has(tab.preview(json!([sum_of("Revenue")])).plan().cloned().unwrap().error, "need Excel");
+    has(
+        tab.preview(json!([sum_of("Revenue")]))
+            .plan()
+            .cloned()
+            .unwrap()
+            .error,
+        "need Excel",
+    );
     tab.send(Command::Discard);
     has(download_error(&tab, ExportFormat::Csv), "need Excel");
-    assert_eq!(formula_at(&tab.saved_workbook(), "Pricing!F2"), "ROUND(C2*(1+E2),2) = ");
+    assert_eq!(
+        formula_at(&tab.saved_workbook(), "Pricing!F2"),
+        "ROUND(C2*(1+E2),2) = "
+    );
 }
 
 #[test]
@@ -115,7 +141,10 @@ fn if_the_engine_is_lost_what_a_change_reaches_needs_excel() {
     tab.approve();
     tab.host().loses_recalculations.set(false);
     tab.open_table("pricing - Summary");
-    has(String::from_utf8(tab.download(export_as(ExportFormat::Csv))), "898633.6");
+    has(
+        String::from_utf8(tab.download(export_as(ExportFormat::Csv))),
+        "898633.6",
+    );
 }
 
 #[test]
@@ -129,11 +158,20 @@ fn a_workbook_without_formulas_never_needs_the_engine() {
 
 #[test]
 fn hidden_content_is_kept_only_by_choice_and_only_for_calculation() {
-    for (keeps, expected) in [(false, "Ada|needs Excel / Ben|400"), (true, "Ada|1000 / Ben|400")] {
+    for (keeps, expected) in [
+        (false, "Ada|needs Excel / Ben|400"),
+        (true, "Ada|1000 / Ben|400"),
+    ] {
         let tab = Tab::open(Disk::default());
         let screen = tab.attach("t.xlsx", workbook("through-hidden"));
-        has(&screen.import().unwrap().workbooks[0].hidden_inputs, "“Calc”");
-        tab.send(Command::Import(ImportCommand::KeepHidden { source: 0, keeps }));
+        has(
+            &screen.import().unwrap().workbooks[0].hidden_inputs,
+            "“Calc”",
+        );
+        tab.send(Command::Import(ImportCommand::KeepHidden {
+            source: 0,
+            keeps,
+        }));
         tab.approve();
         assert_eq!(tab.disk.holds("Data!B1*2"), keeps);
         tab.open_table("t - Data");
@@ -143,7 +181,10 @@ fn hidden_content_is_kept_only_by_choice_and_only_for_calculation() {
         // Without the hidden sheet, nothing tells which of its cells a change reaches.
         assert_eq!(tab.grid().split(" / ").next(), expected.split(" / ").next());
         assert_eq!(download_error(&tab, ExportFormat::Xlsx).is_none(), keeps);
-        assert_eq!(formula_at(&tab.saved_workbook(), "Report!B2"), "Calc!A2 = 1000");
+        assert_eq!(
+            formula_at(&tab.saved_workbook(), "Report!B2"),
+            "Calc!A2 = 1000"
+        );
     }
 }
 
@@ -151,9 +192,15 @@ fn hidden_content_is_kept_only_by_choice_and_only_for_calculation() {
 fn a_typed_formula_is_shown_worked_out_and_saved() {
     let tab = Tab::of_sheet("pricing", "Pricing");
     let cell = selected(&tab, 0, 6);
-    assert_eq!((cell.address.unwrap(), cell.entry), ("G2".into(), "=F2*D2".into()));
+    assert_eq!(
+        (cell.address.unwrap(), cell.entry),
+        ("G2".into(), "=F2*D2".into())
+    );
     let screen = tab.type_at(0, 6, "=c2*2");
-    has(&screen.review().unwrap().groups[0].examples, "=C2*2 (£363.68)");
+    has(
+        &screen.review().unwrap().groups[0].examples,
+        "=C2*2 (£363.68)",
+    );
     tab.type_at(1, 0, "'=A1");
     tab.edit_at(2, 0, EditCommand::Paste("=A1".into()));
     tab.type_at(30, 2, "=SUM(C2:C3)");
@@ -188,7 +235,10 @@ fn a_formula_that_could_call_out_is_never_written() {
         "=SUM(C2",
     ] {
         let screen = tab.type_at(0, 6, formula);
-        assert!(screen.notice.is_some_and(|notice| notice.is_error), "{formula}");
+        assert!(
+            screen.notice.is_some_and(|notice| notice.is_error),
+            "{formula}"
+        );
         assert!(tab.screen().approval().is_none(), "{formula}");
     }
 }
@@ -197,17 +247,26 @@ fn a_formula_that_could_call_out_is_never_written() {
 fn a_value_replaces_a_formula_even_when_equal() {
     let tab = Tab::of_sheet("pricing", "Pricing");
     let screen = tab.type_at(0, 5, "254.58");
-    has(&screen.review().unwrap().groups, "from a formula to its result");
+    has(
+        &screen.review().unwrap().groups,
+        "from a formula to its result",
+    );
     tab.approve();
     assert!(!formulas_in(&tab.saved_workbook()).contains_key("Pricing!F2"));
-    has(tab.screen().browse().cloned(), "1 cell in “Price” typed over the column's formula (F2)");
+    has(
+        tab.screen().browse().cloned(),
+        "1 cell in “Price” typed over the column's formula (F2)",
+    );
 }
 
 #[test]
 fn calculate_writes_a_live_formula_where_that_gives_the_same_values() {
     let calculate = |formula: &str| json!({"op": "calculate", "column": "New", "formula": formula});
     let tab = Tab::of_sheet("pricing", "Pricing");
-    has(tab.preview(json!([calculate("[Revenue] * 0.1")])), "live Excel formulas, such as =G2*0.1");
+    has(
+        tab.preview(json!([calculate("[Revenue] * 0.1")])),
+        "live Excel formulas, such as =G2*0.1",
+    );
     tab.approve();
     tab.type_at(0, 3, "100");
     tab.approve();
@@ -215,8 +274,11 @@ fn calculate_writes_a_live_formula_where_that_gives_the_same_values() {
     assert_eq!(formula_at(&saved, "Pricing!H2"), "G2*0.1 = 2545.8");
     has(formula_at(&saved, "Pricing!H32"), "SUM(H2:H31) = 86832.142");
     let apply = |steps| apply_to(&workbook("pricing"), steps, &[]).unwrap();
-    let (saved, _) = apply(json!([calculate("[Cost] - 181.8")]));
-    assert_eq!(formula_at(&saved, "Pricing!H2"), "ROUND(C2-181.8,8) = 0.04");
+    let (saved, _) = apply(json!([calculate("[Cost] + 1000000 - 1000181.8")]));
+    assert_eq!(
+        formula_at(&saved, "Pricing!H2"),
+        "C2+1000000-1000181.8 = 0.0399999999208376"
+    );
     let doubled = json!({"op": "calculate", "column": "Qty", "formula": "[Qty] * 2"});
     for steps in [
         json!([{"op": "calculate", "column": "New", "formula": "[Qty] + 1", "as_values": true}]),
@@ -235,18 +297,32 @@ fn stored_zeros_are_replaced_only_when_asked_or_when_the_file_says_so() {
     let sheet = book.add_worksheet();
     sheet.write_row(0, 0, ["Qty", "Net"]).unwrap();
     sheet.write_column(1, 0, [2, 3]).unwrap();
-    sheet.write_column(1, 1, ["A2*5", "A3*5"].map(rust_xlsxwriter::Formula::new)).unwrap();
+    sheet
+        .write_column(1, 1, ["A2*5", "A3*5"].map(rust_xlsxwriter::Formula::new))
+        .unwrap();
     let marked = book.save_to_buffer().unwrap();
     let tab = Tab::with("t.xlsx", &marked);
     tab.preview(json!([sum_of("Net")]));
     assert_eq!(tab.grid(), "25");
-    let silent = altered(&marked, "xl/workbook.xml", |xml| xml.replace(" fullCalcOnLoad=\"1\"", ""));
+    let silent = altered(&marked, "xl/workbook.xml", |xml| {
+        xml.replace(" fullCalcOnLoad=\"1\"", "")
+    });
     let tab = Tab::with("t.xlsx", &silent);
-    has(tab.preview(json!([sum_of("Net")])).plan().cloned().unwrap().question, "are_zeros: true");
+    has(
+        tab.preview(json!([sum_of("Net")]))
+            .plan()
+            .cloned()
+            .unwrap()
+            .question,
+        "are_zeros: true",
+    );
     tab.preview(json!([{"op": "recalculate"}]));
     assert_eq!(tab.grid(), "25");
     let sort = json!([{"op": "sort", "by": [{"column": "Net"}]}]);
-    has(apply_to(&silent, sort.clone(), &[]).unwrap_err(), "--replace-zeros");
+    has(
+        apply_to(&silent, sort.clone(), &[]).unwrap_err(),
+        "--replace-zeros",
+    );
     let (saved, said) = apply_to(&silent, sort, &["--replace-zeros"]).unwrap();
     assert_eq!(formula_at(&saved, "Sheet1!B3"), "A3*5 = 15");
     has(said, "Countersign worked out 2");
@@ -254,23 +330,38 @@ fn stored_zeros_are_replaced_only_when_asked_or_when_the_file_says_so() {
 
 #[test]
 fn compare_and_spotted_see_formulas() {
-    let [old, new] = ["pricing", "pricing_v2"].map(|name| path(&format!("tests/cases/workbooks/{name}.xlsx")));
-    let (_, output, _) = command(&["diff", old.to_str().unwrap(), new.to_str().unwrap(), "--json"], "");
+    let [old, new] =
+        ["pricing", "pricing_v2"].map(|name| path(&format!("tests/cases/workbooks/{name}.xlsx")));
+    let (_, output, _) = command(
+        &[
+            "diff",
+            old.to_str().unwrap(),
+            new.to_str().unwrap(),
+            "--json",
+        ],
+        "",
+    );
     let found: Value = serde_json::from_str(&output).unwrap();
     let expected = json!([
         {"cell": "F6", "before": "=ROUND(C6*(1+E6),2)", "after": "£494.12"},
         {"cell": "G32", "before": "=SUM(G2:G31)", "after": "=SUM(G2:G30)"},
     ]);
-    assert_eq!((&found["formulas_changed"], &found["formulas"]), (&json!(2), &expected));
+    assert_eq!(
+        (&found["formulas_changed"], &found["formulas"]),
+        (&json!(2), &expected)
+    );
     let tab = Tab::of_sheet("pricing_v2", "Pricing");
     tab.type_at(3, 6, "=F5*D5*2");
     tab.approve();
     let findings = tab.screen().browse().unwrap().findings.clone();
-    assert_eq!(findings, [
-        "1 cell in “Price” typed over the column's formula (F6)",
-        "1 cell in “Revenue” with a formula unlike the rest (G5)",
-        "The total of “Revenue” in G32 leaves out 1 row (31)",
-    ]);
+    assert_eq!(
+        findings,
+        [
+            "1 cell in “Price” typed over the column's formula (F6)",
+            "1 cell in “Revenue” with a formula unlike the rest (G5)",
+            "The total of “Revenue” in G32 leaves out 1 row (31)",
+        ]
+    );
 }
 
 #[test]

@@ -212,10 +212,18 @@ fn libreoffice_recalculates_the_right_totals() {
     let saved = edits.clone().map(|(steps, _)| save(steps));
     let totals = |bytes: &Vec<u8>| {
         let cells = values_in(bytes);
-        ["A2", "B2", "C2"].map(|cell| cells[&format!("Summary!{cell}")].to_string()).join(",")
+        ["A2", "B2", "C2"]
+            .map(|cell| cells[&format!("Summary!{cell}")].to_string())
+            .join(",")
     };
-    for books in [Some(saved.to_vec()), by_libreoffice(&saved)].into_iter().flatten() {
-        assert_eq!(Vec::from_iter(books.iter().map(totals)), edits.clone().map(|(_, totals)| totals));
+    for books in [Some(saved.to_vec()), by_libreoffice(&saved)]
+        .into_iter()
+        .flatten()
+    {
+        assert_eq!(
+            Vec::from_iter(books.iter().map(totals)),
+            edits.clone().map(|(_, totals)| totals)
+        );
     }
 }
 

@@ -42,8 +42,8 @@ fn usual_download(tab: &Tab) -> Download {
 #[test]
 fn a_new_row_takes_the_formula_of_a_calculated_column() {
     for (formulas, line, expected, unlike) in [
-        (["A#*2"; 3], 3, "<c r=\"B5\" s=\"0\"><f>A5*2</f>", None),
-        (["A#*2"; 3], 0, "<c r=\"B2\" s=\"0\"><f>A2*2</f>", None),
+        (["A#*2"; 3], 3, "<c r=\"B5\"><f>A5*2</f>", None),
+        (["A#*2"; 3], 0, "<c r=\"B2\"><f>A2*2</f>", None),
         (
             ["A#/SUM($A$2:$A$4)"; 3],
             3,

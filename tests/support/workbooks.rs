@@ -37,16 +37,30 @@ impl Tab {
 /// The review's new results, in its order.
 pub fn figures(screen: &Screen) -> Vec<String> {
     let figures = screen.review().unwrap().figures.iter();
-    figures.map(|own| format!("{}: {} → {}", own.label, own.old, own.new)).collect()
+    figures
+        .map(|own| format!("{}: {} → {}", own.label, own.old, own.new))
+        .collect()
 }
 
 /// What the command saves into the workbook, and all that it says.
-pub fn apply_to(original: &[u8], steps: Value, options: &[&str]) -> Result<(Vec<u8>, String), String> {
+pub fn apply_to(
+    original: &[u8],
+    steps: Value,
+    options: &[&str],
+) -> Result<(Vec<u8>, String), String> {
     let folder = Folder::new();
     let file = folder.put("t.xlsx", original);
     let recipe = folder.put("r.json", json!({"version": 4, "steps": steps}).to_string());
     let out = folder.path("out.xlsx");
-    let arguments = ["apply", &recipe, &file, "--keep-workbook", "--yes", "-o", &out];
+    let arguments = [
+        "apply",
+        &recipe,
+        &file,
+        "--keep-workbook",
+        "--yes",
+        "-o",
+        &out,
+    ];
     match command(&[&arguments, options].concat(), "") {
         (0, output, errors) => Ok((std::fs::read(out).unwrap(), output + &errors)),
         (_, _, errors) => Err(errors),
@@ -87,7 +101,9 @@ pub fn values_in(bytes: &[u8]) -> Cells {
 /// Such as `SUM(B2:B4) = 6`.
 pub fn formula_at(bytes: &[u8], cell: &str) -> String {
     let formulas = formulas_in(bytes);
-    let (text, value) = formulas.get(cell).unwrap_or_else(|| panic!("{cell} in {formulas:?}"));
+    let (text, value) = formulas
+        .get(cell)
+        .unwrap_or_else(|| panic!("{cell} in {formulas:?}"));
     format!("{text} = {value}")
 }
 
@@ -115,9 +131,16 @@ pub fn without_results(bytes: &[u8]) -> Vec<u8> {
         }
     };
     let mut parts = unzip(bytes);
-    for (_, xml) in parts.iter_mut().filter(|(name, _)| name.starts_with("xl/worksheets/sheet")) {
+    for (_, xml) in parts
+        .iter_mut()
+        .filter(|(name, _)| name.starts_with("xl/worksheets/sheet"))
+    {
         let text = String::from_utf8_lossy(xml).into_owned();
-        *xml = text.split_inclusive("</c>").map(strip).collect::<String>().into_bytes();
+        *xml = text
+            .split_inclusive("</c>")
+            .map(strip)
+            .collect::<String>()
+            .into_bytes();
     }
     zip_of(&parts)
 }
@@ -130,10 +153,19 @@ pub fn by_libreoffice(workbooks: &[Vec<u8>]) -> Option<Vec<Vec<u8>>> {
         return None;
     };
     let folder = Folder::new();
-    let put = |(index, bytes): (usize, &Vec<u8>)| folder.put(&format!("{index}.xlsx"), without_results(bytes));
+    let put = |(index, bytes): (usize, &Vec<u8>)| {
+        folder.put(&format!("{index}.xlsx"), without_results(bytes))
+    };
     let profile = format!("-env:UserInstallation=file://{}", folder.path("profile"));
     std::process::Command::new(soffice)
-        .args([&profile, "--headless", "--convert-to", "xlsx", "--outdir", &folder.path("out")])
+        .args([
+            &profile,
+            "--headless",
+            "--convert-to",
+            "xlsx",
+            "--outdir",
+            &folder.path("out"),
+        ])
         .args(workbooks.iter().enumerate().map(put))
         .env("LC_ALL", "en_US.UTF-8")
         .output()

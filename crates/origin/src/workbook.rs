@@ -104,6 +104,11 @@ pub struct Place {
     pub is_recalculated: bool,
 }
 
+/// Whether a stored result is one that programs write when they cannot calculate.
+pub fn is_zero(result: &str) -> bool {
+    matches!(result, "0" | "0.0")
+}
+
 impl Place {
     /// For a table as it was imported.
     pub fn of(import: &Table, workbook: Arc<Workbook>) -> Place {

@@ -3,14 +3,17 @@
 //! It is given only cells and plain references. Names, Excel tables and the order of a workbook's
 //! changes are the `workbook` crate's business.
 
-mod fitting;
+mod adapting;
+mod corrections;
+mod functions;
 mod loading;
+mod terms;
 mod values;
 
 use formualizer_eval::engine::{DateSystem, Engine, EvalConfig, SheetIndexMode, TemporalEgress};
 use formualizer_eval::function_registry;
 use formualizer_workbook::workbook::WBResolver;
-use std::sync::{Arc, Once};
+use std::sync::Once;
 use workbook::{Datum, Evaluator, Task, TaskRun, sheet_alias};
 
 type Book = Engine<WBResolver>;
@@ -22,7 +25,7 @@ impl Default for Formualizer {
         static REGISTERED: Once = Once::new();
         REGISTERED.call_once(|| {
             formualizer_workbook::ensure_builtins_loaded();
-            function_registry::register_function(Arc::new(fitting::Fit));
+            functions::register();
         });
         Formualizer(())
     }
@@ -38,7 +41,7 @@ fn results(book: &Book, run: &TaskRun) -> Vec<Datum<'static>> {
 
 impl Evaluator for Formualizer {
     fn knows(&self, function: &str) -> bool {
-        function != fitting::NAME && function_registry::get("", function).is_some()
+        !function.starts_with(functions::PREFIX) && function_registry::get("", function).is_some()
     }
 
     fn evaluate(&self, task: &Task) -> Vec<Vec<Datum<'static>>> {

@@ -1,18 +1,18 @@
 //! Fills the library's workbook from a task.
 
-use crate::{Book, fitting, values};
+use crate::adapting::adapted;
+use crate::{Book, values};
 use formualizer_eval::arrow_store::{CellIngest, IngestBuilder};
 use formualizer_eval::engine::{
     FormulaFamilyGrouper, FormulaIngestBatch, FormulaIngestRecord, RowVisibilitySource,
 };
 use formualizer_parse::{ExcelError, parser};
-use std::fmt::Write;
-use workbook::formula::Kind;
+use workbook::formula::Formula;
 use workbook::{Datum, Task, TaskRun, TaskSheet, sheet_alias};
 
 const CHUNK_ROWS: usize = 32 * 1024;
 /// What stands for a formula that the library cannot read.
-const UNREADABLE: &str = "=FITTED(0,2,2,1)";
+const UNREADABLE: &str = "OURS.FITTED(0,2,2,1)";
 
 pub fn load(book: &mut Book, task: &Task) -> Result<(), ExcelError> {
     let names: Vec<String> = (0..task.sheets.len()).map(sheet_alias).collect();
@@ -25,7 +25,7 @@ pub fn load(book: &mut Book, task: &Task) -> Result<(), ExcelError> {
         let mut grouper = FormulaFamilyGrouper::new();
         let mut records = Vec::new();
         for run in task.runs.iter().filter(|run| run.sheet == index) {
-            stage(book, &mut grouper, run, task.today, &mut records);
+            stage(book, &mut grouper, run, task, &mut records);
         }
         batches.push(FormulaIngestBatch::new(name, records));
     }
@@ -63,53 +63,26 @@ fn load_values(book: &mut Book, name: &str, sheet: &TaskSheet) -> Result<(), Exc
     Ok(())
 }
 
-/// The run with the day's date written in, so that the library needs no clock.
-fn dated(run: &TaskRun, today: &str) -> workbook::formula::Formula {
-    let mut formula = run.formula.clone();
-    let mut pieces = formula.pieces.to_vec();
-    for call in pieces
-        .iter_mut()
-        .filter(|own| own.kind == Kind::Call && own.text == "TODAY(")
-    {
-        call.text = format!("DATE({}", today.replace('-', ","));
-    }
-    formula.pieces = pieces.into();
-    formula
-}
-
 #[inline(never)]
 fn stage(
     book: &mut Book,
     grouper: &mut FormulaFamilyGrouper,
     run: &TaskRun,
-    today: &str,
+    task: &Task,
     records: &mut Vec<FormulaIngestRecord>,
 ) {
-    let formula = dated(run, today);
-    let mut end = String::new();
-    let start = match run.block {
-        Some(block) => {
-            let is_dynamic = u8::from(block.is_dynamic);
-            let _ = write!(end, ",{},{},{is_dynamic})", block.height, block.width);
-            format!("={}(", fitting::NAME)
-        }
-        None if run.may_spill => {
-            end.push(')');
-            "=@(".to_owned()
-        }
-        None => "=".to_owned(),
-    };
+    let formula = adapted(run, task).unwrap_or_else(|| Formula::parse(UNREADABLE));
     let column = run.column + 1;
     let mut text = String::new();
     for (down, row) in (0..).zip(run.rows.start + 1..=run.rows.end) {
-        text.clone_from(&start);
+        text.replace_range(.., "=");
         formula.write(down, &mut text);
-        text.push_str(&end);
         if let Some(record) = book.stage_relocated_text(grouper, row, column, &text, None) {
             records.push(record);
             continue;
         }
-        let Ok(tree) = parser::parse(&text).or_else(|_| parser::parse(UNREADABLE)) else {
+        let Ok(tree) = parser::parse(&text).or_else(|_| parser::parse(format!("={UNREADABLE}")))
+        else {
             continue;
         };
         let record = book.stage_formula_ast(grouper, row, column, &tree, None);

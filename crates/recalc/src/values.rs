@@ -1,7 +1,7 @@
 //! Values into the library and out of it.
 
 use formualizer_eval::arrow_store::{CellIngest, map_error_code};
-use formualizer_parse::{ExcelErrorKind, LiteralValue};
+use formualizer_parse::{ExcelError, ExcelErrorKind, LiteralValue};
 use workbook::Datum;
 
 const ERRORS: [(ExcelErrorKind, &str); 7] = [
@@ -13,6 +13,36 @@ const ERRORS: [(ExcelErrorKind, &str); 7] = [
     (ExcelErrorKind::Num, "#NUM!"),
     (ExcelErrorKind::Na, "#N/A"),
 ];
+
+/// An array's rows.
+pub type Grid = Vec<Vec<LiteralValue>>;
+
+pub fn grid(value: LiteralValue) -> Grid {
+    match value {
+        LiteralValue::Array(rows) => rows,
+        value => vec![vec![value]],
+    }
+}
+
+pub fn error(kind: ExcelErrorKind) -> LiteralValue {
+    LiteralValue::Error(ExcelError::new(kind))
+}
+
+pub fn unknown() -> LiteralValue {
+    error(ExcelErrorKind::NImpl)
+}
+
+pub fn is_unknown(value: &LiteralValue) -> bool {
+    matches!(value, LiteralValue::Error(own) if ERRORS.iter().all(|(kind, _)| *kind != own.kind))
+}
+
+/// Dates count as numbers, and truths do not.
+pub fn number(value: &LiteralValue) -> Option<f64> {
+    match value {
+        LiteralValue::Boolean(_) => None,
+        other => other.as_serial_number(),
+    }
+}
 
 pub fn cell<'a>(value: &'a Datum) -> CellIngest<'a> {
     let error = |kind| CellIngest::ErrorCode(map_error_code(kind));

@@ -57,7 +57,7 @@ impl Trust {
             let filled = run.filled(run.rows.clone());
             let unlike = filled.flat_map(|(key, rows)| worked.unlike_stored.within(key, &rows));
             let unlike: Vec<_> = unlike.collect();
-            let is_zero = |row: u32| sheet.cell(row, run.column).text == "0";
+            let is_zero = |row: u32| origin::workbook::is_zero(sheet.cell(row, run.column).text);
             let whole = (run.key(), run.rows.clone());
             let is_unchecked = !run.shape.resolved.is_evaluable && sheet.has_only_zeros;
             if unlike.is_empty() && !is_unchecked {

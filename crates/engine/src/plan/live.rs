@@ -6,11 +6,11 @@ use crate::calculator::copy_of;
 use steps::{Live, NotLive, Report};
 use table::formula::Formulas;
 use table::text::quoted;
-use table::{Column, Decimal, Reading, Rows, Table, Value};
+use table::{Column, ColumnId, Decimal, Rows, Table, Value};
 use workbook::addresses::Addresses;
 
-/// Excel counts in binary, so that 100.1 - 100 is 0.0999999999999943. Rounding here mends that.
-const NOISE_PLACES: u32 = 8;
+/// A number with more decimal places than this is taken for a quotient that never ends.
+const MAX_EXACT_PLACES: u32 = 8;
 
 /// Gives the column that a step has just calculated its formula, if that gives the same values.
 pub(super) async fn try_formula(
@@ -35,54 +35,45 @@ pub(super) async fn try_formula(
         Err(cause) => return report.note(as_values(cause)),
     };
     let rows = state.context.table.data_rows();
-    for formula in candidates(&live, &values) {
-        let mut with_formula = state.clone();
-        give(
-            &mut with_formula.context.table,
-            &values,
-            &rows,
-            (&formula, live.has_total),
-        );
-        let mut trial = with_formula.clone();
-        trial.recalculate(copy, today, host).await;
-        let table = &trial.context.table;
-        let Some(column) = table
-            .column_by_id(id)
-            .filter(|own| agrees(own, &values, &rows))
-        else {
-            continue;
-        };
-        let example = rows
-            .first()
-            .and_then(|row| Addresses::of(table).formula(*row, column));
-        let example = example.unwrap_or_default();
-        report.note(format!(
-            "{name} holds live Excel formulas, such as {example}."
-        ));
-        *state = with_formula;
-        state.live.push(LiveColumn {
-            table: state.identities().scope.table,
-            column: id,
-            reads: live.reads,
-        });
-        return;
-    }
-    report.note(as_values(NotLive::OtherValues));
+    let mut with_formula = state.clone();
+    give(&mut with_formula.context.table, id, &rows, &live);
+    let mut trial = with_formula.clone();
+    trial.recalculate(copy, today, host).await;
+    let table = &trial.context.table;
+    let Some(column) = table
+        .column_by_id(id)
+        .filter(|own| agrees(own, &values, &rows))
+    else {
+        let is_unchecked = trial
+            .fresh
+            .get(&copy)
+            .is_some_and(|fresh| fresh.failure.is_some());
+        return report.note(as_values(if is_unchecked {
+            NotLive::Unchecked
+        } else {
+            NotLive::OtherValues
+        }));
+    };
+    let example = rows
+        .first()
+        .and_then(|row| Addresses::of(table).formula(*row, column));
+    let example = example.unwrap_or_default();
+    report.note(format!(
+        "{name} holds live Excel formulas, such as {example}."
+    ));
+    *state = with_formula;
+    state.live.push(LiveColumn {
+        table: state.identities().scope.table,
+        column: id,
+        reads: live.reads,
+    });
 }
 
-fn candidates(live: &Live, values: &Column) -> Vec<String> {
-    let mut formulas = vec![live.formula.clone()];
-    if matches!(values.reading, Reading::Number(_)) {
-        formulas.push(live.rounded(NOISE_PLACES));
-    }
-    formulas
-}
-
-fn give(table: &mut Table, values: &Column, rows: &Rows, (formula, has_total): (&str, bool)) {
-    for column in table.columns.iter_mut().filter(|own| own.id == values.id) {
-        column.give_formula(rows, formula);
+fn give(table: &mut Table, id: ColumnId, rows: &Rows, live: &Live) {
+    for column in table.columns.iter_mut().filter(|own| own.id == id) {
+        column.give_formula(rows, &live.formula);
         column.formulas = Some(Formulas {
-            has_total,
+            has_total: live.has_total,
             ..Formulas::default()
         });
     }
@@ -91,11 +82,11 @@ fn give(table: &mut Table, values: &Column, rows: &Rows, (formula, has_total): (
 /// Quotients have no last digit to agree on, so among those a trifle passes.
 fn agrees(results: &Column, values: &Column, rows: &Rows) -> bool {
     let is_endless = |row: &u32| match values.value(*row) {
-        Value::Number(number) => number.normalize().scale() > NOISE_PLACES,
+        Value::Number(number) => number.normalize().scale() > MAX_EXACT_PLACES,
         _ => false,
     };
     let tolerance = match rows.iter().any(is_endless) {
-        true => Decimal::new(1, NOISE_PLACES + 1),
+        true => Decimal::new(1, MAX_EXACT_PLACES + 1),
         false => Decimal::ZERO,
     };
     let is_same = |row: &u32| match (values.value(*row), results.value(*row)) {

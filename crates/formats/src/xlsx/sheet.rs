@@ -347,7 +347,7 @@ impl Sheet<'_> {
             Stored::IsoDate => Cell::of(write_iso(value, &mut self.text), &self.text),
         };
         if formula.is_some() {
-            let is_zero = value == "0" && stored != Stored::SharedString;
+            let is_zero = origin::workbook::is_zero(value) && stored != Stored::SharedString;
             let is_constant = own
                 .as_ref()
                 .is_some_and(|own| own.formula.references.is_empty());

@@ -25,8 +25,6 @@ pub struct Live {
     pub reads: Vec<ColumnId>,
     /// Adding it up makes as much sense as adding up one of those.
     pub has_total: bool,
-    sum: String,
-    blank_tests: Vec<String>,
 }
 
 /// Why a calculated column holds plain values, in words that follow "because".
@@ -44,6 +42,8 @@ pub enum NotLive {
     Unlike,
     #[error("Excel's formula would not give the same values")]
     OtherValues,
+    #[error("the formula could not be tried")]
+    Unchecked,
 }
 
 struct Printer<'t>(&'t Table);
@@ -177,12 +177,6 @@ fn unless_blank(tests: &[String], formula: String) -> String {
 }
 
 impl Live {
-    /// The same formula, with its numbers rounded.
-    pub fn rounded(&self, places: u32) -> String {
-        let round = |sum: &str| format!("ROUND({sum},{places})");
-        unless_blank(&self.blank_tests, round(&self.sum))
-    }
-
     /// `filled` holds the step's values, and `blanks` are the rows in which it found none.
     pub fn of(
         expression: &Expression,
@@ -212,7 +206,7 @@ impl Live {
         };
         let tests = columns.iter().filter(is_cause);
         let tests: Vec<String> = tests.map(|column| printer.cell(column) + "=\"\"").collect();
-        let formula = unless_blank(&tests, sum.clone());
+        let formula = unless_blank(&tests, sum);
         if formula.len() > MAX_CHARS {
             return Err(NotLive::Unlike);
         }
@@ -224,8 +218,6 @@ impl Live {
         let is_number = matches!(filled.reading, Reading::Number(_));
         Ok(Live {
             formula,
-            sum,
-            blank_tests: tests,
             reads: columns.iter().map(|column| column.id).collect(),
             has_total: is_new && is_number && is_amount(expression, &totalled),
         })

@@ -73,6 +73,7 @@ impl Purpose {
                 && cell.tag.kind() != Kind::Error
                 && cell.text != header
         };
+        let lacks_results = cells.clone().any(Cell::lacks_result);
         let cells: Vec<Cell> = cells.filter(is_value).collect();
         let mut numbers = Vec::new();
         let mut dates = 0;
@@ -87,6 +88,9 @@ impl Purpose {
             }
         }
         match cells.len() {
+            0 if lacks_results => Purpose::Amounts {
+                decimal_comma: false,
+            },
             0 => Purpose::Text,
             // Headings and totals are often written in the column of dates.
             count if dates * 10 >= count * 3 && dates >= numbers.len() => Purpose::Dates,

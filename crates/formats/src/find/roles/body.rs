@@ -179,8 +179,19 @@ impl<'a> Body<'a> {
         );
         let is_sum =
             |area: &Area| area.columns.contains(&column) && area.rows.start() < area.rows.end();
+        // Without its result, only the formula can show that `B6+B7+B8` is a total.
+        let is_spelt_out = |run: &crate::grid::FormulaRun| {
+            let is_own = |area: &Area| area.columns == (column..=column);
+            let areas = &run.reads.elsewhere;
+            source.cells.get(*run.rows.start()).lacks_result()
+                && areas.len() > 1
+                && areas.iter().all(is_own)
+        };
         let mut sums: Vec<_> = source.formulas.iter().collect();
-        sums.retain(|run| run.reads.own_row.is_empty() && run.reads.elsewhere.iter().any(is_sum));
+        sums.retain(|run| {
+            run.reads.own_row.is_empty()
+                && (run.reads.elsewhere.iter().any(is_sum) || is_spelt_out(run))
+        });
         for (index, line) in self.lines.iter_mut().enumerate() {
             line.has_figure |= amounts.get(index).is_some();
             if amounts.get(index).is_some() && sums.is_empty() {
