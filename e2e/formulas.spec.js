@@ -38,11 +38,11 @@ test("a new markup shows the new totals, and the saved workbook holds them", asy
 
 test("a cell shows its formula, and takes a typed one", async ({ app }) => {
   await app.import(workbook("share"));
-  await app.cell("0.2").click();
+  await app.cell("ƒ 0.2").click();
   await expect(app.page.locator(".below .value")).toContainText("C5=B5/$B$1");
-  await type(app, "0.2", "=B5*2");
+  await type(app, "ƒ 0.2", "=B5*2");
   await expect(app.panel).toContainText("=B5*2 (400)");
-  await type(app, "0.3", "=WEBSERVICE(A2)");
+  await type(app, "ƒ 0.3", "=WEBSERVICE(A2)");
   await expect(app.alert).toContainText("never writes it");
 });
 

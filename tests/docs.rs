@@ -40,7 +40,7 @@ fn every_test_that_security_md_names_exists() {
                 .is_some_and(|cell| cell.trim().parse::<u8>().is_ok())
         })
         .collect();
-    assert_eq!(rows.len(), 27);
+    assert_eq!(rows.len(), 28);
     for name in rows
         .iter()
         .flat_map(|row| row.split('`').skip(1).step_by(2))
@@ -72,4 +72,14 @@ fn deployment_waits_for_the_audit() {
         has(workflow(name), "uses: ./.github/workflows/checks.yml");
         has(workflow(name), "needs: checks");
     }
+}
+
+#[test]
+fn the_manual_lists_each_function_that_is_worked_out() {
+    let manual = std::fs::read_to_string(path("docs/formulas.md")).unwrap();
+    let start = manual.find("ABS, ").unwrap();
+    let list = manual[start..].split('.').next().unwrap();
+    let mut listed = Vec::from_iter(workbook::formula::functions::listed());
+    listed.sort_unstable();
+    assert_eq!(Vec::from_iter(list.split(',').map(str::trim)), listed);
 }

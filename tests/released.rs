@@ -7,6 +7,7 @@ use crate::history::TABLE;
 use crate::portable::check_whole;
 use crate::support::chat::Chat;
 use crate::support::tab::{Disk, Tab};
+use crate::support::workbooks::{figures, formula_at, workbook};
 use crate::support::*;
 use futures::executor::block_on;
 use ledger::Store;
@@ -203,4 +204,42 @@ fn stored_roles_come_back() {
     tab.open_table("bank");
     has(tab.preview(sum("Amount")), "may be a balance");
     has(tab.plan(PlanCommand::Answer(0)), "by 1.00");
+}
+
+#[test]
+fn a_stored_workbook_and_its_new_formulas_come_back() {
+    let restored = Tab::with("w.zip", fixture("pricing-backup-v5.zip"));
+    for tab in [Tab::open(store("pricing-store-v5.zip")), restored] {
+        tab.open_table("pricing - Rates");
+        let screen = tab.type_at(0, 1, "45%");
+        has(figures(&screen), "Revenue total: £843,227.10 → £890,596.14");
+        has(figures(&screen), "10 cells in “VAT”");
+        tab.approve();
+        let history = tab.screen().workspace.history;
+        tab.history(HistoryCommand::UndoAlone(history[3].commit.clone()));
+        has(grid_of(&tab, "pricing - Pricing"), "254.58|£363.68 /");
+    }
+    let recipe = fixture("pricing-recipe-v4.json");
+    let recipe = steps::Plan::parse(str::from_utf8(&recipe).unwrap()).unwrap();
+    assert_eq!(recipe.steps.len(), 1);
+}
+
+#[test]
+fn an_earlier_table_gains_its_workbook_when_that_is_attached_again() {
+    let tab = Tab::with("w.zip", fixture("pricing-backup-v4.zip"));
+    tab.open_table("pricing - Summary");
+    assert!(tab.screen().grid.unwrap().columns[1].out_of_date);
+    tab.import("pricing.xlsx", workbook("pricing"));
+    assert_eq!(tab.screen().workspace.tables.len(), 3);
+    tab.open_table("pricing - Rates");
+    let screen = tab.type_at(0, 1, "30%");
+    assert_eq!(
+        figures(&screen)[0],
+        "Revenue total: £898,633.60 → £851,264.56"
+    );
+    tab.send(Command::Undo);
+    assert_eq!(
+        formula_at(&tab.saved_workbook(), "Summary!B5"),
+        "SUM(B2:B4) = 898633.6"
+    );
 }

@@ -151,6 +151,17 @@ impl Workbook {
         self.sheets.iter().any(Sheet::has_formulas)
     }
 
+    /// Whether any formula's stored result is 0.
+    pub fn stores_zeros(&self) -> bool {
+        self.sheets.iter().any(|sheet| {
+            let mut columns = sheet.columns.iter().filter(|own| !own.formulas.is_unused());
+            columns.any(|column| {
+                let mut cells = (0..sheet.height).map(|row| column.cells.get(row));
+                cells.any(|cell| cell.tag.is_formula() && is_zero(cell.text))
+            })
+        })
+    }
+
     /// Each list of cells, in a fixed order.
     pub fn cells(&self) -> impl Iterator<Item = &Cells> {
         let columns = self.sheets.iter().flat_map(|sheet| &sheet.columns);

@@ -113,9 +113,13 @@ impl Column {
 
     /// Whether a cell holds the same formula in both versions of a column.
     pub fn keeps_formula(&self, new: &Column, row: RowId) -> bool {
+        let has_same_text = || {
+            let [old, new] = [self, new].map(|own| own.formula_texts.own.get(row).text);
+            (old.is_empty() && new.is_empty()) || old == new
+        };
         self.cells.get(row).tag.is_formula()
             && new.cells.get(row).tag.is_formula()
-            && self.formula_texts.own.get(row) == new.formula_texts.own.get(row)
+            && has_same_text()
     }
 
     /// Calls `visit` with each id at which the cell or its own formula differs.

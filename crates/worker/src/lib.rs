@@ -53,10 +53,14 @@ pub async fn sleep(milliseconds: u32) {
     let _ = wasm_bindgen_futures::JsFuture::from(timer).await;
 }
 
-/// Grows wasm's memory once, for a table about to be read. The allocator would do it in a thousand
-/// slow steps.
-pub fn make_room_for(file: &web_sys::Blob) {
+/// Grows wasm's memory once. The allocator would do it in a thousand slow steps.
+pub fn make_room(bytes: usize) {
     let mut room = Vec::<u8>::new();
-    let _ = room.try_reserve((file.size() as u64).min(origin::limits::FILE_BYTES.max) as usize);
+    let _ = room.try_reserve(bytes);
     std::hint::black_box(room);
+}
+
+/// For a table about to be read.
+pub fn make_room_for(file: &web_sys::Blob) {
+    make_room((file.size() as u64).min(origin::limits::FILE_BYTES.max) as usize);
 }

@@ -94,8 +94,8 @@ pub struct Reviewed {
     /// Each with its kind and size, which give the order: the riskiest, then the rarest.
     groups: Vec<(ChangeKind, usize, protocol::Group)>,
     phrases: Vec<String>,
-    /// How many formulas outside the tables get new results.
-    results_outside: usize,
+    /// How many formulas get new results.
+    new_results: usize,
 }
 
 fn is_only_tidied<'a>(mut groups: impl Iterator<Item = &'a Group>, column: ColumnId) -> bool {
@@ -226,8 +226,10 @@ impl Reviewed {
     /// `add_table`, for a change that the sentence covers already.
     pub fn add_table_unsaid(&mut self, tab: Tab) {
         let phrases = std::mem::take(&mut self.phrases);
+        let new_results = self.new_results;
         self.add_table(tab);
         self.phrases = phrases;
+        self.new_results = new_results;
     }
 
     fn add_outcome(&mut self, tab: Tab, is_tidying: impl Fn(ColumnId) -> bool) {
@@ -241,6 +243,11 @@ impl Reviewed {
             *first = format!("in {} {first}", quoted(&tab.name));
         }
         self.phrases.extend(phrases);
+        self.new_results += change
+            .columns
+            .iter()
+            .map(|place| place.recalculated)
+            .sum::<usize>();
         if let Some(text) = about_subtotals(change) {
             self.warn(text);
         }
@@ -350,10 +357,10 @@ impl Reviewed {
             .map(|(_, _, group)| group)
             .collect();
         self.info.alerts.sort_by_key(|alert| !alert.warning);
-        if self.results_outside > 0 {
+        if self.new_results > 0 {
             self.say(format!(
-                "recalculates {}",
-                counted(self.results_outside, "other cell")
+                "changes {}",
+                counted(self.new_results, "formula result")
             ));
         }
         self.info.sentence = sentence::sentence(&self.phrases);

@@ -104,7 +104,7 @@ impl Reviewed {
         let mut figures = Vec::new();
         for (before, after) in run.recalculations() {
             for group in outside(before, after) {
-                self.results_outside += group.len();
+                self.new_results += group.len();
                 figures.extend(in_short(group));
             }
             self.add_remarks(before, after);

@@ -30,7 +30,6 @@ pub fn phrases(change: &Change, table: &str, is_tidying: impl Fn(ColumnId) -> bo
     let mut removed = Vec::new();
     let mut added = Vec::new();
     let mut outdated = Vec::new();
-    let mut recalculated = Vec::new();
     let mut confirmed = Vec::new();
     let mut orders = Vec::new();
     let mut details = Vec::new();
@@ -53,7 +52,8 @@ pub fn phrases(change: &Change, table: &str, is_tidying: impl Fn(ColumnId) -> bo
             Effect::ColumnRemoved(column) => removed.push(name(column)),
             Effect::ColumnAdded(column) => added.push(name(column)),
             Effect::ResultsOutdated(column) => outdated.push(name(column)),
-            Effect::Recalculated(column, _) => recalculated.push(name(column)),
+            // The review counts these once, for all its tables.
+            Effect::Recalculated(..) => {}
             Effect::ResultsConfirmed(column) => confirmed.push(name(column)),
             Effect::RolesChanged(rows) => details.push(format!(
                 "settles what {} {}",
@@ -105,14 +105,8 @@ pub fn phrases(change: &Change, table: &str, is_tidying: impl Fn(ColumnId) -> bo
     }
     phrases.extend(orders);
     phrases.extend(details);
-    recalculated.retain(|name| !outdated.contains(name));
-    for (verb, names) in [
-        ("recalculates", recalculated),
-        ("confirms the results in", confirmed),
-    ] {
-        if !names.is_empty() {
-            phrases.push(format!("{verb} {}", listed(names)));
-        }
+    if !confirmed.is_empty() {
+        phrases.push(format!("confirms the results in {}", listed(confirmed)));
     }
     if !outdated.is_empty() {
         phrases.push(format!(

@@ -226,6 +226,8 @@ impl View {
                 None => new_length,
             }
         };
+        // A workbook's column has its letter beside its type.
+        let least = if self.addresses().is_some() { 10 } else { 0 };
         let lines = &self.listing.lines;
         let sampled = if self.listing.columns.len() > 200 {
             5
@@ -237,7 +239,7 @@ impl View {
             .take(sampled)
             .chain(lines.last())
             .map(needed)
-            .fold(length(&column.name) + 4, u32::max)
+            .fold((length(&column.name) + 4).max(least), u32::max)
     }
 
     fn grid_column(&self, place: &ColumnChange) -> Option<GridColumn> {

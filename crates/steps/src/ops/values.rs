@@ -356,7 +356,7 @@ pub fn recalculate(table: &mut Table) -> Result<(), StepError> {
     }
     table.edit_origin(|origin| {
         if let Some(place) = &mut origin.place {
-            place.replaces_zeros = true;
+            place.replaces_zeros = place.workbook.stores_zeros();
         }
     });
     // Later steps are checked before any of this is worked out.

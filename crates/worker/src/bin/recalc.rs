@@ -3,7 +3,11 @@
 use worker::helper::serve;
 use worker::parcel::Delivery;
 
+/// About what 300,000 formulas take. What is never touched costs nothing.
+const USUAL_BYTES: usize = 256 << 20;
+
 fn main() {
+    worker::make_room(USUAL_BYTES);
     let evaluator = recalc::Formualizer::default();
     serve(async move |Delivery { body, tables, .. }, _| {
         let mut outcome = workbook::recalculate(&body, &tables, &evaluator);

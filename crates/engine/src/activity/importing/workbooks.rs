@@ -130,6 +130,9 @@ impl<F: Clone> Importing<F> {
                 continue;
             }
             let sha256 = file.hash(context.host()).await?;
+            context
+                .originals
+                .insert(sha256.clone(), file.attached.file.clone());
             let mut relations = Relations {
                 has_been_searched: true,
                 keeps_hidden: file.relations.keeps_hidden,
