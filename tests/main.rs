@@ -28,6 +28,7 @@ mod recalculating;
 mod refusing;
 mod released;
 mod replay;
+mod report_formulas;
 mod reports_changed;
 mod reports_dressed;
 mod reports_read;

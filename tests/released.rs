@@ -216,7 +216,10 @@ fn a_stored_workbook_and_its_new_formulas_come_back() {
         has(figures(&screen), "10 cells in “VAT”");
         tab.approve();
         let history = tab.screen().workspace.history;
-        tab.history(HistoryCommand::UndoAlone(history[3].commit.clone()));
+        let adding = history
+            .iter()
+            .find(|own| own.title.starts_with("Adds “VAT”"));
+        tab.history(HistoryCommand::UndoAlone(adding.unwrap().commit.clone()));
         has(grid_of(&tab, "pricing - Pricing"), "254.58|£363.68 /");
     }
     let recipe = fixture("pricing-recipe-v4.json");

@@ -45,16 +45,12 @@ pub fn have_formulas(tables: &[Table]) -> bool {
     places.any(|place| place.workbook.has_formulas()) || tables.iter().any(has_own)
 }
 
-/// Whether the results that they hold are, for certain, still those of the file.
-pub fn are_as_imported(tables: &[Table]) -> bool {
-    tables.iter().all(workbook::is_untouched)
-}
-
 /// Whether recalculating them as they are could give other results than they hold.
 pub fn may_be_behind(tables: &[Table]) -> bool {
     let mut places = tables.iter().filter_map(HasOrigin::place);
     have_formulas(tables)
-        && (places.any(|place| place.workbook.has_doubtful_results) || !are_as_imported(tables))
+        && (places.any(|place| place.workbook.has_doubtful_results)
+            || !tables.iter().all(workbook::is_untouched))
 }
 
 /// The tables' workbook is taken from the first, so one that lacks the least of it goes there.

@@ -1,6 +1,6 @@
 //! Rewrites a formula where the library would not give Excel's result.
 
-use crate::corrections::{self, COMPARED, DIFFERENCE, KEY, SETTLED};
+use crate::corrections::{self, COMPARED, DIFFERENCE, FORMAT, KEY, SETTLED};
 use crate::functions::{EACH, FITTED, variable};
 use crate::terms::{Term, Terms, call, flat, nested};
 use workbook::formula::functions::{Takes, bare_name, is_listed, takes};
@@ -31,8 +31,16 @@ const SEEING_DIGITS: [&str; 19] = [
     "UPPER",
 ];
 
-/// `None` if it cannot be taken apart.
+/// `None` if it cannot be taken apart, or has no sure meaning.
 pub fn adapted(run: &TaskRun, task: &Task) -> Option<Formula> {
+    if run
+        .formula
+        .pieces
+        .iter()
+        .any(|piece| is_local_date(&piece.text))
+    {
+        return None;
+    }
     let adapter = Adapter { today: task.today };
     let terms = adapter.terms(nested(&with_even_columns(run, task))?);
     let number = |number: u32| vec![Term::literal(&number.to_string())];
@@ -47,6 +55,15 @@ pub fn adapted(run: &TaskRun, task: &Task) -> Option<Formula> {
         None if run.may_spill => call("@", vec![terms]),
         None => with_exact_zero(terms),
     }))
+}
+
+/// Such as `">=01/03/2026"`, which Excel reads by the computer's own settings.
+fn is_local_date(literal: &str) -> bool {
+    let text = literal.trim_matches(['"', '<', '>', '=', ' ']);
+    let parts = Vec::from_iter(text.split(['/', '.', '-']));
+    let is_digits =
+        |part: &&str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    parts.len() == 3 && parts[0].len() <= 2 && parts.iter().all(is_digits)
 }
 
 /// The library ends each whole column at its own last cell, so that two do not fit together as
@@ -206,6 +223,12 @@ impl Adapter<'_> {
                     is_literal(arguments.len() - 1, &["0", "FALSE"]) || is_false(arguments.last());
                 if let Some(key) = arguments.first_mut().filter(|key| is_exact && is_cell(key)) {
                     *key = call(KEY, vec![key.clone()]);
+                }
+                false
+            }
+            "TEXT" => {
+                if let Some(format) = arguments.get_mut(1) {
+                    *format = call(FORMAT, vec![format.clone()]);
                 }
                 false
             }

@@ -1,7 +1,8 @@
 //! Excel's functions, and its habits with numbers, where the library has them wrong.
 
 use crate::functions::{PREFIX, Work, value};
-use crate::values::{error, grid, is_unknown, number};
+use crate::text_formats;
+use crate::values::{error, grid, is_unknown, number, unknown};
 use formualizer_eval::coercion::to_text_invariant;
 use formualizer_eval::traits::ArgumentHandle;
 use formualizer_parse::{ExcelErrorKind, LiteralValue};
@@ -12,11 +13,14 @@ pub const SETTLED: &str = "OURS.SETTLED";
 pub const COMPARED: &str = "OURS.COMPARED";
 /// An empty cell matches nothing, where the library would take it for 0.
 pub const KEY: &str = "OURS.KEY";
+/// Makes the result of `TEXT` unknown if its format is an unusual one.
+pub const FORMAT: &str = "OURS.FORMAT";
 pub const DIFFERENCE: &str = "OURS.DIFFERENCE";
 
-pub const ALL: [(&str, Work); 14] = [
+pub const ALL: [(&str, Work); 16] = [
     (SETTLED, |arguments| of_each(arguments, settled_value)),
     (COMPARED, |arguments| of_each(arguments, compared)),
+    (FORMAT, |arguments| of_each(arguments, usual_format)),
     (KEY, |arguments| of_each(arguments, key)),
     (DIFFERENCE, |arguments| {
         of_two_numbers(arguments, difference)
@@ -36,6 +40,7 @@ pub const ALL: [(&str, Work); 14] = [
     ("OURS.PROPER", |arguments| {
         recased(arguments, |follows_letter| !follows_letter)
     }),
+    ("OURS.VALUE", plain_number),
     ("OURS.UPPER", |arguments| recased(arguments, |_| true)),
 ];
 
@@ -76,6 +81,13 @@ fn compared(value: LiteralValue) -> LiteralValue {
     match value {
         LiteralValue::Text(text) => LiteralValue::Text(text.to_lowercase()),
         other => settled_value(other),
+    }
+}
+
+fn usual_format(value: LiteralValue) -> LiteralValue {
+    match &value {
+        LiteralValue::Text(format) if text_formats::is_usual(format) => value,
+        _ => unknown(),
     }
 }
 
@@ -166,6 +178,24 @@ fn recased(arguments: &[ArgumentHandle], is_capital: fn(bool) -> bool) -> Option
         }
     };
     Some(LiteralValue::Text(text.chars().map(recase).collect()))
+}
+
+/// Excel reads dates, currencies and thousands by the computer's own settings, which are unknown.
+fn plain_number(arguments: &[ArgumentHandle]) -> Option<LiteralValue> {
+    let text = match known(arguments.first()?)? {
+        LiteralValue::Text(text) => text,
+        LiteralValue::Empty => return Some(LiteralValue::Number(0.0)),
+        LiteralValue::Boolean(_) => return Some(error(ExcelErrorKind::Value)),
+        other => return Some(other),
+    };
+    if !text.contains(|letter: char| letter.is_ascii_digit()) {
+        return Some(error(ExcelErrorKind::Value));
+    }
+    let text = text.trim_matches(' ');
+    let (digits, divisor) = text
+        .strip_suffix('%')
+        .map_or((text, 1.0), |own| (own, 100.0));
+    Some(LiteralValue::Number(digits.parse::<f64>().ok()? / divisor))
 }
 
 /// `None` if any is unknown.

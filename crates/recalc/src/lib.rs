@@ -8,6 +8,7 @@ mod corrections;
 mod functions;
 mod loading;
 mod terms;
+mod text_formats;
 mod values;
 
 use formualizer_eval::engine::{DateSystem, Engine, EvalConfig, SheetIndexMode, TemporalEgress};

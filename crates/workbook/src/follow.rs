@@ -23,6 +23,8 @@ pub(crate) struct Link<'m> {
     pub moves: &'m Moves,
     /// The formula is on the same sheet.
     pub is_own: bool,
+    /// The formula reads no other cell of that column but the next one down, unlike `B8+B9+B10`.
+    pub is_alone_in_column: bool,
 }
 
 fn is_same_sheet(one: &str, other: &str) -> bool {
@@ -40,7 +42,7 @@ pub(crate) fn links<'m>(
         let text = quoted(&format!("={formula}"));
         return obstacle(format!("the formula {text} could not be taken apart"));
     }
-    let link = |sheet: Option<&str>| {
+    let link = |(sheet, reference): (Option<&str>, &Reference)| {
         let sheet = sheet.unwrap_or(home_sheet);
         if sheet.contains(':') && !sheet.starts_with('[') && moving().next().is_some() {
             return obstacle(format!(
@@ -51,9 +53,26 @@ pub(crate) fn links<'m>(
         Ok(moves.map(|moves| Link {
             moves,
             is_own: is_same_sheet(sheet, home_sheet),
+            is_alone_in_column: formula
+                .references
+                .iter()
+                .all(|other| is_apart_or_next(reference, other)),
         }))
     };
-    formula.sheets().map(link).collect()
+    formula
+        .sheets()
+        .zip(&formula.references)
+        .map(link)
+        .collect()
+}
+
+fn is_apart_or_next(one: &Reference, other: &Reference) -> bool {
+    other.is_range
+        || other.corners[0].fixed_row
+        || other.area().columns != one.area().columns
+        || [*one, one.copied(1, 0)]
+            .iter()
+            .any(|own| own.area() == other.area())
 }
 
 /// Why a reference cannot follow.
@@ -105,10 +124,20 @@ impl Link<'_> {
         let mut relative = corners.filter_map(|own| own.row.filter(|_| !own.fixed_row));
         let is_relative = relative.clone().next().is_some();
         let goes_along = own_row.filter(|row| is_relative && old.rows == (*row..=*row));
+        // A subtotal's rows may change places among themselves.
+        let keeps_its_rows = |row: u32| {
+            let shifted = rows.shift_range(&old.rows, false);
+            let stays = |place| shifted.as_ref().is_some_and(|own| own.contains(&place));
+            let among = rows.span.clone().filter(|own| old.rows.contains(own));
+            !moves.after.roles.is_data(row)
+                && rows.place(row) == rows.shift(row)
+                && among.filter_map(|own| rows.place(own)).all(stays)
+        };
         if rows.reordered
             && own_row.is_some()
             && goes_along.is_none()
             && relative.any(|row| rows.span.contains(&row))
+            && !own_row.is_some_and(keeps_its_rows)
         {
             return Err(Hitch::ReadsSortedRows);
         }
@@ -125,7 +154,7 @@ impl Link<'_> {
         if let Some(row) = goes_along.and_then(|row| rows.place(row)) {
             new.rows = row..=row;
         }
-        if let Some(stretched) = cell.and_then(|cell| over_new_rows(reference, &new, cell, moves)) {
+        if let Some(stretched) = cell.and_then(|cell| over_new_rows(reference, &new, cell, self)) {
             reads_others |= stretched != new;
             new = stretched;
         }
@@ -152,8 +181,9 @@ fn over_new_rows(
     reference: &Reference,
     new: &Area,
     (row, column): (u32, u32),
-    moves: &Moves,
+    link: Link,
 ) -> Option<Area> {
+    let moves = link.moves;
     let old = reference.area();
     let [first, last] = &reference.corners;
     let axis = moves.rows_in(&(column..=column));
@@ -164,6 +194,9 @@ fn over_new_rows(
         .shift(row)?
         .checked_sub(1)
         .filter(|_| !axis.span.is_empty())?;
+    // A total, or the tax on one, means the very cells that it names.
+    let roles = &moves.after.roles;
+    let leads_on = link.is_alone_in_column && roles.is_data(row) && !roles.of(row - 1).adds_up();
     let rows = match reference.is_range {
         true if first.fixed_row => *new.rows.start()..=above,
         true if old.columns == (column..=column) => {
@@ -171,7 +204,11 @@ fn over_new_rows(
             let before = before.and_then(|before| axis.shift(before));
             before.map_or(*new.rows.start(), |before| before + 1)..=above
         }
-        false if axis.span.contains(&row) && moves.is_new_and_filled(above, old.corner().1) => {
+        false
+            if leads_on
+                && axis.span.contains(&row)
+                && moves.is_new_and_filled(above, old.corner().1) =>
+        {
             above..=above
         }
         _ => return None,

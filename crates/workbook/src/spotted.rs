@@ -1,7 +1,7 @@
 //! Slips that people make in a sheet of formulas.
 
 use crate::addresses::{Addresses, stored_formula};
-use crate::formula::Formula;
+use crate::formula::{Formula, Reference};
 use foldhash::HashMap;
 use origin::{HasOrigin, cell_name};
 use table::text::{counted, listed, quoted};
@@ -9,6 +9,7 @@ use table::{Column, RowId, Table};
 
 /// Fewer formulas make no pattern.
 const MIN_FORMULAS: usize = 3;
+const MAX_TOTALS: usize = 200;
 
 /// Each finding, in words.
 pub fn in_table(table: &Table) -> Vec<String> {
@@ -101,4 +102,43 @@ fn short_totals(table: &Table, addresses: &Addresses) -> Vec<String> {
         }
     }
     findings
+}
+
+/// The totals of a column that name cells one by one, and so take in no new row. Each is given as
+/// `B11 (=B8+B9+B10)`.
+pub fn totals_by_cell(table: &Table, column: &Column) -> Vec<String> {
+    let addresses = Addresses::of(table);
+    let Some(place) = addresses.column(column.id) else {
+        return Vec::new();
+    };
+    let subtotals = table
+        .row_roles()
+        .filter(|own| own.role.adds_up() && own.terms.is_empty());
+    let mut totals = Vec::from_iter(
+        subtotals
+            .filter_map(|own| Some((stored_formula(column, own.row)?, addresses.row(own.row)))),
+    );
+    for line in &table.origin().surround.below {
+        let cell = line
+            .cells
+            .iter()
+            .find(|cell| cell.total_of == Some(column.id));
+        let formula = cell.and_then(|cell| cell.formula.as_deref());
+        totals.extend(formula.zip(addresses.line(line, table)));
+    }
+    let describe = |(stored, row): (&str, u32)| {
+        let formula = Formula::from_stored(stored).copied(row.into(), 0);
+        let names_record = |reference: &Reference| {
+            let (row, own) = reference.area().corner();
+            let is_there = |id: &RowId| addresses.row(*id) == row;
+            !reference.is_range && own == place && table.data_rows().iter().any(is_there)
+        };
+        let is_by_cell = formula.references.iter().any(names_record);
+        is_by_cell.then(|| format!("{} (={formula})", cell_name(row, place)))
+    };
+    totals
+        .into_iter()
+        .take(MAX_TOTALS)
+        .filter_map(describe)
+        .collect()
 }

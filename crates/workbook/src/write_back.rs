@@ -81,8 +81,15 @@ impl Filler<'_> {
         let table = self.placed.table();
         let source = imported(arrangement, self.placed, column);
         let mut speller = Speller::new(&column.formats, since_1904);
+        // Steps add subtotals up themselves, which holds only over plain values.
+        let is_over_values = !table.is_all_data()
+            && column.check_results().is_ok()
+            && table
+                .data_rows()
+                .iter()
+                .all(|id| !column.cells.get(*id).tag.is_formula());
         let is_added_up_here = |id: RowId| {
-            let role = table.roles.get(id);
+            let role = table.roles.get(id).filter(|_| is_over_values);
             role.is_some_and(|own| !own.in_doubt && own.sums.contains(&column.id))
         };
         let mut fill = |id: RowId, cell: Cell, out: &mut String| {
@@ -178,6 +185,13 @@ impl Filler<'_> {
         if let Some(formulas) = &mut column.formulas {
             formulas.unusable = unusable.filter(|_| has_formulas);
             formulas.is_ours = has(Standing::Ours);
+            let lacks = |id: &&RowId| column.cells.get(**id).lacks_result();
+            let cause = table.rows.iter().take_while(|_| lacks_results).find(lacks);
+            let stored = cause.map(|id| (column.formula_texts.shown.get(*id).text, self.row(*id)));
+            if let Some((stored, row)) = stored.filter(|(stored, _)| !stored.is_empty()) {
+                let formula = crate::formula::Formula::from_stored(stored).copied(row.into(), 0);
+                formulas.example = formula.to_string().chars().take(80).collect();
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What a change does to totals, and to the cells that they would add up.
 
+use origin::HasOrigin;
 use table::change::Change;
 use table::reading::NumberStyle;
 use table::roles::RowRole;
@@ -12,7 +13,18 @@ pub fn about_subtotals(change: &Change) -> Option<String> {
     let is_copied = |own: &&RowRole| {
         (own.in_doubt || own.sums.is_empty()) && (own.role.adds_up() || own.role == Role::Balance)
     };
-    let copied = change.after.row_roles().filter(is_copied);
+    let is_recalculated = |own: &&RowRole| {
+        let mut cells = change
+            .after
+            .columns
+            .iter()
+            .map(|column| column.cells.get(own.row));
+        change.after.place().is_some() && cells.any(|cell| cell.tag.is_formula())
+    };
+    let copied = change
+        .after
+        .row_roles()
+        .filter(|own| is_copied(own) && !is_recalculated(own));
     let copied: Vec<RowId> = copied.map(|own| own.row).take(MAX_NAMED_ROWS).collect();
     let has_subtotals = !change.before.columns.is_empty() && !copied.is_empty();
     let mut edited = change
@@ -60,6 +72,12 @@ pub fn moved_total(change: &Change, old: &Column, new: &Column) -> Option<String
             && column.check_results().is_ok()
     };
     if !usable(old) || !usable(new) || is_label(&new.name) || new.is_percent() {
+        return None;
+    }
+    // Nobody adds up a running balance.
+    let leads_on =
+        |own: &table::formula::Formulas| own.reads_other_rows && own.columns.contains(&new.id);
+    if new.formulas.as_ref().is_some_and(leads_on) && change.after.is_all_data() {
         return None;
     }
     let may_not_count = |own: &RowRole| own.in_doubt && !old.cells.get(own.row).is_blank();

@@ -3,9 +3,21 @@
 use origin::HasOrigin;
 use table::Column;
 use table::change::Change;
-use table::text::{counted, quoted};
+use table::text::{counted, listed, quoted};
 
 pub fn about_formulas(change: &Change, old: &Column, new: &Column) -> Vec<String> {
+    let mut warnings = about_column(change, old, new);
+    let added = change.added_rows();
+    if change.after.place().is_some() && added.iter().any(|row| !new.cells.get(*row).is_blank()) {
+        let totals = listed(workbook::spotted::totals_by_cell(&change.after, new));
+        warnings.extend((!totals.is_empty()).then(|| {
+            format!("A total that names its rows one by one takes in no new row. Check {totals}.")
+        }));
+    }
+    warnings
+}
+
+fn about_column(change: &Change, old: &Column, new: &Column) -> Vec<String> {
     let Some(formulas) = &old.formulas else {
         return Vec::new();
     };

@@ -7,6 +7,7 @@ use origin::HasOrigin;
 use protocol::{Figure, FigureKind};
 use std::collections::BTreeMap;
 use table::text::{counted, quoted};
+use table::veto::Veto;
 use table::{Column, Formatter, RowId};
 use workbook::addresses::Addresses;
 use workbook::{RecalcError, Shown};
@@ -124,10 +125,48 @@ impl Reviewed {
                 }
             }
         }
+        for result in results {
+            self.add_surprises(run, result);
+        }
         figures.sort_by_key(|figure| figure.kind);
         self.info.more_figures = figures.len().saturating_sub(MAX_FIGURES);
         figures.truncate(MAX_FIGURES);
         self.info.figures = figures;
+    }
+
+    fn add_surprises(&mut self, run: &PlanRun, result: &TableResult) {
+        let change = &result.change;
+        let stored = run
+            .stored()
+            .get(&result.id)
+            .filter(|own| own.place().is_some());
+        let was_edited = stored.is_some_and(|own| !workbook::is_untouched(own));
+        if was_edited && change.after.place().is_none() {
+            self.warn(format!(
+                "{} stops being a sheet of its workbook. Your earlier changes to that sheet will not \
+                 be saved into the workbook, and its formulas go back to the imported values. To \
+                 keep them, start with the step “Continue in a new table”.",
+                quoted(&result.name)
+            ));
+        }
+        let marks = run.record().marks.iter();
+        let is_recalculated = |id| {
+            change
+                .columns
+                .iter()
+                .any(|own| own.id == id && own.recalculated > 0)
+        };
+        let is_in_vain =
+            |veto| matches!(veto, Veto::Cell(_, id) | Veto::Column(id) if is_recalculated(id));
+        if marks
+            .flat_map(|mark| mark.vetoes(&result.identities))
+            .any(is_in_vain)
+        {
+            self.warn(
+                "A formula follows its inputs even if it is left out. To hold its result, leave \
+                 those out, or type the value over it.",
+            );
+        }
     }
 
     fn add_remarks(&mut self, before: Option<&Fresh>, after: &Fresh) {
@@ -138,7 +177,8 @@ impl Reviewed {
         } else if found.left_for_excel > earlier.map_or(0, |own| own.left_for_excel) {
             self.warn(
                 "A result that needs Excel is one that Countersign cannot work out with \
-                 certainty, or that reads hidden content which was not kept. No step or \
+                 certainty, that goes round in a circle, or that reads hidden content which was not \
+                 kept. No step or \
                  values-only download uses it. Your workbook, updated, keeps its formula.",
             );
         }

@@ -30,6 +30,7 @@ pub fn phrases(change: &Change, table: &str, is_tidying: impl Fn(ColumnId) -> bo
     let mut removed = Vec::new();
     let mut added = Vec::new();
     let mut outdated = Vec::new();
+    let mut for_excel = Vec::new();
     let mut confirmed = Vec::new();
     let mut orders = Vec::new();
     let mut details = Vec::new();
@@ -51,6 +52,7 @@ pub fn phrases(change: &Change, table: &str, is_tidying: impl Fn(ColumnId) -> bo
             Effect::RowsAdded(rows) => phrases.push(format!("adds {}", counted(rows, "row"))),
             Effect::ColumnRemoved(column) => removed.push(name(column)),
             Effect::ColumnAdded(column) => added.push(name(column)),
+            Effect::ResultsOutdated(column) if needs_excel(column) => for_excel.push(name(column)),
             Effect::ResultsOutdated(column) => outdated.push(name(column)),
             // The review counts these once, for all its tables.
             Effect::Recalculated(..) => {}
@@ -108,6 +110,12 @@ pub fn phrases(change: &Change, table: &str, is_tidying: impl Fn(ColumnId) -> bo
     if !confirmed.is_empty() {
         phrases.push(format!("confirms the results in {}", listed(confirmed)));
     }
+    if !for_excel.is_empty() {
+        phrases.push(format!(
+            "leaves some results in {} to Excel",
+            listed(for_excel)
+        ));
+    }
     if !outdated.is_empty() {
         phrases.push(format!(
             "puts the formula results in {} out of date",
@@ -115,6 +123,11 @@ pub fn phrases(change: &Change, table: &str, is_tidying: impl Fn(ColumnId) -> bo
         ));
     }
     phrases
+}
+
+fn needs_excel(column: &Column) -> bool {
+    let cause = column.check_results().err().map(|results| results.cause);
+    cause == Some(table::formula::Unusable::NeedsExcel)
 }
 
 pub fn sentence(phrases: &[String]) -> String {

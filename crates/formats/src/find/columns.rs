@@ -70,7 +70,7 @@ pub fn build(
         table
             .columns
             .iter()
-            .filter(|column| column.formulas.is_some())
+            .filter(|column| column.formulas.is_some() && column.check_results().is_ok())
             .map(|column| quoted(&column.name)),
     );
     if !with_formulas.is_empty() {

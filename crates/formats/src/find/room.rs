@@ -5,6 +5,7 @@ use super::parts::Part;
 use crate::grid::Grid;
 use origin::Room;
 use std::ops::Range;
+use table::{Cell, Kind};
 
 fn is_filled(grid: &Grid, row: u32, column: u32) -> bool {
     !grid.cell(row, column).is_blank()
@@ -39,6 +40,26 @@ fn own_columns(grid: &Grid, bounds: &Bounds) -> Range<u32> {
     columns
 }
 
+/// The first row of a block below the table that has a header of its own, after a gap. It may be
+/// too small to count as a table.
+fn block_below(grid: &Grid, bounds: &Bounds) -> Option<u32> {
+    let cells = |row: u32| {
+        let cells = bounds
+            .columns
+            .clone()
+            .map(move |column| grid.cell(row, column));
+        cells.filter(|cell| !cell.is_blank())
+    };
+    let is_label = |cell: Cell| cell.tag.kind() == Kind::Text && !cell.tag.is_formula();
+    let starts_block = |row: &u32| {
+        cells(row - 1).count() <= 1
+            && cells(*row).count() > 1
+            && cells(*row).all(is_label)
+            && cells(row + 1).count() > 1
+    };
+    (bounds.span().end + 1..grid.fill.len() as u32).find(starts_block)
+}
+
 pub fn of(grid: &Grid, bounds: &Bounds, parts: &[Part], index: usize) -> Room {
     let own = &parts[index];
     let mut room = Room::WHOLE_SHEET;
@@ -58,6 +79,9 @@ pub fn of(grid: &Grid, bounds: &Bounds, parts: &[Part], index: usize) -> Room {
         room.tears_columns = parts
             .iter()
             .any(|other| other.columns.start > own.columns.start);
+    }
+    if let Some(start) = block_below(grid, bounds) {
+        room.rows.end = room.rows.end.min(start);
     }
     room
 }
