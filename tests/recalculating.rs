@@ -379,3 +379,38 @@ fn forgetting_erases_the_copy_of_a_changed_workbook_and_saving_still_recalculate
     let saved = tab.host().downloads.borrow()[0].1.clone();
     assert_eq!(formula_at(&saved, "Summary!B5"), "SUM(B2:B4) = 842863.42");
 }
+
+#[test]
+fn a_new_row_takes_a_calculated_formula_or_the_review_says_that_it_brings_values() {
+    let tab = Tab::with("t.xlsx", workbook("table-a1-formula"));
+    tab.edit(json!([
+        {"op": "calculate", "column": "Amount", "formula": "[Qty] * [Price] * 0.9"},
+        {"op": "calculate", "column": "Twice", "formula": "[Amount] * 2"},
+    ]));
+    tab.edit_at(5, 0, EditCommand::Paste("West\tEve\t2\t50".into()));
+    tab.approve();
+    let saved = tab.saved_workbook();
+    assert_eq!(formula_at(&saved, "Data!E7"), "C7*D7*0.9 = 90");
+    assert_eq!(formula_at(&saved, "Data!F7"), "E7*2 = 180");
+    tab.import("more.csv", "Region,Rep,Qty,Price,Amount\nEast,Flo,1,5,5\n");
+    tab.open_table("t");
+    let screen = tab.preview(json!([{"op": "append", "table": "more"}]));
+    has(
+        &screen.review().unwrap().alerts,
+        "“Amount” holds formulas, but gets plain values in 1 new row",
+    );
+    has(tab.grid(), "Flo|1|5|5|10");
+}
+
+#[test]
+fn a_typed_formula_that_comes_to_read_itself_is_not_saved() {
+    let tab = Tab::with("t.xlsx", workbook("table-a1-formula"));
+    tab.type_at(4, 3, "=SUM(D2:D4)");
+    tab.type_at(4, 2, "99");
+    let screen =
+        tab.preview(json!([{"op": "sort", "by": [{"column": "Qty", "descending": true}]}]));
+    has(
+        &screen.review().unwrap().alerts,
+        "the formula in D2 would read its own cell",
+    );
+}

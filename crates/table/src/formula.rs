@@ -55,7 +55,8 @@ pub enum Unusable {
         Unusable::Missing => "and the file has no results for them. Saving it once in Excel would add them",
         Unusable::Stale => "and their results are out of date because the table has changed",
         Unusable::NeedsExcel => "and some of their results need Excel to work them out",
-        Unusable::Zeros => "whose stored results are zeros that may only stand in for real ones. A “Work out formulas” step replaces them",
+        Unusable::Zeros => "whose stored results are zeros that may only stand in for real ones. \
+                            A “Work out formulas” step replaces them",
     }
 )]
 pub struct UnusableResults {
@@ -144,11 +145,13 @@ impl Column {
         formulas
     }
 
-    /// Whether most of `rows`, not counting some just added, hold formulas that read the table.
+    /// Whether most of `rows`, not counting some just added, hold formulas that read the table, or
+    /// that were made here.
     pub fn is_calculated(&self, rows: &Rows, just_added: usize) -> bool {
+        let has_own = !self.formula_texts.own.is_unused();
         self.formulas
             .as_ref()
-            .is_some_and(|formulas| !formulas.columns.is_empty())
+            .is_some_and(|formulas| has_own || !formulas.columns.is_empty())
             && self.count_formulas(rows) * 2 > rows.len().saturating_sub(just_added)
     }
 

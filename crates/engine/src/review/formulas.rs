@@ -54,6 +54,20 @@ fn about_column(change: &Change, old: &Column, new: &Column) -> Vec<String> {
             counted(bare, "new row")
         ));
     }
+    let is_value = |row: &&u32| {
+        let cell = new.cells.get(**row);
+        !cell.is_blank() && !cell.tag.is_formula()
+    };
+    let given = added.iter().filter(is_value).count();
+    if given > 0
+        && change.after.origin().keeps_formulas()
+        && new.is_calculated(&change.after.rows, added.len())
+    {
+        warnings.push(format!(
+            "{name} holds formulas, but gets plain values in {}, which will not follow later changes.",
+            counted(given, "new row")
+        ));
+    }
     // Recalculating shows what becomes of the rest.
     if change.after.place().is_some() {
         return warnings;

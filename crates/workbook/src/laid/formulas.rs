@@ -197,6 +197,16 @@ impl<'a> Layer<'a> {
             &shape.resolved.formula.references,
             resolved,
         );
+        // A sort may have put it among the cells that it reads.
+        let mut reads = shape.resolved.sheets.iter().zip(resolved.iter());
+        let is_own_cell = |(sheet, own): (&Option<usize>, &Reference)| {
+            *sheet == Some(placed.sheet) && !own.is_broken && own.area().holds(cell.0, cell.1)
+        };
+        if !shape.resolved.is_positional && reads.any(is_own_cell) {
+            let name = origin::cell_name(cell.0, cell.1);
+            let cause = format!("the formula in {name} would read its own cell");
+            self.laid.obstacle.get_or_insert(crate::Obstacle(cause));
+        }
         // A workspace from elsewhere may hold anything.
         if shape.resolved.may_call_out {
             return self

@@ -180,7 +180,7 @@ pub fn apply<R: Read + Seek>(
     });
     if edits.iter().any(|edit| edit.rows.reordered) {
         notes.push(
-            "As in Excel, anything outside the table that points at one of its cells keeps \
+            "As in Excel, whatever in the file pointed from outside at a cell of the table keeps \
              pointing at the same place after a sort."
                 .to_owned(),
         );
