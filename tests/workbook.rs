@@ -315,7 +315,8 @@ fn a_pivot_cache_is_emptied_and_refreshes_on_opening() {
         )
     };
     let cache = r#"<pivotCacheDefinition recordCount="2"><cacheSource type="worksheet"><worksheetSource ref="A2:D5" sheet="Orders"/></cacheSource>
-        <cacheFields count="1"><cacheField name="Name"><sharedItems count="1"><s v="Zebedee"/></sharedItems></cacheField></cacheFields></pivotCacheDefinition>"#;
+        <cacheFields count="3"><cacheField name="Name"><sharedItems count="1"><s v="Zebedee"/></sharedItems></cacheField>
+        <cacheField name="Qty"/><cacheField name="Twice" formula="Qty*2" databaseField="0"/></cacheFields></pivotCacheDefinition>"#;
     let pivot = [
         ("xl/worksheets/_rels/sheet2.xml.rels", &*link("pivotTable", "../pivot.xml")),
         ("xl/pivot.xml", r#"<pivotTableDefinition name="P"><location ref="F1:G4"/></pivotTableDefinition>"#),
@@ -337,4 +338,7 @@ fn a_pivot_cache_is_emptied_and_refreshes_on_opening() {
         "{cache}"
     );
     assert!(!cache.contains("Zebedee"));
+    let rename = json!([{"op": "rename", "column": "Qty", "to": "Units sold"}]);
+    let renamed = part(&try_save(&book, rename).unwrap().bytes, "xl/cache.xml");
+    has(renamed.replace("&apos;", "'"), "formula=\"'Units sold'*2");
 }

@@ -5,7 +5,8 @@ use crate::controls::details;
 use leptos::prelude::*;
 use protocol::{Figure, FigureKind, counted};
 
-const FIRST_FIGURES: usize = 10;
+/// More would push the warnings out of sight.
+const FIRST_FIGURES: usize = 5;
 
 fn figure(figure: &Figure) -> AnyView {
     let class = match figure.kind {
