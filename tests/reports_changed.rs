@@ -1,6 +1,7 @@
 //! Steps on a report work on its data, and its other rows come back in place.
 
 use crate::support::tab::Tab;
+use crate::support::workbooks::apply_to;
 use crate::support::*;
 use protocol::*;
 use rust_xlsxwriter::{Formula, Workbook};
@@ -154,26 +155,11 @@ fn typed_totals_around_a_workbooks_table_are_added_up_again() {
     sheet
         .write_column(3, 2, [30.25, 10.5, 7.0, 47.75, 60.0])
         .unwrap();
-    let folder = Folder::new();
-    let file = folder.put("t.xlsx", book.save_to_buffer().unwrap());
-    let recipe = json!({"version": 1, "steps": [keep_kind_a()]});
-    let recipe = folder.put("r.json", recipe.to_string());
-    let out = folder.path("out.xlsx");
-    let arguments = [
-        "apply",
-        &recipe,
-        &file,
-        "--keep-workbook",
-        "--yes",
-        "-o",
-        &out,
-    ];
-    let (status, output, errors) = command(&arguments, "");
-    let said = output + &errors;
-    assert_eq!(status, 0, "{said}");
+    let (saved, said) =
+        apply_to(&book.save_to_buffer().unwrap(), json!([keep_kind_a()]), &[]).unwrap();
     has(&said, "from 47.75 to 17.5");
     has(&said, "not worked out again: “60”");
-    let sheet = part(&std::fs::read(out).unwrap(), "xl/worksheets/sheet1.xml");
+    let sheet = part(&saved, "xl/worksheets/sheet1.xml");
     assert_eq!(sheet.matches("<v>17.5</v>").count(), 2, "{sheet}");
     assert!(!sheet.contains("47.75"));
 }
@@ -191,27 +177,16 @@ fn a_typed_total_is_added_up_from_fresh_results() {
     }
     sheet.write(4, 0, "Total").unwrap();
     sheet.write_row(4, 1, [47.65, 95.3]).unwrap();
-    let folder = Folder::new();
-    let file = folder.put("t.xlsx", book.save_to_buffer().unwrap());
     let round = json!({"op": "round", "columns": ["Qty"], "places": 0});
-    let recipe = json!({"version": 1, "steps": [keep_kind_a(), round]});
-    let recipe = folder.put("r.json", recipe.to_string());
-    let out = folder.path("out.xlsx");
-    let arguments = [
-        "apply",
-        &recipe,
-        &file,
-        "--keep-workbook",
-        "--yes",
-        "-o",
-        &out,
-    ];
-    let (status, output, errors) = command(&arguments, "");
-    let said = output + &errors;
-    assert_eq!(status, 0, "{said}");
+    let (saved, said) = apply_to(
+        &book.save_to_buffer().unwrap(),
+        json!([keep_kind_a(), round]),
+        &[],
+    )
+    .unwrap();
     has(&said, "“Qty” from 47.65 to 17");
     has(&said, "“Net” from 95.3 to 34");
-    let sheet = part(&std::fs::read(out).unwrap(), "xl/worksheets/sheet1.xml");
+    let sheet = part(&saved, "xl/worksheets/sheet1.xml");
     assert!(
         !sheet.contains("95.3") && !sheet.contains("34.8"),
         "{sheet}"

@@ -2,6 +2,7 @@
 
 mod describing;
 mod reading;
+mod staging;
 mod unpacking;
 mod workbooks;
 
@@ -15,13 +16,13 @@ use crate::review::Tab;
 use crate::view::Placement;
 use crate::{Attached, EngineError, Host, Outcome};
 use formats::{Found, SheetInfo};
-use ledger::{Base, Key, Kind, Source, Write};
+use ledger::Write;
+use origin::Origin;
 use origin::limits::ATTACHED_BYTES;
-use origin::{HasOrigin, Origin};
 use protocol::{ImportCommand, ReadOptions, Role, Selection};
 use std::io::{Seek, SeekFrom};
-use table::text::{listed, quoted, safe_name, unused_name};
-use table::{Table, TableId};
+use table::TableId;
+use table::text::{safe_name, unused_name};
 
 pub struct Importing<F> {
     pub pane: Pane,
@@ -131,10 +132,9 @@ impl<F: Clone> Importing<F> {
 
     /// The stored tables that get their workbook from this import.
     fn completed(&self) -> impl Iterator<Item = &workbooks::Bare> {
-        let relations = self.files.iter().map(|file| &file.relations);
-        relations
-            .filter(|own| own.completes_bare)
-            .flat_map(|own| &own.bare)
+        self.files
+            .iter()
+            .flat_map(|file| file.relations.completed())
     }
 
     pub fn awaits_proposal(&self) -> bool {
@@ -342,106 +342,6 @@ impl<F: Clone> Importing<F> {
         }
         self.items.splice(place..=place, items);
         Ok(())
-    }
-
-    pub async fn propose<H: Host<File = F>>(&mut self, context: &mut Context<H>) -> Outcome {
-        let write = context
-            .shared
-            .clone()
-            .stoppable("Checking", self.stage(context))
-            .await
-            .flatten();
-        let write = write?;
-        let completed = self
-            .completed()
-            .map(|bare| (Key::Table(bare.id), bare.item.clone()));
-        let base = Base::of_write(&write, [], &completed.collect());
-        self.proposal = Some(context.propose(write, base, "import"));
-        Ok(())
-    }
-
-    async fn stage<H: Host<File = F>>(&mut self, context: &mut Context<H>) -> Outcome<Write> {
-        self.find_relations(context).await?;
-        let mut write = Write::new(Kind::Import, self.title());
-        // For each file, its tables and where they go.
-        let mut tables = vec![Vec::new(); self.files.len()];
-        for item in self.items.iter().filter(|item| item.included) {
-            let file = &mut self.files[item.file];
-            match &item.content {
-                Content::Failed(_) => {}
-                Content::Text(text) => {
-                    let attached = || format!("Attached as {}", file.attached.name);
-                    let words = file
-                        .link
-                        .as_ref()
-                        .map_or_else(attached, |link| format!("From {link}"));
-                    write.put_text(&item.name, text, Source::note(words));
-                }
-                Content::Table(found) => {
-                    found.table.check_size()?;
-                    // The file is hashed in another worker while this one hashes the table.
-                    let (sha256, ()) = futures::future::join(
-                        file.hash(context.host()),
-                        context.hash_parts(&found.table),
-                    )
-                    .await;
-                    let sha256 = sha256?;
-                    let mut table = found.table.clone();
-                    table.set_origin(Origin {
-                        sha256: sha256.clone(),
-                        link: file.link.clone(),
-                        ..table.origin().clone()
-                    });
-                    if table.origin().has_workbook() {
-                        context
-                            .originals
-                            .insert(sha256.clone(), file.attached.file.clone());
-                    }
-                    let source = Source::Import {
-                        from: sha256,
-                        version: None,
-                    };
-                    tables[item.file].push((item.id, item.name.clone(), source, table));
-                }
-            }
-        }
-        let mut in_memory = Vec::new();
-        for (file, mut tables) in self.files.iter().zip(tables) {
-            let relations = &file.relations;
-            let share = |tables: Vec<&mut Table>| {
-                let mut tables =
-                    Vec::from_iter(tables.into_iter().filter(|own| own.place().is_some()));
-                let copy = relations.copy_for(&tables, context.host().random().max(1));
-                share_workbook(&mut tables, copy, relations.keeps_hidden);
-            };
-            share(tables.iter_mut().map(|(.., table)| table).collect());
-            for (id, name, source, table) in tables {
-                let stored = write.put_table(id, &name, &table, source);
-                stored.set_import(Some(stored.object));
-                in_memory.push((stored.object, table));
-            }
-            let bare = relations.bare.iter().filter(|_| relations.completes_bare);
-            let mut completed = Vec::from_iter(bare.clone().map(|own| own.table.clone()));
-            share(completed.iter_mut().collect());
-            for (bare, table) in bare.zip(completed) {
-                let stored =
-                    write.put_table(bare.id, &bare.item.name, &table, bare.item.source.clone());
-                stored.inputs = bare.item.inputs.clone();
-                in_memory.push((stored.object, table));
-            }
-        }
-        context.workspace.keep_in_memory(in_memory);
-        Ok(write)
-    }
-
-    fn title(&self) -> String {
-        let imported = listed(self.wanted().map(|item| quoted(&item.name)));
-        let completed = listed(self.completed().map(|bare| quoted(&bare.item.name)));
-        match (&*imported, &*completed) {
-            (_, "") => format!("Imports {imported}."),
-            ("", _) => format!("Keeps the workbook's formulas with {completed}."),
-            _ => format!("Imports {imported}, and keeps the workbook's formulas with {completed}."),
-        }
     }
 }
 

@@ -86,6 +86,10 @@ pub fn share_workbook(tables: &mut [&mut Table], (copy, count): (u64, usize), ke
 }
 
 impl Relations {
+    pub fn completed(&self) -> impl Iterator<Item = &Bare> {
+        self.bare.iter().filter(|_| self.completes_bare)
+    }
+
     /// Tables join the copy of an earlier import, unless they repeat one of its tables.
     pub fn copy_for(&self, tables: &[&mut Table], unused: u64) -> (u64, usize) {
         let family = |copy| {
