@@ -39,6 +39,7 @@ fn fill_data(sheet: &mut Worksheet) {
         .write_column(1, 6, ["1", "2", "SUBTOTAL(9,G2:G3)", "4"].map(Formula::new))
         .unwrap();
     sheet.write_column(1, 7, [0, 10, 20, 30]).unwrap();
+    sheet.write(1, 10, "03/04/2026").unwrap();
     sheet.write_column(1, 9, ["Müller", "Éau"]).unwrap();
     sheet.write_column(1, 8, ["a", "b", "c", "d"]).unwrap();
 }

@@ -33,12 +33,7 @@ const SEEING_DIGITS: [&str; 19] = [
 
 /// `None` if it cannot be taken apart, or has no sure meaning.
 pub fn adapted(run: &TaskRun, task: &Task) -> Option<Formula> {
-    if run
-        .formula
-        .pieces
-        .iter()
-        .any(|piece| is_local_date(&piece.text))
-    {
+    if crate::local_dates::are_read_by(run, task) {
         return None;
     }
     let adapter = Adapter { today: task.today };
@@ -55,15 +50,6 @@ pub fn adapted(run: &TaskRun, task: &Task) -> Option<Formula> {
         None if run.may_spill => call("@", vec![terms]),
         None => with_exact_zero(terms),
     }))
-}
-
-/// Such as `">=01/03/2026"`, which Excel reads by the computer's own settings.
-fn is_local_date(literal: &str) -> bool {
-    let text = literal.trim_matches(['"', '<', '>', '=', ' ']);
-    let parts = Vec::from_iter(text.split(['/', '.', '-']));
-    let is_digits =
-        |part: &&str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
-    parts.len() == 3 && parts[0].len() <= 2 && parts.iter().all(is_digits)
 }
 
 /// The library ends each whole column at its own last cell, so that two do not fit together as

@@ -7,6 +7,7 @@ mod adapting;
 mod corrections;
 mod functions;
 mod loading;
+mod local_dates;
 mod terms;
 mod text_formats;
 mod values;
